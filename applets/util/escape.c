@@ -1,0 +1,113 @@
+#include <string.h>
+
+#include "util/escape.h"
+#include "util/text.h"
+
+size_t
+utf8_length(const char *text)
+{
+	const unsigned char *bytes = (const unsigned char *)text;
+	const unsigned char lead = bytes[0];
+
+	if (lead < 0x80)
+		return 1;
+	if (lead < 0xc2 || lead > 0xf4)
+		return 0;
+	const size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+
+	for (size_t i = 1; i < length; i++)
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+	/* Overlong forms, surrogates, and what lies past U+10FFFF. */
+	if ((lead == 0xe0 && bytes[1] < 0xa0) || (lead == 0xed && bytes[1] > 0x9f) ||
+	    (lead == 0xf0 && bytes[1] < 0x90) || (lead == 0xf4 && bytes[1] > 0x8f))
+		return 0;
+	return length;
+}
+
+size_t
+utf8_width(const char *text)
+{
+	size_t width = 0;
+
+	for (; *text != '\0'; text++)
+		width += (*text & 0xc0) != 0x80;
+	return width;
+}
+
+/* The length of the printable character that the text begins with, or 0. */
+static size_t
+printable_length(const char *text)
+{
+	const unsigned char lead = (unsigned char)text[0];
+
+	if (lead < 0x80)
+		return lead >= ' ' && lead != 0x7f;
+	return lead == 0xc2 && (unsigned char)text[1] < 0xa0 ? 0 : utf8_length(text);
+}
+
+/* Adds the text as far as it is printable and holds nothing special, and returns the rest. */
+static const char *
+add_plain_part(struct strbuf *buffer, const char *text, const char *special)
+{
+	const char *end = text, *limit = text + strcspn(text, special);
+
+	for (size_t length; end < limit && (length = printable_length(end)) > 0;)
+		end += length;
+	strbuf_add_bytes(buffer, text, (size_t)(end - text));
+	return end;
+}
+
+void
+strbuf_add_visible(struct strbuf *buffer, const char *text, const char *also)
+{
+	while (*(text = add_plain_part(buffer, text, also)) != '\0')
+		strbuf_format(buffer, "\\x%02x", (unsigned char)*text++);
+}
+
+const char *
+escape_terminal(const char *text)
+{
+	struct strbuf buffer = { 0 };
+
+	strbuf_add_visible(&buffer, text, "");
+	return strbuf_finish(&buffer);
+}
+
+void
+strbuf_add_json(struct strbuf *buffer, const char *text)
+{
+	strbuf_add_char(buffer, '"');
+	while (*(text = add_plain_part(buffer, text, "\"\\")) != '\0') {
+		const size_t length = utf8_length(text);
+
+		if (*text == '"' || *text == '\\')
+			strbuf_format(buffer, "\\%c", *text);
+		else if (length == 0)
+			strbuf_add(buffer, "\\ufffd");
+		else /* A control character's code is its last byte. */
+			strbuf_format(buffer, "\\u%04x", (unsigned char)text[length - 1]);
+		text += length == 0 ? 1 : length;
+	}
+	strbuf_add_char(buffer, '"');
+}
+
+const char *
+escape_shell(const char *word)
+{
+	static const char safe[] =
+	    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/@%";
+	struct strbuf buffer = { 0 };
+
+	if (*word != '\0' && word[strspn(word, safe)] == '\0')
+		return word;
+	strbuf_add_char(&buffer, '\'');
+	for (; *word != '\0'; word++) {
+		if (*word == '\'')
+			strbuf_add(&buffer, "'\\''");
+		else
+			strbuf_add_char(&buffer, *word);
+	}
+	strbuf_add_char(&buffer, '\'');
+	return strbuf_finish(&buffer);
+}

@@ -1,0 +1,103 @@
+#include <bsd/stdlib.h>
+#include <stdio.h>
+
+#include "util/escape.h"
+#include "util/finding.h"
+#include "util/terminal.h"
+#include "util/text.h"
+
+/* Collects the variadic arguments after `format` into a text. */
+#define FORMATTED(result, format) \
+	do { \
+		struct strbuf buffer = { 0 }; \
+		va_list arguments; \
+		va_start(arguments, format); \
+		strbuf_vformat(&buffer, format, arguments); \
+		va_end(arguments); \
+		(result) = strbuf_finish(&buffer); \
+	} while (0)
+
+static const struct {
+	const char *name;
+	enum colour colour;
+} levels[] = {
+	[LEVEL_NOTE] = { "note", COLOUR_BOLD },
+	[LEVEL_ADVICE] = { "advice", COLOUR_GREEN },
+	[LEVEL_WARNING] = { "warning", COLOUR_YELLOW },
+	[LEVEL_ERROR] = { "error", COLOUR_RED },
+};
+
+void
+findings_add(struct findings *findings, enum level level, const char *id, struct place place,
+    const char *format, ...)
+{
+	struct finding finding = { .id = id, .level = level, .place = place };
+
+	FORMATTED(finding.text, format);
+	*PUSH(findings) = finding;
+}
+
+size_t
+findings_count(const struct findings *findings, enum level level)
+{
+	size_t count = 0;
+
+	FOR_EACH (const struct finding, finding, findings)
+		count += finding->level == level;
+	return count;
+}
+
+const char *
+level_name(enum level level)
+{
+	return levels[level].name;
+}
+
+static const char *
+place_prefix(struct place place)
+{
+	if (place.file == NULL)
+		return "";
+	if (place.line == 0)
+		return text_format("%s: ", place.file);
+	return text_format("%s:%d: ", place.file, place.line);
+}
+
+const char *
+finding_format(const struct finding *finding)
+{
+	return text_format(
+	    "%s%s: %s", place_prefix(finding->place), level_name(finding->level), finding->text);
+}
+
+void
+finding_print(const struct finding *finding, bool with_id)
+{
+	const struct place place =
+	    finding->place.file != NULL ? finding->place : (struct place){ getprogname(), 0 };
+
+	/* Keeps the two streams in order when they go to one place. */
+	fflush(stdout);
+	fprintf(stderr, "%s%s: %s%s\n", escape_terminal(place_prefix(place)),
+	    terminal_paint(stderr, levels[finding->level].colour, level_name(finding->level)),
+	    escape_terminal(finding->text), with_id ? text_format(" [%s]", finding->id) : "");
+}
+
+void
+report(enum level level, const char *format, ...)
+{
+	struct finding finding = { .level = level };
+
+	FORMATTED(finding.text, format);
+	finding_print(&finding, false);
+}
+
+void
+fail(int status, const char *format, ...)
+{
+	struct finding finding = { .level = LEVEL_ERROR };
+
+	FORMATTED(finding.text, format);
+	finding_print(&finding, false);
+	exit(status);
+}

@@ -1,0 +1,60 @@
+#include <stdint.h>
+#include <string.h>
+
+#include "util/arena.h"
+#include "util/map.h"
+
+struct map_entry {
+	const char *key;
+	void *value;
+};
+
+/* FNV-1a */
+static size_t
+hash(const char *key)
+{
+	uint64_t state = UINT64_C(14695981039346656037);
+
+	for (; *key != '\0'; key++)
+		state = (state ^ (unsigned char)*key) * UINT64_C(1099511628211);
+	return (size_t)(state ^ state >> 32);
+}
+
+static struct map_entry *
+slot_for(const struct map *map, const char *key)
+{
+	size_t slot = hash(key) & (map->capacity - 1);
+
+	while (map->entries[slot].key != NULL && strcmp(map->entries[slot].key, key) != 0)
+		slot = (slot + 1) & (map->capacity - 1);
+	return &map->entries[slot];
+}
+
+void *
+map_get(const struct map *map, const char *key)
+{
+	return map->count == 0 ? NULL : slot_for(map, key)->value;
+}
+
+static void
+grow(struct map *map)
+{
+	const struct map old = *map;
+
+	map->capacity = old.capacity == 0 ? 16 : 2 * old.capacity;
+	map->entries = allocate(map->capacity, sizeof(*map->entries));
+	for (size_t i = 0; i < old.capacity; i++)
+		if (old.entries[i].key != NULL)
+			*slot_for(map, old.entries[i].key) = old.entries[i];
+}
+
+void
+map_put(struct map *map, const char *key, void *value)
+{
+	if (4 * map->count >= 3 * map->capacity)
+		grow(map);
+	struct map_entry *entry = slot_for(map, key);
+
+	map->count += entry->key == NULL;
+	*entry = (struct map_entry){ key, value };
+}

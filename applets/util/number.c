@@ -1,0 +1,141 @@
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/number.h"
+#include "util/text.h"
+
+/* Below this, a double holds every whole number. */
+#define EXACT_WHOLE_NUMBERS 9e15
+
+bool
+number_scan(const char **cursor, int64_t max, int64_t *result)
+{
+	const char *at = *cursor;
+	int64_t value = 0;
+
+	for (; *at >= '0' && *at <= '9'; at++)
+		if (__builtin_mul_overflow(value, 10, &value) ||
+		    __builtin_add_overflow(value, *at - '0', &value))
+			return false;
+	if (at == *cursor || value > max)
+		return false;
+	*cursor = at;
+	*result = value;
+	return true;
+}
+
+bool
+number_parse(const char *text, int64_t max, int64_t *result)
+{
+	int64_t value;
+
+	if (text == NULL || !number_scan(&text, max, &value) || *text != '\0')
+		return false;
+	*result = value;
+	return true;
+}
+
+bool
+real_scan(const char **cursor, double *result)
+{
+	const char *text = *cursor;
+	char *end;
+
+	/* strtod would also take a sign, "inf", "nan" and hexadecimal. */
+	if (strspn(text, "0123456789.") == 0 || (text[0] == '0' && (text[1] | 0x20) == 'x'))
+		return false;
+	const double value = strtod(text, &end);
+
+	if (end == text || !isfinite(value))
+		return false;
+	*cursor = end;
+	*result = value;
+	return true;
+}
+
+bool
+real_parse(const char *text, double *result)
+{
+	double value;
+
+	if (text == NULL || !real_scan(&text, &value) || *text != '\0')
+		return false;
+	*result = value;
+	return true;
+}
+
+/* printf's %f would take most of the time of a report on a million jobs. */
+void
+strbuf_add_fixed(struct strbuf *buffer, double value, int decimals)
+{
+	char digits[32], *at = digits + sizeof(digits);
+	double scaled = fabs(value);
+
+	for (int i = 0; i < decimals; i++)
+		scaled *= 10;
+	if (!(scaled < EXACT_WHOLE_NUMBERS) || decimals > 15) {
+		strbuf_format(buffer, "%.*f", decimals, value);
+		return;
+	}
+	uint64_t rest = (uint64_t)llround(scaled);
+	const bool negative = value < 0 && rest > 0;
+
+	for (int place = 0; rest > 0 || place <= decimals; place++, rest /= 10) {
+		if (place == decimals && decimals > 0)
+			*--at = '.';
+		*--at = (char)('0' + rest % 10);
+	}
+	if (negative)
+		*--at = '-';
+	strbuf_add_bytes(buffer, at, (size_t)(digits + sizeof(digits) - at));
+}
+
+void
+strbuf_add_real(struct strbuf *buffer, double value, int decimals)
+{
+	if (value == floor(value))
+		decimals = 0;
+	strbuf_add_fixed(buffer, value, decimals);
+	if (decimals == 0)
+		return;
+	size_t length = buffer->length;
+
+	while (buffer->text[length - 1] == '0')
+		length--;
+	strbuf_truncate(buffer, buffer->text[length - 1] == '.' ? length - 1 : length);
+}
+
+const char *
+real_format(double value)
+{
+	struct strbuf buffer = { 0 };
+	int decimals = 4;
+
+	if (value != 0 && fabs(value) < 0.1)
+		decimals = (int)fmin(15, 3 - floor(log10(fabs(value))));
+	strbuf_add_real(&buffer, value, decimals);
+	return strbuf_finish(&buffer);
+}
+
+int64_t
+saturating_add(int64_t one, int64_t other)
+{
+	int64_t sum;
+
+	return __builtin_add_overflow(one, other, &sum) ? UNLIMITED : sum;
+}
+
+int64_t
+saturating_multiply(int64_t one, int64_t other)
+{
+	int64_t product;
+
+	return __builtin_mul_overflow(one, other, &product) ? UNLIMITED : product;
+}
+
+int64_t
+divide_up(int64_t dividend, int64_t divisor)
+{
+	return dividend / divisor + (dividend % divisor != 0);
+}

@@ -1,0 +1,33 @@
+/* Runs other programs: from an argument list, never through a shell, several side by side. */
+#ifndef UTIL_PROCESS_H
+#define UTIL_PROCESS_H
+
+#include "util/lines.h"
+#include "util/text.h"
+
+struct process {
+	struct strings argv;
+	/* Changes to the environment: "NAME=value" sets, "NAME" unsets, "PREFIX*" unsets many. */
+	struct strings environment;
+	const char *input; /* its stdin; NULL for none */
+	size_t input_length;
+	line_handler *on_line; /* takes stdout as it comes; without one it is kept in `output` */
+	void *context;
+
+	/* Results */
+	int status;          /* its exit status, or -1 if there is a failure */
+	const char *failure; /* why it has none: not started, killed, silent for too long */
+	bool not_found;
+	const char *output, *errors;
+	size_t output_length;
+};
+
+/*
+ * Starts them all and waits for them all. When none has written anything for `patience` seconds
+ * those still running are killed; 0 waits for ever. A signal that ends us ends them too.
+ */
+void processes_run(struct process *const *, size_t count, int patience);
+/* Replaces this process, using only argv and environment. Returns an error text if it cannot. */
+const char *process_exec(const struct process *);
+
+#endif

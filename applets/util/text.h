@@ -1,0 +1,48 @@
+/* Strings and lists of them. New strings live in the current arena. */
+#ifndef UTIL_TEXT_H
+#define UTIL_TEXT_H
+
+#include <stdbool.h>
+
+#include "util/arena.h"
+#include "util/strbuf.h"
+
+#define UTF8_BOM "\xef\xbb\xbf"
+
+struct strings {
+	VECTOR(const char *);
+};
+
+char *text_copy(const char *);
+char *text_copy_bytes(const char *, size_t length);
+PRINTF_LIKE(1, 2) char *text_format(const char *format, ...);
+char *text_lower(const char *);
+/* A copy without white space at either end. */
+char *text_trim(const char *);
+
+/* Comparisons in which NULL equals only NULL. text_same ignores letter case. */
+bool text_equal(const char *, const char *);
+bool text_same(const char *, const char *);
+/* What follows the prefix, or NULL if the text does not begin with it. */
+const char *text_after(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+/* Whether a comma-separated list holds the word, in any letter case. */
+bool text_list_has(const char *list, const char *word);
+/* "s" unless the count is one. */
+const char *text_plural(double count);
+
+/* Splits at any of the separators. Parts are trimmed; empty ones, and a NULL text, give nothing. */
+struct strings text_split(const char *, const char *separators);
+void strings_add(struct strings *, const char *);
+void strings_add_unique(struct strings *, const char *);
+/* Ignores letter case. */
+bool strings_have(const struct strings *, const char *);
+char *strings_join(const struct strings *, const char *separator);
+void strings_sort(struct strings *);
+
+/* The name that the word is most likely a slip for, or NULL. */
+const char *text_nearest(const char *word, const struct strings *names);
+/* " (did you mean 'NAME'?)", or "" when no name is near. */
+const char *text_suggestion(const char *word, const struct strings *names);
+
+#endif

@@ -1,0 +1,116 @@
+#include "core/account.h"
+#include "util/number.h"
+
+struct limits
+limits_none(void)
+{
+	return (struct limits){
+		.max_minutes = UNSET, .max_running_jobs = UNSET, .max_submitted_jobs = UNSET
+	};
+}
+
+struct qos *
+accounts_add_qos(struct accounts *accounts, const char *name)
+{
+	struct qos *qos = PUSH(&accounts->qos);
+
+	*qos = (struct qos){
+		.name = name, .rule.factor = 1, .usage_factor = 1, .limits = limits_none()
+	};
+	return qos;
+}
+
+struct qos *
+accounts_find_qos(const struct accounts *accounts, const char *name)
+{
+	FOR_EACH (struct qos, qos, &accounts->qos)
+		if (text_same(qos->name, name))
+			return qos;
+	return NULL;
+}
+
+bool
+qos_has_flag(const struct qos *qos, const char *flag)
+{
+	return qos != NULL && strings_have(&qos->flags, flag);
+}
+
+struct association *
+accounts_add_association(
+    struct accounts *accounts, const char *account, const char *user, const char *partition)
+{
+	struct association *association = allocate(1, sizeof(*association));
+
+	*association = (struct association){
+		.account = account, .user = user, .partition = partition, .limits = limits_none()
+	};
+	*PUSH(&accounts->associations) = association;
+	if (user == NULL)
+		map_put(&accounts->by_account, text_lower(account), association);
+	return association;
+}
+
+struct association *
+accounts_find_account(const struct accounts *accounts, const char *account)
+{
+	return account == NULL ? NULL : map_get(&accounts->by_account, text_lower(account));
+}
+
+const struct association *
+accounts_find_association(
+    const struct accounts *accounts, const char *account, const char *partition)
+{
+	const struct association *general = NULL;
+
+	for (size_t i = 0; i < accounts->associations.count; i++) {
+		const struct association *association = accounts->associations.items[i];
+
+		if (!text_same(association->user, accounts->user) ||
+		    !text_same(association->account, account))
+			continue;
+		if (association->partition == NULL)
+			general = association;
+		else if (text_same(association->partition, partition))
+			return association;
+	}
+	return general;
+}
+
+const struct association *
+association_parent(const struct accounts *accounts, const struct association *association)
+{
+	return accounts_find_account(
+	    accounts, association->user != NULL ? association->account : association->parent);
+}
+
+struct strings
+accounts_of_user(const struct accounts *accounts)
+{
+	struct strings names = { 0 };
+	struct map seen = { 0 };
+
+	for (size_t i = 0; i < accounts->associations.count; i++) {
+		struct association *association = accounts->associations.items[i];
+
+		if (text_same(association->user, accounts->user) &&
+		    map_get(&seen, association->account) == NULL) {
+			map_put(&seen, association->account, association);
+			strings_add(&names, association->account);
+		}
+	}
+	return names;
+}
+
+const char *
+association_default_qos(const struct accounts *accounts, const struct association *association)
+{
+	if (association != NULL && association->default_qos != NULL)
+		return association->default_qos;
+	if (accounts->default_qos != NULL)
+		return accounts->default_qos;
+	if (association != NULL && association->qos.count == 1)
+		return association->qos.items[0];
+	if (accounts->database_error != NULL || accounts_find_qos(accounts, "normal") == NULL)
+		return NULL;
+	return "normal";
+}

@@ -1,0 +1,96 @@
+/* Who may charge what: associations, QOS, their limits and their funds. */
+#ifndef CORE_ACCOUNT_H
+#define CORE_ACCOUNT_H
+
+#include "core/tariff.h"
+#include "util/map.h"
+
+/* Numbers are UNSET, and lists lack a resource, where there is no limit. */
+struct limits {
+	int64_t max_minutes;
+	int64_t max_running_jobs,
+	    max_submitted_jobs; /* the least of those on a user, account or group */
+	struct tres per_job, per_node, minutes_per_job, least_per_job;
+	struct tres per_user, per_account, group, group_running_minutes;
+};
+
+/* GrpTRESMins of one resource, in minutes of it. */
+struct fund {
+	const char *tres;
+	double limit;      /* INFINITY for none */
+	double used, held; /* held is what running jobs still have coming; NAN if hidden */
+};
+
+struct funds {
+	VECTOR(struct fund);
+};
+
+struct qos {
+	const char *name;
+	struct charge_rule
+	    rule;             /* what the site charges; the factor is NAN if it could not be read */
+	double usage_factor;  /* Slurm's own, whatever the config says */
+	struct strings flags; /* DenyOnLimit, OverPartQOS, PartitionTimeLimit, ... */
+	struct limits limits;
+	struct funds funds;
+};
+
+struct association {
+	const char *account;
+	const char *user;      /* NULL in the account's own */
+	const char *partition; /* NULL unless it holds in one partition only */
+	const char *parent;    /* in an account's own, the account above it; else NULL */
+	bool is_default;
+	struct strings qos; /* those it may use; empty if that could not be read */
+	const char *default_qos;
+	struct limits limits;
+	struct funds funds;
+};
+
+struct accounts {
+	const char *user; /* whose jobs are in question; NULL for a site file, whose accounts are
+			     anyone's */
+	const char *default_account, *default_qos;
+	struct {
+		VECTOR(struct association *);
+	} associations;
+	struct map by_account; /* the accounts' own associations, by lower-case name */
+	struct {
+		VECTOR(struct qos);
+	} qos;
+
+	bool stored; /* the cluster has an accounting database */
+	bool enforce_associations, enforce_limits, enforce_qos, enforce_safe;
+	bool usage_private;
+	int64_t half_life_minutes; /* 0 if usage does not decay */
+	const char *reset_period;  /* as in PriorityUsageResetPeriod, or NULL */
+
+	/* Why something is missing, or NULL: usage and limits; QOS factors, flags and lists. */
+	const char *usage_error, *database_error;
+};
+
+struct limits limits_none(void);
+
+struct qos *accounts_add_qos(struct accounts *, const char *name);
+struct qos *accounts_find_qos(const struct accounts *, const char *name);
+bool qos_has_flag(const struct qos *, const char *flag);
+
+struct association *accounts_add_association(
+    struct accounts *, const char *account, const char *user, const char *partition);
+/* The account's own association, or NULL. */
+struct association *accounts_find_account(const struct accounts *, const char *account);
+/* The one that the user's job would run under: for that partition if there is one. Or NULL. */
+const struct association *accounts_find_association(
+    const struct accounts *, const char *account, const char *partition);
+/* The next one up: a user's account, or an account's parent. NULL at the top, or if it is hidden.
+ */
+const struct association *association_parent(const struct accounts *, const struct association *);
+/* The accounts that the user may charge. */
+struct strings accounts_of_user(const struct accounts *);
+/* The QOS of a job that names none, or NULL if that is not known. The association may be NULL. */
+const char *association_default_qos(const struct accounts *, const struct association *);
+
+/* No tree of accounts is deeper; a walk upwards stops here, so that a loop in bad input ends. */
+#define ACCOUNT_DEPTH_LIMIT 100
+
+#endif

@@ -1,0 +1,62 @@
+/* A charging rule. Slurm's weights and flags are one instance of it. */
+#ifndef CORE_TARIFF_H
+#define CORE_TARIFF_H
+
+#include <stdint.h>
+
+#include "core/tres.h"
+#include "util/text.h"
+
+#define DEFAULT_POOL "billing"
+
+enum combine {
+	COMBINE_SUM,
+	COMBINE_MAX,           /* the largest of cpu, mem, node and each GRES, plus the rest */
+	COMBINE_MAX_PLUS_GRES, /* the largest of cpu, mem and node, plus the rest */
+};
+
+enum rounding { ROUND_NONE, ROUND_DOWN, ROUND_UP, ROUND_NEAREST };
+
+/* A value that holds from, or up to, a number of nodes. */
+struct size_step {
+	int64_t nodes;
+	double value;
+};
+
+struct size_steps {
+	VECTOR(struct size_step); /* by rising node count */
+};
+
+/* What a QOS, and a tariff too, does to a rate once it is known. */
+struct charge_rule {
+	double factor;
+	int64_t min_minutes;
+	double min_charge; /* in billing × minutes */
+};
+
+struct tariff {
+	struct tres weights; /* a minute of one of each; with none, a CPU weighs 1 */
+	enum combine combine;
+	struct strings extras; /* always added, never among those of which the largest counts */
+	enum rounding round_terms, round_rate;
+	/* Charges each node's largest used fraction, rounded up to this. NAN is off, 0 is exact. */
+	double node_share;
+	bool own_rate; /* the config set one of the above, so Slurm's recorded billing is not the
+			  rate */
+
+	struct charge_rule rule;
+	struct size_steps size_factors; /* from that many nodes on */
+	const char *pool;
+};
+
+/* Slurm's rule where no weights are set. */
+struct tariff tariff_default(void);
+/* Reads TRESBillingWeights, or the config's form, in which a weight may be a fraction: 1/7. */
+const char *weights_parse(const char *, struct tres *weights);
+const char *weights_format(const struct tres *weights);
+/* A real, or a fraction of two. */
+bool fraction_scan(const char **cursor, double *value);
+/* The shortest text that reads back as the same double. */
+const char *fraction_format(double);
+
+#endif

@@ -1,0 +1,107 @@
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "core/size.h"
+#include "core/tres.h"
+#include "util/number.h"
+#include "util/text.h"
+
+static struct tres_item *
+find(const struct tres *tres, const char *name)
+{
+	FOR_EACH (struct tres_item, item, tres)
+		if (text_same(item->name, name))
+			return item;
+	return NULL;
+}
+
+const struct tres_item *
+tres_find(const struct tres *tres, const char *name)
+{
+	return find(tres, name);
+}
+
+double
+tres_count(const struct tres *tres, const char *name)
+{
+	const struct tres_item *item = find(tres, name);
+
+	return item != NULL ? item->count : 0;
+}
+
+void
+tres_set(struct tres *tres, const char *name, double count)
+{
+	struct tres_item *item = find(tres, name);
+
+	*(item != NULL ? item : PUSH(tres)) = (struct tres_item){ name, count };
+}
+
+void
+tres_add(struct tres *tres, const char *name, double count)
+{
+	tres_set(tres, name, tres_count(tres, name) + count);
+}
+
+void
+tres_add_all(struct tres *tres, const struct tres *more, double times)
+{
+	FOR_EACH (const struct tres_item, item, more)
+		tres_add(tres, item->name, item->count * times);
+}
+
+bool
+tres_is_size(const char *name)
+{
+	return text_same(name, "mem") || text_same(name, "tmp") || strncasecmp(name, "bb/", 3) == 0;
+}
+
+bool
+tres_is_gres(const char *name)
+{
+	return strncasecmp(name, "gres/", 5) == 0;
+}
+
+const char *
+tres_parse(const char *text, struct tres *tres)
+{
+	const struct strings items = text_split(text, ",");
+
+	for (size_t i = 0; i < items.count; i++) {
+		const char *item = items.items[i], *equals = strchr(item, '=');
+
+		if (equals == NULL || equals == item)
+			return text_format("'%s' is not NAME=COUNT", item);
+		const char *name = text_trim(text_copy_bytes(item, (size_t)(equals - item)));
+		const char *value = equals + 1 + strspn(equals + 1, " \t");
+		const double unit = tres_is_size(name) ? MIB : 1;
+		double count;
+
+		if (!size_scan(&value, unit, &count) || *value != '\0')
+			return text_format("'%s' is not NAME=COUNT", item);
+		tres_set(tres, name, count / unit);
+	}
+	return NULL;
+}
+
+const char *
+tres_format_count(const char *name, double count)
+{
+	if (tres_is_size(name) && count < 1e18)
+		return size_format_mb(llround(count));
+	return real_format(count);
+}
+
+const char *
+tres_format(const struct tres *tres)
+{
+	struct strbuf text = { 0 };
+
+	FOR_EACH (const struct tres_item, item, tres) {
+		strbuf_separate(&text, ",");
+		strbuf_format(
+		    &text, "%s=%s", item->name, tres_format_count(item->name, item->count));
+	}
+	return strbuf_finish(&text);
+}

@@ -1,0 +1,92 @@
+#include <unistd.h>
+
+#include "slurm/live.h"
+#include "slurm/scontrol.h"
+
+struct reading {
+	const struct slurm *slurm;
+	const struct live_query *query;
+	struct cluster_reader reader;
+	struct calls calls;
+	struct {
+		VECTOR(struct record_reader *);
+	} record_readers;
+};
+
+static void
+take_record(const struct record *record, void *context)
+{
+	struct reading *reading = context;
+	const struct node_kind *kind = scontrol_add_node(&reading->reader, record);
+
+	if (kind != NULL && reading->query->on_node != NULL)
+		reading->query->on_node(record, kind, reading->query->context);
+	scontrol_add_partition(&reading->reader, record);
+	scontrol_add_license(&reading->reader, record);
+}
+
+static void
+ask_for_records(struct reading *reading, const char *what)
+{
+	struct process *call =
+	    slurm_call(reading->slurm, "scontrol", "-a", "-d", "-o", "show", what, NULL);
+	struct record_reader *records = allocate(1, sizeof(*records));
+
+	*records = (struct record_reader){ .handler = take_record, .context = reading };
+	call->on_line = record_reader_line;
+	call->context = records;
+	*PUSH(&reading->calls) = call;
+	*PUSH(&reading->record_readers) = records;
+}
+
+static void
+read_groups(const struct live_query *query, struct cluster *cluster)
+{
+	cluster->user_is_root =
+	    query->user != NULL ? text_equal(query->user, "root") : getuid() == 0;
+	FOR_EACH (const struct partition, partition, &cluster->partitions) {
+		if (partition->groups.allowed.count > 0 && !cluster->user_is_root) {
+			cluster->user_groups = slurm_groups(query->user);
+			return;
+		}
+	}
+}
+
+const char *
+live_read(const struct slurm *slurm, const struct live_query *query, struct cluster *cluster,
+    bool *no_slurm)
+{
+	struct reading reading = { .slurm = slurm, .query = query, .reader.cluster = cluster };
+	struct process *config = slurm_call(slurm, "scontrol", "show", "config", NULL);
+
+	cluster_init(cluster);
+	config->on_line = scontrol_config_line;
+	config->context = &reading.reader;
+	*PUSH(&reading.calls) = config;
+	if (query->partitions)
+		ask_for_records(&reading, "partition");
+	if (query->nodes)
+		ask_for_records(&reading, "node");
+	if (query->licenses)
+		ask_for_records(&reading, "licenses");
+	const size_t needed = reading.calls.count;
+
+	for (size_t i = 0; i < query->also.count; i++)
+		*PUSH(&reading.calls) = query->also.items[i];
+	processes_run(reading.calls.items, reading.calls.count, slurm->patience);
+	for (size_t i = 0; i < reading.record_readers.count; i++)
+		record_reader_finish(reading.record_readers.items[i]);
+	*no_slurm = config->not_found;
+	for (size_t i = 0; i < needed; i++)
+		if (reading.calls.items[i]->status != 0)
+			return slurm_error(reading.calls.items[i]);
+	if (cluster->name == NULL)
+		return "scontrol: its answer to 'show config' names no cluster";
+	if (reading.reader.error != NULL)
+		return text_format("scontrol: cannot understand %s", reading.reader.error);
+	cluster->live = true;
+	cluster->licenses_known = query->licenses;
+	scontrol_finish(&reading.reader);
+	read_groups(query, cluster);
+	return NULL;
+}

@@ -1,0 +1,83 @@
+VERSION = 1.0.0
+
+PREFIX ?= /usr/local
+SYSCONFDIR ?= /etc
+BUILD ?= build
+
+CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
+HARDENING = -fstack-protector-strong -fstack-clash-protection -fPIE
+LINKING ?= -pie -Wl,-z,relro,-z,now
+WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wcast-qual -Wundef -Wvla \
+	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings
+
+# Debian has no pkg-config file for iniparser.
+INIPARSER_CFLAGS ?= -isystem /usr/include/iniparser
+INIPARSER_LIBS ?= -liniparser
+BSD_LIBS ?= -lbsd
+
+SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -Iapplets $(INIPARSER_CFLAGS) \
+	-DSLURMBOX_VERSION='"$(VERSION)"' -DSYSCONFDIR='"$(SYSCONFDIR)"' $(CPPFLAGS)
+# A fused multiply-add would round a rate otherwise than Slurm does.
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(HARDENING) -ffp-contract=off $(CFLAGS)
+LINK = $(CC) $(CFLAGS) $(LINKING) $(LDFLAGS)
+LIBS = $(INIPARSER_LIBS) $(BSD_LIBS) -lm $(LDLIBS)
+
+LINKS = job_estimate job-estimate get_balance gpu_avail seff-lite pbs2slurm
+PBS_LINKS = qsub qstat qdel qhold qrls qsig qselect
+PBS_DIR = libexec/slurmbox/pbs
+
+OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard applets/*.c applets/*/*.c))
+UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*_test.c))
+MANUALS = $(wildcard man/*.[157])
+DATA = $(shell find share/sites share/examples -type f)
+
+all: $(BUILD)/bin/slurmbox $(addprefix $(BUILD)/bin/,$(LINKS) $(PBS_LINKS)) \
+	$(addprefix $(BUILD)/$(PBS_DIR)/,$(PBS_LINKS)) $(BUILD)/share/slurmbox
+
+# Changes only when the flags do, and so rebuilds what was made with others.
+$(BUILD)/flags: FORCE
+	@mkdir -p $(@D)
+	@echo '$(subst ',,$(COMPILE) $(LINK) $(LIBS))' >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo 'CC $<'
+	@$(COMPILE) -MMD -MP -c -o $@ $<
+
+$(BUILD)/libslurmbox.a: $(OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/bin/slurmbox: $(BUILD)/obj/multicall.o $(BUILD)/libslurmbox.a
+	@mkdir -p $(@D)
+	$(LINK) -o $@ $^ $(LIBS)
+
+$(addprefix $(BUILD)/bin/,$(LINKS) $(PBS_LINKS)): | $(BUILD)/bin/slurmbox
+	@ln -sf slurmbox $@
+
+$(addprefix $(BUILD)/$(PBS_DIR)/,$(PBS_LINKS)): | $(BUILD)/bin/slurmbox
+	@mkdir -p $(@D)
+	@ln -sf ../../../bin/slurmbox $@
+
+$(BUILD)/share/slurmbox:
+	@mkdir -p $(@D)
+	@ln -sfnr share $@
+
+$(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/obj/tests/unit/check.o $(BUILD)/libslurmbox.a
+	@mkdir -p $(@D)
+	@$(LINK) -o $@ $^ $(LIBS)
+
+test: all $(UNIT_TESTS)
+	tests/run $(BUILD) $(TESTS)
+
+SANITIZE = -O1 -g -DSANITIZED -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+test-sanitized:
+	$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(BUILD)/obj/*.d $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+
+.PHONY: all test test-sanitized clean FORCE

@@ -1,0 +1,13 @@
+#include "commands.h"
+#include "util/finding.h"
+
+static int
+run(int argc, char **argv)
+{
+	(void)argc;
+	fail(STATUS_BAD_INPUT, "%s is not written yet", argv[0]);
+}
+
+const struct command job_estimate_command = {
+	.name = "job_estimate", .summary = "Not written yet.", .main = run
+};

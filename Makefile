@@ -2,9 +2,10 @@ VERSION = 1.0.0
 
 PREFIX ?= /usr/local
 SYSCONFDIR ?= /etc
+ZSH_DIR ?= share/zsh/site-functions
 BUILD ?= build
 
-CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
+CFLAGS ?= -O2 -g -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 HARDENING = -fstack-protector-strong -fstack-clash-protection -fPIE
 LINKING ?= -pie -Wl,-z,relro,-z,now
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wcast-qual -Wundef -Wvla \
@@ -28,14 +29,23 @@ PBS_DIR = libexec/slurmbox/pbs
 
 OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard applets/*.c applets/*/*.c))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*_test.c))
-MANUALS = $(wildcard man/*.[157])
-DATA = $(shell find share/sites share/examples -type f)
+
+# The scripts in share/packaging read these.
+export VERSION LINKS PBS_LINKS PBS_DIR
+INSTALL_TREE = BUILD='$(BUILD)' ZSH_DIR='$(ZSH_DIR)' share/packaging/install-tree
 
 all: $(BUILD)/bin/slurmbox $(addprefix $(BUILD)/bin/,$(LINKS) $(PBS_LINKS)) \
 	$(addprefix $(BUILD)/$(PBS_DIR)/,$(PBS_LINKS)) $(BUILD)/share/slurmbox
 
+# Installs what the build needs, and what the other goals on the command line need.
+deps:
+	@CC='$(CC)' SEARCH_FLAGS='$(INIPARSER_CFLAGS) $(CPPFLAGS)' share/packaging/install-deps $(MAKECMDGOALS)
+
+# Under -j too, nothing starts before that has ended.
+AFTER_DEPS = $(filter deps,$(MAKECMDGOALS))
+
 # Changes only when the flags do, and so rebuilds what was made with others.
-$(BUILD)/flags: FORCE
+$(BUILD)/flags: FORCE | $(AFTER_DEPS)
 	@mkdir -p $(@D)
 	@echo '$(subst ',,$(COMPILE) $(LINK) $(LIBS))' >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
@@ -68,16 +78,34 @@ $(UNIT_TESTS): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/obj/tests/u
 	@mkdir -p $(@D)
 	@$(LINK) -o $@ $^ $(LIBS)
 
-test: all $(UNIT_TESTS)
+demo: all
+	@share/packaging/demo $(BUILD)
+
+install: all
+	$(INSTALL_TREE) install '$(DESTDIR)$(PREFIX)'
+
+uninstall:
+	$(INSTALL_TREE) uninstall '$(DESTDIR)$(PREFIX)'
+
+unit-tests: $(UNIT_TESTS)
+
+test: all unit-tests
 	tests/run $(BUILD) $(TESTS)
 
 SANITIZE = -O1 -g -DSANITIZED -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-test-sanitized:
+test-sanitized: | $(AFTER_DEPS)
 	$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+test-clients: all
+	tests/clients/run $(BUILD)
+
+lint: | $(AFTER_DEPS)
+	$(MAKE) all unit-tests BUILD=$(BUILD)/strict CFLAGS='$(CFLAGS) -Werror'
+	tests/lint $(SOURCE_FLAGS)
 
 clean:
 	rm -rf $(BUILD)
 
 -include $(wildcard $(BUILD)/obj/*.d $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
 
-.PHONY: all test test-sanitized clean FORCE
+.PHONY: all deps demo install uninstall unit-tests test test-sanitized test-clients lint clean FORCE

@@ -9,6 +9,28 @@ limits_none(void)
 	};
 }
 
+static int64_t
+tighter(int64_t one, int64_t other)
+{
+	return one == UNSET || other == UNSET ? most_of(one, other) : least_of(one, other);
+}
+
+void
+limits_tighten_counts(struct limits *limits, int64_t running, int64_t submitted)
+{
+	limits->max_running_jobs = tighter(limits->max_running_jobs, running);
+	limits->max_submitted_jobs = tighter(limits->max_submitted_jobs, submitted);
+}
+
+void
+accounts_forget(struct accounts *accounts)
+{
+	accounts->associations.count = 0;
+	accounts->qos.count = 0;
+	accounts->by_account = (struct map){ 0 };
+	accounts->default_account = NULL;
+}
+
 struct qos *
 accounts_add_qos(struct accounts *accounts, const char *name)
 {

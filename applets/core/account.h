@@ -32,6 +32,7 @@ struct qos {
 	double usage_factor;  /* Slurm's own, whatever the config says */
 	struct strings flags; /* DenyOnLimit, OverPartQOS, PartitionTimeLimit, ... */
 	struct limits limits;
+	bool member_limits_known; /* the controller told those on each user and account */
 	struct funds funds;
 };
 
@@ -41,6 +42,7 @@ struct association {
 	const char *partition; /* NULL unless it holds in one partition only */
 	const char *parent;    /* in an account's own, the account above it; else NULL */
 	bool is_default;
+	bool usage_hidden;  /* the controller did not show it: only its limits are known */
 	struct strings qos; /* those it may use; empty if that could not be read */
 	const char *default_qos;
 	struct limits limits;
@@ -65,11 +67,18 @@ struct accounts {
 	int64_t half_life_minutes; /* 0 if usage does not decay */
 	const char *reset_period;  /* as in PriorityUsageResetPeriod, or NULL */
 
+	/* Factors, flags and lists of QOS are some minutes old: ask again before refusing a job. */
+	bool cached;
 	/* Why something is missing, or NULL: usage and limits; QOS factors, flags and lists. */
 	const char *usage_error, *database_error;
 };
 
 struct limits limits_none(void);
+/* Lowers the limits on running and submitted jobs to these, unless they are UNSET. */
+void limits_tighten_counts(struct limits *, int64_t running, int64_t submitted);
+
+/* Drops every association and QOS, and keeps the settings. */
+void accounts_forget(struct accounts *);
 
 struct qos *accounts_add_qos(struct accounts *, const char *name);
 struct qos *accounts_find_qos(const struct accounts *, const char *name);

@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include "slurm/assoc_mgr.h"
+#include "slurm/database.h"
 #include "slurm/live.h"
 #include "slurm/scontrol.h"
 
@@ -7,6 +9,7 @@ struct reading {
 	const struct slurm *slurm;
 	const struct live_query *query;
 	struct cluster_reader reader;
+	struct assoc_mgr_reader usage;
 	struct calls calls;
 	struct {
 		VECTOR(struct record_reader *);
@@ -37,6 +40,52 @@ ask_for_records(struct reading *reading, const char *what)
 	call->context = records;
 	*PUSH(&reading->calls) = call;
 	*PUSH(&reading->record_readers) = records;
+}
+
+/* Returns the call, or NULL if the query needs none. */
+static struct process *
+ask_for_usage(struct reading *reading)
+{
+	const struct live_query *query = reading->query;
+	struct accounts *accounts = &reading->reader.cluster->accounts;
+
+	if (!query->accounts && !query->qos_factors)
+		return NULL;
+	struct process *call = slurm_call(reading->slurm, "scontrol", "-o", "show", "assoc_mgr",
+	    query->accounts ? "flags=assoc,qos" : "flags=qos", NULL);
+
+	if (query->accounts)
+		accounts->user = query->user != NULL ? query->user : slurm_user();
+	/* The accounts' own rows pass this filter, so the user's parents come too. */
+	if (accounts->user != NULL && !query->all_users)
+		strings_add(&call->argv, text_format("users=%s", accounts->user));
+	reading->usage.accounts = accounts;
+	call->on_line = assoc_mgr_line;
+	call->context = &reading->usage;
+	*PUSH(&reading->calls) = call;
+	return call;
+}
+
+static void
+finish_accounts(struct reading *reading, const struct process *usage, const char *unreadable)
+{
+	struct cluster *cluster = reading->reader.cluster;
+	struct accounts *accounts = &cluster->accounts;
+	const struct live_query *query = reading->query;
+	const char *error = slurm_error(usage);
+
+	if (error == NULL && unreadable != NULL)
+		error = text_format("scontrol: cannot understand assoc_mgr: %s", unreadable);
+	if (error != NULL || !accounts->stored)
+		accounts_forget(accounts);
+	if (!accounts->stored)
+		return;
+	accounts->usage_error = error;
+	database_read(reading->slurm,
+	    !query->accounts                                  ? DATABASE_QOS
+		: query->all_users || accounts->usage_private ? DATABASE_ACCOUNTS
+							      : DATABASE_USER,
+	    cluster);
 }
 
 static void
@@ -70,12 +119,15 @@ live_read(const struct slurm *slurm, const struct live_query *query, struct clus
 	if (query->licenses)
 		ask_for_records(&reading, "licenses");
 	const size_t needed = reading.calls.count;
+	const struct process *usage = ask_for_usage(&reading);
 
 	for (size_t i = 0; i < query->also.count; i++)
 		*PUSH(&reading.calls) = query->also.items[i];
 	processes_run(reading.calls.items, reading.calls.count, slurm->patience);
 	for (size_t i = 0; i < reading.record_readers.count; i++)
 		record_reader_finish(reading.record_readers.items[i]);
+	const char *unreadable_usage = assoc_mgr_finish(&reading.usage);
+
 	*no_slurm = config->not_found;
 	for (size_t i = 0; i < needed; i++)
 		if (reading.calls.items[i]->status != 0)
@@ -88,5 +140,7 @@ live_read(const struct slurm *slurm, const struct live_query *query, struct clus
 	cluster->licenses_known = query->licenses;
 	scontrol_finish(&reading.reader);
 	read_groups(query, cluster);
+	if (usage != NULL)
+		finish_accounts(&reading, usage, unreadable_usage);
 	return NULL;
 }

@@ -1,0 +1,319 @@
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "slurm/sacct_rows.h"
+#include "util/lines.h"
+#include "util/text.h"
+
+#define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+#define FREE_TEXT_COLUMNS \
+	"JobName,WorkDir,Constraints,Comment,AdminComment,SystemComment,SubmitLine,Extra," \
+	"StdIn,StdOut,StdErr,Container,WCKey,Licenses"
+/* Room for a pasted prompt, or for warnings that were saved with the output. */
+#define LINES_BEFORE_HEADER 20
+
+static const char *const field_names[SACCT_FIELD_COUNT] = {
+	[SACCT_ID] = "JobID",
+	[SACCT_RAW_ID] = "JobIDRaw",
+	[SACCT_NAME] = "JobName",
+	[SACCT_USER] = "User",
+	[SACCT_UID] = "UID",
+	[SACCT_GROUP] = "Group",
+	[SACCT_ACCOUNT] = "Account",
+	[SACCT_CLUSTER] = "Cluster",
+	[SACCT_PARTITION] = "Partition",
+	[SACCT_QOS] = "QOS",
+	[SACCT_STATE] = "State",
+	[SACCT_EXIT_CODE] = "ExitCode",
+	[SACCT_SUBMIT] = "Submit",
+	[SACCT_START] = "Start",
+	[SACCT_END] = "End",
+	[SACCT_ELAPSED] = "Elapsed",
+	[SACCT_LIMIT] = "Timelimit",
+	[SACCT_CPUS] = "AllocCPUS",
+	[SACCT_REQUESTED_CPUS] = "ReqCPUS",
+	[SACCT_NODES] = "NNodes",
+	[SACCT_TASKS] = "NTasks",
+	[SACCT_NODE_LIST] = "NodeList",
+	[SACCT_ALLOCATED] = "AllocTRES",
+	[SACCT_REQUESTED_MEM] = "ReqMem",
+	[SACCT_CPU_TIME] = "TotalCPU",
+	[SACCT_MAX_RSS] = "MaxRSS",
+	[SACCT_USAGE] = "TRESUsageInTot",
+	[SACCT_ENERGY] = "ConsumedEnergyRaw",
+	[SACCT_WORK_DIRECTORY] = "WorkDir",
+	[SACCT_ELAPSED_RAW] = "ElapsedRaw",
+	[SACCT_LIMIT_RAW] = "TimelimitRaw",
+	[SACCT_NCPUS] = "NCPUS",
+	[SACCT_ALLOCATED_NODES] = "AllocNodes",
+	[SACCT_ENERGY_ROUNDED] = "ConsumedEnergy",
+};
+
+const char *
+sacct_field_name(enum sacct_field field)
+{
+	return field_names[field];
+}
+
+static char *
+find_delimiter(const struct sacct_rows *rows, char *text)
+{
+	for (; (text = strchr(text, rows->delimiter[0])) != NULL; text++)
+		if (rows->delimiter_length == 1 ||
+		    strncmp(text, rows->delimiter, rows->delimiter_length) == 0)
+			break;
+	return text;
+}
+
+static size_t
+count_delimiters(const struct sacct_rows *rows, char *text)
+{
+	size_t count = 0;
+
+	for (; (text = find_delimiter(rows, text)) != NULL; text += rows->delimiter_length)
+		count++;
+	return count;
+}
+
+static size_t
+delimiters_in_a_row(const struct sacct_rows *rows)
+{
+	return rows->column_count - !rows->closed;
+}
+
+static void
+add_column(struct sacct_rows *rows, const char *name)
+{
+	enum sacct_field field = 0;
+
+	while (field < SACCT_FIELD_COUNT && !text_same(name, field_names[field]))
+		field++;
+	if (field < SACCT_FIELD_COUNT)
+		rows->has[field] = true;
+	rows->free_text[rows->column_count] = text_list_has(FREE_TEXT_COLUMNS, name);
+	rows->fields[rows->column_count++] = field;
+}
+
+/* The delimiter is whatever follows the first name, so that --delimiter may have been anything. */
+static const char *
+read_header(struct sacct_rows *rows, const char *line)
+{
+	char *name = text_trim(line), *end = name + strspn(name, LETTERS);
+	const size_t length = strcspn(end, LETTERS);
+
+	if (strcasestr(name, "JobID") == NULL)
+		return "it has no header with a JobID column; save it with sacct -P, without -n";
+	if (end == name || length == 0 || *end == ' ')
+		return "its columns are not parted by '|'; save it with sacct -P";
+	rows->delimiter = text_copy_bytes(end, length);
+	rows->delimiter_length = length;
+	rows->column_count = 0;
+	memset(rows->has, 0, sizeof(rows->has));
+	for (; name != NULL && *name != '\0'; name = end != NULL ? end + length : NULL) {
+		if (rows->column_count == SACCT_COLUMN_LIMIT)
+			return text_format("it has more than %d columns", SACCT_COLUMN_LIMIT);
+		if ((end = find_delimiter(rows, name)) != NULL)
+			*end = '\0';
+		add_column(rows, name);
+	}
+	rows->closed = name != NULL;
+	return rows->has[SACCT_ID] || rows->has[SACCT_RAW_ID] ? NULL : "it has no JobID column";
+}
+
+static void
+look_for_header(struct sacct_rows *rows, const char *line)
+{
+	const char *fault = read_header(rows, line);
+
+	if (fault == NULL)
+		return;
+	rows->delimiter = NULL;
+	if (rows->why_no_header == NULL || strcasestr(line, "JobID") != NULL)
+		rows->why_no_header = fault;
+	if (rows->lines_read > LINES_BEFORE_HEADER)
+		rows->error = rows->why_no_header;
+}
+
+/* Outputs that were joined with cat have a header each. */
+static bool
+is_another_header(const struct sacct_rows *rows, const char *line)
+{
+	const char *rest = text_after(line, UTF8_BOM);
+
+	if (isdigit((unsigned char)*line))
+		return false;
+	for (line = rest != NULL ? rest : line; *line != '\0'; line++)
+		if (!isalpha((unsigned char)*line) && strchr(rows->delimiter, *line) == NULL)
+			return false;
+	return true;
+}
+
+static bool
+can_begin(enum sacct_field field, char first, bool empty)
+{
+	switch (field) {
+	case SACCT_ID:
+	case SACCT_RAW_ID:
+	case SACCT_EXIT_CODE:
+	case SACCT_ELAPSED:
+	case SACCT_CPUS:
+	case SACCT_CPU_TIME:
+		return !empty && isdigit((unsigned char)first);
+	case SACCT_STATE:
+		return !empty && isupper((unsigned char)first);
+	default:
+		return true;
+	}
+}
+
+/* Whether the columns look right if the spare delimiters are part of the text in one of them. */
+static bool
+fits(const struct sacct_rows *rows, char *text, size_t holder, size_t spare)
+{
+	for (size_t column = 0; column < rows->column_count; column++) {
+		char *end = find_delimiter(rows, text);
+
+		if (!can_begin(rows->fields[column], *text, end == text))
+			return false;
+		for (size_t i = 0; column == holder && i < spare; i++)
+			end = find_delimiter(rows, end + rows->delimiter_length);
+		if (end != NULL)
+			text = end + rows->delimiter_length;
+	}
+	return true;
+}
+
+/* The column whose text holds the spare delimiters, or column_count if none can. */
+static size_t
+find_holder(const struct sacct_rows *rows, char *text, size_t spare)
+{
+	size_t column = 0;
+
+	while (column < rows->column_count &&
+	    !(rows->free_text[column] && fits(rows, text, column, spare)))
+		column++;
+	return column;
+}
+
+static const char *
+wrong_count(const struct sacct_rows *rows, size_t delimiters)
+{
+	const size_t count = delimiters + !rows->closed;
+
+	return text_format("this row has %zu field%s, but the header has %zu%s", count,
+	    text_plural((double)count), rows->column_count,
+	    count < rows->column_count ? "; was it cut short?" : "");
+}
+
+static const char *
+hand_on(struct sacct_rows *rows, char *text, size_t delimiters)
+{
+	if (delimiters < delimiters_in_a_row(rows))
+		return wrong_count(rows, delimiters);
+	const size_t spare = delimiters - delimiters_in_a_row(rows);
+	const size_t holder = spare > 0 ? find_holder(rows, text, spare) : rows->column_count;
+	struct sacct_row row = { 0 };
+
+	if (spare > 0 && holder == rows->column_count)
+		return wrong_count(rows, delimiters);
+	for (size_t column = 0; column < rows->column_count; column++) {
+		char *end = find_delimiter(rows, text);
+
+		for (size_t i = 0; column == holder && i < spare; i++)
+			end = find_delimiter(rows, end + rows->delimiter_length);
+		if (end != NULL)
+			*end = '\0';
+		if (*text != '\0' && rows->fields[column] != SACCT_FIELD_COUNT)
+			row.fields[rows->fields[column]] = text;
+		if (end != NULL)
+			text = end + rows->delimiter_length;
+	}
+	return rows->handler(&row, rows->context);
+}
+
+static void
+flush(struct sacct_rows *rows)
+{
+	if (rows->pending.length > 0 && rows->error == NULL)
+		rows->error = hand_on(rows, rows->pending.text, rows->pending_delimiters);
+	rows->pending.length = 0;
+	rows->pending_delimiters = 0;
+}
+
+/* Whether a line that ends after so many delimiters can have ended in free text. */
+static bool
+may_go_on(const struct sacct_rows *rows, size_t delimiters)
+{
+	if (delimiters >= delimiters_in_a_row(rows))
+		return !rows->closed && rows->free_text[rows->column_count - 1];
+	for (size_t column = 0; column <= delimiters; column++)
+		if (rows->free_text[column])
+			return true;
+	return false;
+}
+
+static void
+take_line(struct sacct_rows *rows, char *line, size_t length)
+{
+	const size_t delimiters = count_delimiters(rows, line);
+
+	if (rows->pending.length == 0) {
+		rows->line = rows->lines_read;
+		if (!may_go_on(rows, delimiters)) {
+			rows->error = hand_on(rows, line, delimiters);
+			return;
+		}
+	}
+	strbuf_separate(&rows->pending, "\n");
+	strbuf_add_bytes(&rows->pending, line, length);
+	rows->pending_delimiters += delimiters;
+	if (rows->pending.length > (size_t)LINE_LIMIT_MIB << 20)
+		rows->error =
+		    text_format("a row is longer than the limit of %d MiB", LINE_LIMIT_MIB);
+	else if (!may_go_on(rows, rows->pending_delimiters))
+		flush(rows);
+}
+
+/* A line that has all the fields of a row is one, unless it completes a row by its first field. */
+static bool
+ends_pending(const struct sacct_rows *rows, char *line)
+{
+	const size_t wanted = delimiters_in_a_row(rows);
+
+	if (rows->pending_delimiters >= wanted)
+		return find_delimiter(rows, line) != NULL;
+	return rows->pending_delimiters > 0 && count_delimiters(rows, line) >= wanted &&
+	    fits(rows, line, 0, 0);
+}
+
+void
+sacct_rows_line(char *line, size_t length, void *context)
+{
+	struct sacct_rows *rows = context;
+
+	rows->lines_read++;
+	if (rows->pending.length > 0 && ends_pending(rows, line))
+		flush(rows);
+	const bool inside_row =
+	    rows->pending.length > 0 && rows->pending_delimiters < delimiters_in_a_row(rows);
+
+	if (rows->error != NULL || (!inside_row && line[strspn(line, " \t")] == '\0'))
+		return;
+	if (rows->delimiter == NULL)
+		look_for_header(rows, line);
+	else if (rows->pending.length == 0 && is_another_header(rows, line) &&
+	    strcasestr(line, "JobID") != NULL)
+		rows->error = read_header(rows, line + strcspn(line, LETTERS));
+	else
+		take_line(rows, line, length);
+}
+
+void
+sacct_rows_finish(struct sacct_rows *rows)
+{
+	flush(rows);
+	strbuf_release(&rows->pending);
+	if (rows->delimiter == NULL && rows->error == NULL)
+		rows->error = rows->why_no_header;
+}

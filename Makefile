@@ -8,6 +8,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 HARDENING = -fstack-protector-strong -fstack-clash-protection -fPIE
 LINKING ?= -pie -Wl,-z,relro,-z,now
+STATIC_LINKING ?= -static-pie -s -Wl,-z,relro,-z,now,--fatal-warnings
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wcast-qual -Wundef -Wvla \
 	-Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings
 
@@ -31,8 +32,7 @@ OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard applets/*.c applets/*/*.c))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*_test.c))
 
 # The scripts in share/packaging read these.
-export VERSION LINKS PBS_LINKS PBS_DIR
-INSTALL_TREE = BUILD='$(BUILD)' ZSH_DIR='$(ZSH_DIR)' share/packaging/install-tree
+export VERSION LINKS PBS_LINKS PBS_DIR ZSH_DIR
 
 all: $(BUILD)/bin/slurmbox $(addprefix $(BUILD)/bin/,$(LINKS) $(PBS_LINKS)) \
 	$(addprefix $(BUILD)/$(PBS_DIR)/,$(PBS_LINKS)) $(BUILD)/share/slurmbox
@@ -82,10 +82,21 @@ demo: all
 	@share/packaging/demo $(BUILD)
 
 install: all
-	$(INSTALL_TREE) install '$(DESTDIR)$(PREFIX)'
+	share/packaging/install-tree install '$(DESTDIR)$(PREFIX)' $(BUILD)/bin/slurmbox
 
 uninstall:
-	$(INSTALL_TREE) uninstall '$(DESTDIR)$(PREFIX)'
+	share/packaging/install-tree uninstall '$(DESTDIR)$(PREFIX)'
+
+# One binary for any Linux. The linker warns of each look-up that would need libc's plug-ins.
+$(BUILD)/static/slurmbox: $(BUILD)/obj/multicall.o $(BUILD)/libslurmbox.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(STATIC_LINKING) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+dist rpm: | $(AFTER_DEPS)
+static: $(BUILD)/static/slurmbox
+deb: $(BUILD)/bin/slurmbox
+dist static deb rpm:
+	share/packaging/package $@ $(BUILD)
 
 unit-tests: $(UNIT_TESTS)
 
@@ -95,6 +106,9 @@ test: all unit-tests
 SANITIZE = -O1 -g -DSANITIZED -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 test-sanitized: | $(AFTER_DEPS)
 	$(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+test-packages: all
+	tests/run $(BUILD) tests/packaging/*.bats
 
 test-clients: all
 	tests/clients/run $(BUILD)
@@ -108,4 +122,5 @@ clean:
 
 -include $(wildcard $(BUILD)/obj/*.d $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
 
-.PHONY: all deps demo install uninstall unit-tests test test-sanitized test-clients lint clean FORCE
+.PHONY: all deps demo install uninstall dist static deb rpm clean FORCE
+.PHONY: unit-tests test test-sanitized test-packages test-clients lint

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "complete.h"
 #include "util/finding.h"
 
 static const struct command *const commands[] = {
@@ -23,6 +24,7 @@ static const struct command *const commands[] = {
 	&qselect_command,
 	&config_command,
 	&rates_command,
+	NULL,
 };
 
 static const struct {
@@ -45,7 +47,7 @@ word_of(const struct command *command)
 static const struct command *
 find_command(const char *name)
 {
-	for (size_t i = 0; i < COUNT_OF(commands); i++)
+	for (size_t i = 0; commands[i] != NULL; i++)
 		if (text_equal(word_of(commands[i]), name))
 			return commands[i];
 	for (size_t i = 0; i < COUNT_OF(second_names); i++)
@@ -59,7 +61,7 @@ command_words(void)
 {
 	struct strings words = { 0 };
 
-	for (size_t i = 0; i < COUNT_OF(commands); i++)
+	for (size_t i = 0; commands[i] != NULL; i++)
 		strings_add(&words, word_of(commands[i]));
 	return words;
 }
@@ -71,7 +73,7 @@ print_help(FILE *stream)
 	      "       slurmbox --list | --help | --version\n"
 	      "Costs, balances, free GPUs, waste and PBS scripts on a Slurm cluster.\n\n",
 	    stream);
-	for (size_t i = 0; i < COUNT_OF(commands); i++)
+	for (size_t i = 0; commands[i] != NULL; i++)
 		fprintf(stream, "  %-13s %s\n", word_of(commands[i]), commands[i]->summary);
 	fputs("\nA link with a command's name runs that command. Each takes --help.\n\n"
 	      "Examples:\n"
@@ -81,8 +83,9 @@ print_help(FILE *stream)
 }
 
 static int
-run_without_command(const char *word)
+run_without_command(int argc, char **argv)
 {
+	const char *word = argv[1];
 	const struct strings words = command_words();
 
 	if (word == NULL) {
@@ -95,6 +98,8 @@ run_without_command(const char *word)
 		options_print_version();
 	else if (text_equal(word, "--list"))
 		puts(strings_join(&words, "\n"));
+	else if (text_equal(word, "complete") && argc == 3)
+		complete(argv[2], find_command, &words);
 	else
 		fail(STATUS_BAD_INPUT, "there is no command '%s'%s; see 'slurmbox --help'", word,
 		    text_suggestion(word, &words));
@@ -126,7 +131,7 @@ main(int argc, char **argv)
 	if (command != NULL)
 		return command->main(argc, argv);
 	if (argc < 2 || (command = find_command(argv[1])) == NULL)
-		return run_without_command(argv[1]);
+		return run_without_command(argc, argv);
 	setprogname(command->name);
 	return command->main(argc - 1, argv + 1);
 }

@@ -30,6 +30,7 @@ PBS_DIR = libexec/slurmbox/pbs
 
 OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard applets/*.c applets/*/*.c))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*_test.c))
+FUZZERS = $(patsubst tests/fuzz/%_fuzz.c,$(BUILD)/fuzzers/%,$(wildcard tests/fuzz/*_fuzz.c))
 
 # The scripts in share/packaging read these.
 export VERSION LINKS PBS_LINKS PBS_DIR ZSH_DIR
@@ -113,6 +114,17 @@ test-packages: all
 test-clients: all
 	tests/clients/run $(BUILD)
 
+$(FUZZERS): $(BUILD)/fuzzers/%: $(BUILD)/obj/tests/fuzz/%_fuzz.o $(BUILD)/obj/tests/fuzz/fuzz.o $(BUILD)/libslurmbox.a
+	@mkdir -p $(@D)
+	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBS)
+
+fuzzers: $(FUZZERS) $(BUILD)/share/slurmbox
+
+FUZZ_SECONDS ?= 300
+fuzz: | $(AFTER_DEPS)
+	$(MAKE) fuzzers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
+	tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
 lint: | $(AFTER_DEPS)
 	$(MAKE) all unit-tests BUILD=$(BUILD)/strict CFLAGS='$(CFLAGS) -Werror'
 	tests/lint $(SOURCE_FLAGS)
@@ -123,4 +135,4 @@ clean:
 -include $(wildcard $(BUILD)/obj/*.d $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
 
 .PHONY: all deps demo install uninstall dist static deb rpm clean FORCE
-.PHONY: unit-tests test test-sanitized test-packages test-clients lint
+.PHONY: unit-tests test test-sanitized test-packages test-clients fuzzers fuzz lint

@@ -1,0 +1,23 @@
+/* A config file: read, checked, and made into a cluster. */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "fuzz.h"
+
+void
+fuzz_input(const struct contents *input)
+{
+	const int file = memfd_create("config", 0);
+	struct config config;
+	struct cluster cluster;
+	struct findings findings = { 0 };
+
+	REQUIRE(write(file, input->bytes, input->length) == (ssize_t)input->length);
+	const char *error = config_load(&config, NULL, text_format("/proc/self/fd/%d", file));
+
+	close(file);
+	if (error != NULL)
+		return;
+	cluster_init(&cluster);
+	config_apply(&config, &cluster, &findings);
+}

@@ -1,0 +1,93 @@
+/* The small value types. Whatever one of them reads, it must write so that it reads the same again.
+ */
+#include <string.h>
+
+#include "core/duration.h"
+#include "core/hostlist.h"
+#include "core/size.h"
+#include "fuzz.h"
+#include "pbs/job_id.h"
+#include "util/escape.h"
+#include "util/number.h"
+
+static void
+try_numbers(const char *text)
+{
+	int64_t value, again;
+	double real, real_again;
+
+	if (duration_parse_seconds(text, &value))
+		REQUIRE(duration_parse_seconds(duration_format_seconds(value), &again) &&
+		    again == value);
+	if (duration_parse_limit(text, &value))
+		REQUIRE(value > 0);
+	if (size_parse_mb(text, &value))
+		REQUIRE(size_parse_mb(size_format_mb(value), &again) && again == value);
+	if (size_parse_count(text, &value))
+		REQUIRE(value >= 0);
+	if (real_parse(text, &real))
+		REQUIRE(real >= 0 && *real_format(real) != '\0');
+	if (fraction_scan(&text, &real)) {
+		text = fraction_format(real);
+		REQUIRE(fraction_scan(&text, &real_again) && real_again == real);
+	}
+}
+
+static void
+try_lists(const char *text)
+{
+	struct tres tres = { 0 }, weights = { 0 }, weights_again = { 0 };
+	struct gres_list gres = { 0 };
+
+	if (tres_parse(text, &tres) == NULL)
+		REQUIRE(tres.count == 0 || *tres_format(&tres) != '\0');
+	if (weights_parse(text, &weights) == NULL)
+		REQUIRE(weights_parse(weights_format(&weights), &weights_again) == NULL);
+	if (gres_parse(text, &gres) == NULL)
+		REQUIRE(gres_count(&gres, "gpu", NULL) >= 0 && gres_format(&gres) != NULL);
+}
+
+static void
+try_hosts(const char *text)
+{
+	struct strings names = { 0 }, again = { 0 };
+
+	if (hostlist_expand(text, &names) != NULL)
+		return;
+	REQUIRE(names.count <= HOSTLIST_LIMIT);
+	REQUIRE(hostlist_expand(hostlist_compress(&names), &again) == NULL);
+	REQUIRE(text_equal(strings_join(&names, ","), strings_join(&again, ",")));
+}
+
+static void
+try_job_id(const char *text)
+{
+	struct pbs_job_id id, again;
+
+	if (!pbs_job_id_parse(text, &id))
+		return;
+	REQUIRE(pbs_job_id_parse(pbs_job_id_format(&id, "server"), &again));
+	REQUIRE(
+	    again.number == id.number && again.is_array == id.is_array && again.index == id.index);
+}
+
+static void
+require_printable(const char *text)
+{
+	for (; *text != '\0'; text += utf8_length(text))
+		REQUIRE(utf8_length(text) > 0 && (unsigned char)*text >= ' ');
+}
+
+void
+fuzz_input(const struct contents *input)
+{
+	struct strbuf json = { 0 };
+
+	try_numbers(input->bytes);
+	try_lists(input->bytes);
+	try_hosts(input->bytes);
+	try_job_id(input->bytes);
+	strbuf_add_json(&json, input->bytes);
+	require_printable(strbuf_finish(&json));
+	require_printable(escape_terminal(input->bytes));
+}

@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "core/account.h"
 #include "util/number.h"
 
@@ -57,6 +59,14 @@ qos_has_flag(const struct qos *qos, const char *flag)
 	return qos != NULL && strings_have(&qos->flags, flag);
 }
 
+/* Slurm's own names are in lower case already, and 100,000 of them need no copies. */
+static const char *
+key_for(const char *account)
+{
+	return strpbrk(account, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != NULL ? text_lower(account)
+								      : account;
+}
+
 struct association *
 accounts_add_association(
     struct accounts *accounts, const char *account, const char *user, const char *partition)
@@ -68,14 +78,14 @@ accounts_add_association(
 	};
 	*PUSH(&accounts->associations) = association;
 	if (user == NULL)
-		map_put(&accounts->by_account, text_lower(account), association);
+		map_put(&accounts->by_account, key_for(account), association);
 	return association;
 }
 
 struct association *
 accounts_find_account(const struct accounts *accounts, const char *account)
 {
-	return account == NULL ? NULL : map_get(&accounts->by_account, text_lower(account));
+	return account == NULL ? NULL : map_get(&accounts->by_account, key_for(account));
 }
 
 const struct association *

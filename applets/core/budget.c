@@ -28,6 +28,15 @@ funds_find(const struct funds *funds, const char *tres)
 	return NULL;
 }
 
+bool
+funds_are_limited(const struct funds *funds)
+{
+	FOR_EACH (const struct fund, fund, funds)
+		if (isfinite(fund->limit))
+			return true;
+	return false;
+}
+
 static const struct budget *
 first_budget(const struct budgets *budgets, const char *tres)
 {

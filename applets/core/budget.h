@@ -26,6 +26,7 @@ struct budgets {
 
 /* NULL if there is none for that resource. */
 const struct fund *funds_find(const struct funds *, const char *tres);
+bool funds_are_limited(const struct funds *);
 
 /* For each resource, the first QOS that limits it; else every association that does, lowest first.
  */

@@ -1,0 +1,30 @@
+/* The table of balances, and the notes that go with it. */
+#ifndef GET_BALANCE_REPORT_H
+#define GET_BALANCE_REPORT_H
+
+#include "common.h"
+#include "core/balance.h"
+
+struct balance_report {
+	const struct session *session;
+	struct table table;
+	bool any_hidden, any_limited, any_decays; /* of the rows so far */
+};
+
+void report_open(
+    struct balance_report *, const struct session *, const struct balance_view *, bool by_user);
+/* It keeps nothing in the current arena. */
+void report_add(struct balance_report *, const struct balance *);
+void report_finish(struct balance_report *);
+
+/* Takes note of a row that is shown in another way, for report_caveats. */
+void report_notice(struct balance_report *, const struct balance *);
+/* Says on stderr what a reader of the figures should know. */
+void report_caveats(const struct balance_report *, enum level least);
+
+/* Whole minutes, or hundredths of a larger unit. */
+const char *format_amount(double amount, const struct unit *);
+/* Whether the cluster's decay and resets apply to the row. */
+bool usage_is_forgotten(const struct balance *);
+
+#endif

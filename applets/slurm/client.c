@@ -97,6 +97,14 @@ slurm_user(void)
 	return names.count > 0 ? names.items[0] : user;
 }
 
+const char *
+slurm_user_name(const char *uid)
+{
+	const struct strings names = ask_id("-un", uid);
+
+	return names.count > 0 ? names.items[0] : NULL;
+}
+
 struct strings
 slurm_groups(const char *user)
 {

@@ -23,6 +23,8 @@ const char *slurm_error(const struct process *);
 
 /* The caller's login name, or NULL. */
 const char *slurm_user(void);
+/* The login name that goes with a user id, or NULL. */
+const char *slurm_user_name(const char *uid);
 struct strings slurm_groups(const char *user);
 
 #endif

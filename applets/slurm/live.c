@@ -123,7 +123,8 @@ live_read(const struct slurm *slurm, const struct live_query *query, struct clus
 
 	for (size_t i = 0; i < query->also.count; i++)
 		*PUSH(&reading.calls) = query->also.items[i];
-	processes_run(reading.calls.items, reading.calls.count, slurm->patience);
+	processes_run(reading.calls.items, reading.calls.count,
+	    query->patience > 0 ? query->patience : slurm->patience);
 	for (size_t i = 0; i < reading.record_readers.count; i++)
 		record_reader_finish(reading.record_readers.items[i]);
 	const char *unreadable_usage = assoc_mgr_finish(&reading.usage);

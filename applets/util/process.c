@@ -30,10 +30,14 @@ struct child {
 static const int fatal_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGPIPE };
 static struct child *volatile running;
 static volatile size_t running_count;
+static struct child ahead; /* started by process_start, and not yet waited for */
+static struct pollfd ahead_streams[STREAMS];
 
 static void
 kill_running(void)
 {
+	if (ahead.pid > 0)
+		kill(ahead.pid, SIGKILL);
 	for (size_t i = 0; i < running_count; i++)
 		if (running[i].pid > 0)
 			kill(running[i].pid, SIGKILL);
@@ -284,6 +288,32 @@ serve(struct child *children, struct pollfd *streams, size_t count, int patience
 }
 
 void
+process_start(struct process *process)
+{
+	if (ahead.process != NULL)
+		return;
+	for (int i = 0; i < STREAMS; i++)
+		ahead_streams[i].fd = -1;
+	end_children_with_us();
+	process->failure = NULL;
+	ahead = (struct child){ .process = process, .streams = ahead_streams };
+	start(&ahead);
+}
+
+static void
+start_or_adopt(struct child *child)
+{
+	if (child->process == ahead.process) {
+		memcpy(child->streams, ahead_streams, sizeof(ahead_streams));
+		child->pid = ahead.pid;
+		ahead = (struct child){ 0 };
+	} else {
+		child->process->failure = NULL;
+		start(child);
+	}
+}
+
+void
 processes_run(struct process *const *processes, size_t count, int patience)
 {
 	struct child *children = allocate(count, sizeof(*children));
@@ -295,12 +325,11 @@ processes_run(struct process *const *processes, size_t count, int patience)
 	running = children;
 	running_count = count;
 	for (size_t i = 0; i < count; i++) {
-		processes[i]->failure = NULL;
 		children[i].process = processes[i];
 		children[i].streams = &streams[i * STREAMS];
 		children[i].lines.handler = processes[i]->on_line;
 		children[i].lines.context = processes[i]->context;
-		start(&children[i]);
+		start_or_adopt(&children[i]);
 	}
 	while (serve(children, streams, count, patience))
 		continue;

@@ -27,6 +27,8 @@ struct process {
  * those still running are killed; 0 waits for ever. A signal that ends us ends them too.
  */
 void processes_run(struct process *const *, size_t count, int patience);
+/* Gives one process at a time a head start. Its output waits until processes_run is given it. */
+void process_start(struct process *);
 /* Replaces this process, using only argv and environment. Returns an error text if it cannot. */
 const char *process_exec(const struct process *);
 

@@ -58,7 +58,6 @@ static const struct field {
 	{ "Dependency", FIELD_WORD, true, AT(dependency) },
 	{ "Feature", FIELD_WORD, true, AT(features) },
 	{ "Comment", FIELD_WORD, true, AT(comment) },
-	{ "Nice", FIELD_NUMBER, true, AT(nice) },
 	{ "RestartCnt", FIELD_NUMBER, true, AT(restarts) },
 	{ "Requeue", FIELD_NUMBER, true, AT(requeue) },
 };
@@ -109,6 +108,16 @@ index_range_scan(const char **cursor, struct index_range *range)
 		return false;
 	*cursor = at + (*at == ',');
 	return true;
+}
+
+int64_t
+index_count(const char *cursor)
+{
+	int64_t count = 0;
+
+	for (struct index_range range; index_range_scan(&cursor, &range);)
+		count += (range.last - range.first) / range.step + 1;
+	return *cursor == '\0' ? count : 0;
 }
 
 /* Older versions print the status as wait(2) gives it, later ones as CODE:SIGNAL. */
@@ -162,8 +171,6 @@ read_field(struct queued_job *job, const struct field *field, const char *text)
 static bool
 count_members(struct queued_job *job)
 {
-	struct index_range range;
-
 	job->array_throttle = UNSET;
 	if (job->indexes == NULL) {
 		job->array = UNSET;
@@ -176,17 +183,14 @@ count_members(struct queued_job *job)
 		number_parse(throttle + 1, UINT32_MAX, &job->array_throttle);
 		job->indexes = text_copy_bytes(job->indexes, (size_t)(throttle - job->indexes));
 	}
-	const char *cursor = job->indexes;
-
-	while (index_range_scan(&cursor, &range))
-		job->members += (range.last - range.first) / range.step + 1;
-	return *cursor == '\0' && job->members > 0 && job->array != UNSET;
+	job->members = index_count(job->indexes);
+	return job->members > 0 && job->array != UNSET;
 }
 
 static void
 read_record(struct queue *queue)
 {
-	struct queued_job job = { .nice = UNSET, .restarts = UNSET, .requeue = UNSET };
+	struct queued_job job = { .restarts = UNSET, .requeue = UNSET };
 	const size_t count = field_count(queue), gap = strlen(queue->separator);
 	char *text = queue->pending.text;
 	bool is_sound = true;
@@ -258,6 +262,8 @@ queue_call(const struct slurm *slurm, const struct queue_query *query, struct qu
 	add_filter(call, "partition", &query->partitions);
 	if (query->ended)
 		strings_add(&call->argv, "--states=all");
+	if (query->each_member)
+		strings_add(&call->argv, "--array");
 	strings_add(&call->environment, "SLURM_TIME_FORMAT=%s");
 	strings_add(&call->environment, "SLURM_BITSTR_LEN=0");
 	call->on_line = queue_line;

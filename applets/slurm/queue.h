@@ -40,7 +40,7 @@ struct queued_job {
 	/* Only with queue_query.details */
 	const char *group, *submit_host, *directory, *output, *errors, *dependency, *features;
 	const char *comment;
-	int64_t nice, restarts, requeue;
+	int64_t restarts, requeue;
 };
 
 /* An empty list chooses all. One job or one user spares the controller a listing of every job. */
@@ -49,6 +49,7 @@ struct queue_query {
 	struct strings users, partitions;
 	bool ended; /* also those that have ended, for as long as the controller keeps them */
 	bool details;
+	bool each_member; /* or squeue joins an array's waiting members, and their reasons too */
 };
 
 struct queue {
@@ -78,5 +79,7 @@ struct index_range {
 
 /* Reads the next range of a list such as "3-9:2,12". False at its end, or at a fault in it. */
 bool index_range_scan(const char **cursor, struct index_range *);
+/* How many indexes the list has; 0 if it has a fault. */
+int64_t index_count(const char *);
 
 #endif

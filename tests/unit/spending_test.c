@@ -1,0 +1,67 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "check.h"
+#include "core/spending.h"
+
+/* In a zone with summer time, where not every day is as long as the next. */
+static time_t
+day(int year, int month, int day_of_month)
+{
+	struct tm local = {
+		.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day_of_month, .tm_isdst = -1
+	};
+
+	setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", 1);
+	tzset();
+	return mktime(&local);
+}
+
+TEST(periods_begin_on_the_first_and_on_monday)
+{
+	const time_t sunday = day(2026, 4, 5) + 3600;
+	const struct calendar months = calendar_until(sunday, PERIOD_MONTH);
+	const struct calendar weeks = calendar_until(sunday, PERIOD_WEEK);
+
+	CHECK(months.edges[0] == day(2025, 5, 1));
+	CHECK(months.edges[SPENDING_PERIODS - 1] == day(2026, 4, 1));
+	CHECK(weeks.edges[SPENDING_PERIODS - 1] == day(2026, 3, 30));
+	CHECK(weeks.edges[SPENDING_PERIODS - 2] == day(2026, 3, 23));
+}
+
+TEST(a_job_is_shared_between_the_months_that_it_ran_in)
+{
+	const struct calendar calendar = calendar_until(day(2026, 7, 11), PERIOD_MONTH);
+	struct spending spending = { 0 };
+
+	spending_add(&spending, &calendar, day(2026, 6, 30), day(2026, 7, 4), 400);
+	CHECK_NUMBER(spending.amounts[SPENDING_PERIODS - 2], 100);
+	CHECK_NUMBER(spending.amounts[SPENDING_PERIODS - 1], 300);
+	CHECK_NUMBER(spending_rate(&spending, &calendar), 400.0 / 11);
+	spending_add(&spending, &calendar, day(2026, 5, 1), day(2026, 5, 2), 9000);
+	CHECK_NUMBER(spending_rate(&spending, &calendar), 400.0 / 30);
+}
+
+TEST(decay_makes_a_balance_last)
+{
+	CHECK_NUMBER(days_until_spent(1000, 600, 20, 0), 30);
+	CHECK_NUMBER(days_until_spent(1000, -5, 20, 0), 0);
+	CHECK(isinf(days_until_spent(1000, 600, 0, 0)));
+	CHECK(isinf(days_until_spent(1000, 600, 20, 7)));
+	/* Usage that tends to 2000 is half way there after one half-life. */
+	CHECK_NUMBER(days_until_spent(1000, 1000, 2000 * M_LN2 / 7, 7), 7);
+}
+
+TEST(resets_fall_where_slurm_puts_them)
+{
+	const time_t wednesday = day(2026, 7, 1) + 60;
+
+	CHECK(next_reset("daily", wednesday) == day(2026, 7, 2));
+	CHECK(next_reset("weekly", wednesday) == day(2026, 7, 5));
+	CHECK(next_reset("monthly", wednesday) == day(2026, 8, 1));
+	CHECK(next_reset("quarterly", wednesday) == day(2026, 10, 1));
+	CHECK(next_reset("half-yearly", day(2026, 6, 30)) == day(2026, 7, 1));
+	CHECK(next_reset("yearly", wednesday) == day(2027, 1, 1));
+	CHECK(next_reset("none", wednesday) == 0);
+	CHECK(next_reset(NULL, wednesday) == 0);
+}

@@ -85,7 +85,7 @@ saved() { get_balance --from "$EXAMPLES/assoc_mgr.txt" "$@"; }
 }
 
 @test "input that is cut short, empty or something else is refused" {
-	head -c 1000 "$EXAMPLES/assoc_mgr.txt" >short
+	sed '4{s/,pages.*//;q}' "$EXAMPLES/assoc_mgr.txt" >short
 	run -2 get_balance --from short
 	contains "$output" 'cut short'
 	run -2 get_balance --from /dev/null

@@ -20,13 +20,13 @@ terminated(struct assoc_mgr_reader *reader, const char *bytes, size_t length)
 }
 
 static const char *
-keep_name(struct assoc_mgr_reader *reader, const char *bytes, size_t length)
+tres_name(struct assoc_mgr_reader *reader, const char *bytes, size_t length)
 {
-	char *name = map_get(&reader->names, terminated(reader, bytes, length));
+	char *name = map_get(&reader->tres_names, terminated(reader, bytes, length));
 
 	if (name == NULL) {
 		name = text_copy_bytes(bytes, length);
-		map_put(&reader->names, name, name);
+		map_put(&reader->tres_names, name, name);
 	}
 	return name;
 }
@@ -40,8 +40,11 @@ name_in(struct assoc_mgr_reader *reader, const struct record *record, const char
 	if (text == NULL)
 		return NULL;
 	const char *id = strrchr(text, '(');
+	const char *name = terminated(reader, text, id != NULL ? (size_t)(id - text) : strlen(text));
+	const struct association *known = map_get(&reader->accounts->by_account, name);
 
-	return keep_name(reader, text, id != NULL ? (size_t)(id - text) : strlen(text));
+	/* An account's name is repeated for each of its users, and one copy will do. */
+	return known != NULL && text_equal(known->account, name) ? known->account : text_copy(name);
 }
 
 static void
@@ -103,7 +106,7 @@ read_tres_limits(struct assoc_mgr_reader *reader, const struct record *record, c
 	for (struct usage_item item; next_item(reader, &cursor, &item);)
 		if (isfinite(item.limit))
 			*PUSH(&limits) =
-			    (struct tres_item){ keep_name(reader, item.name, item.name_length),
+			    (struct tres_item){ tres_name(reader, item.name, item.name_length),
 				    item.limit };
 	return limits;
 }
@@ -158,7 +161,7 @@ read_funds(
 		}
 		if (above == NULL || is_worth_keeping(&total, above))
 			*PUSH(&funds) =
-			    (struct fund){ keep_name(reader, total.name, total.name_length),
+			    (struct fund){ tres_name(reader, total.name, total.name_length),
 				    total.limit, total.used, hold.used };
 	}
 	return funds;
@@ -251,19 +254,26 @@ take_record(const struct record *record, void *context)
 	reader->recognised |= is_association || record_is(record, "QOS");
 }
 
+/* A record begins at its first key, so it does not matter how a paste has been indented. */
 void
 assoc_mgr_line(char *line, size_t length, void *context)
 {
 	struct assoc_mgr_reader *reader = context;
+	char *text = line + strspn(line, " \t");
+	const bool is_qos = text_after(text, "QOS=") != NULL;
 
 	/* With -o, a QOS has each user's limits in braces, which would hide the first key. */
-	if (text_after(line + strspn(line, " \t"), "QOS=") != NULL)
-		for (char *brace = line; (brace = strpbrk(brace, "{}")) != NULL;)
-			*brace = ' ';
-	reader->recognised |= text_after(line, "Current Association Manager") != NULL;
+	for (char *brace = text; is_qos && (brace = strpbrk(brace, "{}")) != NULL;)
+		*brace = ' ';
+	reader->recognised |= text_after(text, "Current Association Manager") != NULL;
 	reader->records.handler = take_record;
 	reader->records.context = reader;
-	record_reader_line(line, length, &reader->records);
+	if (is_qos || text_after(text, "ClusterName=") != NULL) {
+		record_reader_line(text, length - (size_t)(text - line), &reader->records);
+	} else if (reader->records.pending.length > 0 && strchr(text, '=') != NULL) {
+		strbuf_add_char(&reader->records.pending, ' ');
+		strbuf_add(&reader->records.pending, text);
+	}
 }
 
 const char *

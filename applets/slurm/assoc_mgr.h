@@ -12,7 +12,7 @@
 struct assoc_mgr_reader {
 	struct accounts *accounts;
 	struct record_reader records;
-	struct map names; /* one copy of each */
+	struct map tres_names; /* one copy of each */
 	struct strbuf scratch;
 	bool recognised;   /* some line was of this kind of output */
 	const char *error; /* the first thing that could not be understood */

@@ -40,7 +40,8 @@ name_in(struct assoc_mgr_reader *reader, const struct record *record, const char
 	if (text == NULL)
 		return NULL;
 	const char *id = strrchr(text, '(');
-	const char *name = terminated(reader, text, id != NULL ? (size_t)(id - text) : strlen(text));
+	const char *name =
+	    terminated(reader, text, id != NULL ? (size_t)(id - text) : strlen(text));
 	const struct association *known = map_get(&reader->accounts->by_account, name);
 
 	/* An account's name is repeated for each of its users, and one copy will do. */

@@ -6,7 +6,11 @@ load budget
 
 setup_file() { start_cluster; }
 teardown_file() { stop_cluster; }
-teardown() { cancel_all_jobs; }
+
+teardown() {
+	cancel_all_jobs
+	scontrol update PartitionName=basic QOS=
+}
 
 @test "a job inside the balance starts, and one a minute over waits" {
 	add_account small GrpTRESMins=billing=1000
@@ -59,7 +63,6 @@ teardown() { cancel_all_jobs; }
 	json_is 'select(.qos) | [.qos, .partition, .available]' '["hall","basic",150]'
 	waits -A rich -p basic -t 4
 	starts -A rich -p basic -t 3
-	scontrol update PartitionName=basic QOS=
 }
 
 @test "GPU minutes hold back only jobs with GPUs" {

@@ -7,15 +7,15 @@
 #define LONGEST_TRIED INT32_MAX
 
 /* What a whole job wants of one budget. */
-struct claim {
+struct draw {
 	struct budget budget;
 	double checked; /* what Slurm wants to be there before it starts the job */
 	double charged; /* what the job will have spent at its time limit */
 	double refused; /* what one component asks beyond a limit that sbatch checks, or 0 */
 };
 
-struct claims {
-	VECTOR(struct claim);
+struct draws {
+	VECTOR(struct draw);
 	bool uncertain;
 };
 
@@ -140,163 +140,163 @@ times(double one, double other)
 	return one == 0 || other == 0 ? 0 : one * other;
 }
 
-static struct claim *
-claim_on(struct claims *claims, const struct budget *budget)
+static struct draw *
+draw_on(struct draws *draws, const struct budget *budget)
 {
-	FOR_EACH (struct claim, claim, claims)
-		if (claim->budget.fund == budget->fund)
-			return claim;
-	struct claim *claim = PUSH(claims);
+	FOR_EACH (struct draw, draw, draws)
+		if (draw->budget.fund == budget->fund)
+			return draw;
+	struct draw *draw = PUSH(draws);
 
-	claim->budget = *budget;
-	return claim;
+	draw->budget = *budget;
+	return draw;
 }
 
 static void
-add_claims(struct claims *claims, const struct accounts *accounts, const struct demand *demand,
+add_draws(struct draws *draws, const struct accounts *accounts, const struct claim *claim,
     int64_t time_limit)
 {
-	const struct qos *qos = demand->payer.qos;
-	const struct budgets budgets = budgets_of(accounts, &demand->payer);
+	const struct qos *qos = claim->payer.qos;
+	const struct budgets budgets = budgets_of(accounts, &claim->payer);
 	const double minutes = time_limit == UNLIMITED ? INFINITY : (double)time_limit;
 	const double factor = qos == NULL || isnan(qos->usage_factor) ? 1 : qos->usage_factor;
 	const double checked_minutes =
 	    qos_has_flag(qos, "UsageFactorSafe") ? floor(times(minutes, factor)) : minutes;
 	const bool denies = qos_has_flag(qos, "DenyOnLimit") ||
-	    qos_has_flag(demand->payer.partition_qos, "DenyOnLimit");
+	    qos_has_flag(claim->payer.partition_qos, "DenyOnLimit");
 
-	claims->uncertain |= budgets.incomplete;
+	draws->uncertain |= budgets.incomplete;
 	FOR_EACH (const struct budget, budget, &budgets) {
 		const char *tres = budget->fund->tres;
-		const double rate = tres_count(&demand->counted, tres);
-		const double asked = times(tres_count(&demand->requested, tres), minutes);
+		const double rate = tres_count(&claim->counted, tres);
+		const double asked = times(tres_count(&claim->requested, tres), minutes);
 
 		if (rate == 0)
 			continue;
-		struct claim *claim = claim_on(claims, budget);
+		struct draw *draw = draw_on(draws, budget);
 
-		claim->checked += times(rate, checked_minutes);
-		claim->charged += times(rate, times(minutes, factor));
+		draw->checked += times(rate, checked_minutes);
+		draw->charged += times(rate, times(minutes, factor));
 		/* sbatch looks no further than the first limit on each resource. */
 		if (denies && asked > budget->fund->limit && budget == first_budget(&budgets, tres))
-			claim->refused = asked;
-		claims->uncertain |= budget_is_hidden(budget) && factor > 0;
+			draw->refused = asked;
+		draws->uncertain |= budget_is_hidden(budget) && factor > 0;
 	}
 }
 
-/* At the demands' own times if the time limit is UNSET. */
-static struct claims
-claims_of(const struct accounts *accounts, const struct demands *demands, int64_t time_limit)
+/* At the claims' own times if the time limit is UNSET. */
+static struct draws
+draws_of(const struct accounts *accounts, const struct claims *claims, int64_t time_limit)
 {
-	struct claims claims = { 0 };
+	struct draws draws = { 0 };
 
-	FOR_EACH (const struct demand, demand, demands)
-		add_claims(
-		    &claims, accounts, demand, time_limit != UNSET ? time_limit : demand->minutes);
-	return claims;
+	FOR_EACH (const struct claim, claim, claims)
+		add_draws(
+		    &draws, accounts, claim, time_limit != UNSET ? time_limit : claim->minutes);
+	return draws;
 }
 
 /* Slurm holds a job that is free of charge against the whole limit, as if nothing were used. */
 static double
-room_for(const struct claim *claim)
+room_for(const struct draw *draw)
 {
-	return claim->charged == 0 ? claim->budget.fund->limit : budget_available(&claim->budget);
+	return draw->charged == 0 ? draw->budget.fund->limit : budget_available(&draw->budget);
 }
 
 static enum outcome
-outcome_of(const struct accounts *accounts, const struct claim *claim)
+outcome_of(const struct accounts *accounts, const struct draw *draw)
 {
-	const double used = claim->charged == 0 ? 0 : claim->budget.used;
+	const double used = draw->charged == 0 ? 0 : draw->budget.used;
 
-	if (accounts->enforce_limits && claim->refused > 0)
+	if (accounts->enforce_limits && draw->refused > 0)
 		return OUTCOME_REFUSED;
-	if (accounts->enforce_limits && claim->checked > 0 &&
-	    (accounts->enforce_safe ? claim->checked > room_for(claim)
-				    : used >= claim->budget.fund->limit))
+	if (accounts->enforce_limits && draw->checked > 0 &&
+	    (accounts->enforce_safe ? draw->checked > room_for(draw)
+				    : used >= draw->budget.fund->limit))
 		return OUTCOME_HELD;
-	if (claim->charged <= room_for(claim))
+	if (draw->charged <= room_for(draw))
 		return OUTCOME_PAID;
 	return accounts->enforce_limits && !accounts->enforce_safe ? OUTCOME_KILLED
 								   : OUTCOME_OVERDRAWS;
 }
 
 static bool
-fares_better(const struct accounts *accounts, const struct demands *demands, int64_t time_limit,
+fares_better(const struct accounts *accounts, const struct claims *claims, int64_t time_limit,
     enum outcome than)
 {
-	const struct claims claims = claims_of(accounts, demands, time_limit);
+	const struct draws draws = draws_of(accounts, claims, time_limit);
 
-	FOR_EACH (const struct claim, claim, &claims)
-		if (outcome_of(accounts, claim) >= than)
+	FOR_EACH (const struct draw, draw, &draws)
+		if (outcome_of(accounts, draw) >= than)
 			return false;
 	return true;
 }
 
 /* A search, since Slurm's rounding of factored times has no neat inverse. 0 if no time will do. */
 static int64_t
-longest_time(const struct accounts *accounts, const struct demands *demands, enum outcome than)
+longest_time(const struct accounts *accounts, const struct claims *claims, enum outcome than)
 {
 	int64_t good = 0, bad = LONGEST_TRIED;
 
-	if (fares_better(accounts, demands, bad, than))
+	if (fares_better(accounts, claims, bad, than))
 		return UNLIMITED;
 	while (bad - good > 1) {
 		const int64_t middle = good + (bad - good) / 2;
 
-		*(fares_better(accounts, demands, middle, than) ? &good : &bad) = middle;
+		*(fares_better(accounts, claims, middle, than) ? &good : &bad) = middle;
 	}
 	return good;
 }
 
 /* Not rounded, so that it also tells which of two budgets is the tighter. */
 static double
-copies_paid(const struct accounts *accounts, const struct claim *claim)
+copies_paid(const struct accounts *accounts, const struct draw *draw)
 {
-	const double room = room_for(claim);
+	const double room = room_for(draw);
 	const bool checks = accounts->enforce_limits && accounts->enforce_safe;
 
-	if (claim->charged == 0)
-		return outcome_of(accounts, claim) == OUTCOME_PAID ? INFINITY : 0;
+	if (draw->charged == 0)
+		return outcome_of(accounts, draw) == OUTCOME_PAID ? INFINITY : 0;
 	/* The last copy too must find there what Slurm checks for, which can be more than it costs.
 	 */
-	if (checks && claim->checked > claim->charged)
-		return (room - claim->checked) / claim->charged + 1;
-	return room / claim->charged;
+	if (checks && draw->checked > draw->charged)
+		return (room - draw->checked) / draw->charged + 1;
+	return room / draw->charged;
 }
 
-static const struct claim *
-worst_claim(const struct accounts *accounts, const struct claims *claims)
+static const struct draw *
+worst_draw(const struct accounts *accounts, const struct draws *draws)
 {
-	const struct claim *worst = claims->items;
+	const struct draw *worst = draws->items;
 
-	FOR_EACH (const struct claim, claim, claims) {
-		const enum outcome outcome = outcome_of(accounts, claim);
+	FOR_EACH (const struct draw, draw, draws) {
+		const enum outcome outcome = outcome_of(accounts, draw);
 
 		if (outcome > outcome_of(accounts, worst) ||
 		    (outcome == outcome_of(accounts, worst) &&
-			copies_paid(accounts, claim) < copies_paid(accounts, worst)))
-			worst = claim;
+			copies_paid(accounts, draw) < copies_paid(accounts, worst)))
+			worst = draw;
 	}
 	return worst;
 }
 
 struct verdict
-budget_check(const struct accounts *accounts, const struct demands *demands)
+budget_check(const struct accounts *accounts, const struct claims *claims)
 {
-	const struct claims claims = claims_of(accounts, demands, UNSET);
+	const struct draws draws = draws_of(accounts, claims, UNSET);
 
-	if (claims.count == 0)
-		return (struct verdict){ .uncertain = claims.uncertain };
-	const struct claim *worst = worst_claim(accounts, &claims);
+	if (draws.count == 0)
+		return (struct verdict){ .uncertain = draws.uncertain };
+	const struct draw *worst = worst_draw(accounts, &draws);
 	const double copies = fmax(0, copies_paid(accounts, worst));
 	struct verdict verdict = { .outcome = outcome_of(accounts, worst),
 		.is_limited = true,
-		.uncertain = claims.uncertain,
+		.uncertain = draws.uncertain,
 		.budget = worst->budget,
 		.needed = worst->charged,
 		.room = room_for(worst),
-		.longest_started = longest_time(accounts, demands, OUTCOME_HELD),
-		.longest_paid = longest_time(accounts, demands, OUTCOME_OVERDRAWS) };
+		.longest_started = longest_time(accounts, claims, OUTCOME_HELD),
+		.longest_paid = longest_time(accounts, claims, OUTCOME_OVERDRAWS) };
 
 	if (verdict.outcome == OUTCOME_PAID)
 		verdict.copies_paid = copies < 0x1p62 ? (int64_t)copies : UNLIMITED;

@@ -41,14 +41,14 @@ const char *budget_holder(const struct budget *);
 const char *budget_holder_type(const struct budget *);
 
 /* One component of a job. */
-struct demand {
+struct claim {
 	struct payer payer;
 	struct tres counted, requested; /* as in a job_part */
 	int64_t minutes;                /* may be UNLIMITED */
 };
 
-struct demands {
-	VECTOR(struct demand);
+struct claims {
+	VECTOR(struct claim);
 };
 
 /* From best to worst. */
@@ -72,7 +72,7 @@ struct verdict {
 	int64_t copies_paid; /* how many such jobs start and are paid in full; may be UNLIMITED */
 };
 
-/* The components of a heterogeneous job start together, so their demands add up. */
-struct verdict budget_check(const struct accounts *, const struct demands *);
+/* The components of a heterogeneous job start together, so their claims add up. */
+struct verdict budget_check(const struct accounts *, const struct claims *);
 
 #endif

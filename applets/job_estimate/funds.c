@@ -24,10 +24,10 @@ has_funds(const struct cluster *cluster, const struct estimate *estimate)
 static struct verdict
 judge(const struct accounts *accounts, const struct estimate *estimate, bool at_least)
 {
-	struct demands demands = { 0 };
+	struct claims claims = { 0 };
 
 	FOR_EACH (const struct job_part, part, estimate)
-		*PUSH(&demands) = (struct demand){
+		*PUSH(&claims) = (struct claim){
 			.payer = { part->association, part->qos, part->partition_qos },
 			.counted = part->counted,
 			.requested = part->requested,
@@ -35,7 +35,7 @@ judge(const struct accounts *accounts, const struct estimate *estimate, bool at_
 			    ? number_or(part->component, FIELD_TIME_MIN, part->minutes)
 			    : part->minutes,
 		};
-	return budget_check(accounts, &demands);
+	return budget_check(accounts, &claims);
 }
 
 static struct place

@@ -269,12 +269,10 @@ assoc_mgr_line(char *line, size_t length, void *context)
 	reader->recognised |= text_after(text, "Current Association Manager") != NULL;
 	reader->records.handler = take_record;
 	reader->records.context = reader;
-	if (is_qos || text_after(text, "ClusterName=") != NULL) {
+	if (is_qos || text_after(text, "ClusterName=") != NULL)
 		record_reader_line(text, length - (size_t)(text - line), &reader->records);
-	} else if (reader->records.pending.length > 0 && strchr(text, '=') != NULL) {
-		strbuf_add_char(&reader->records.pending, ' ');
-		strbuf_add(&reader->records.pending, text);
-	}
+	else if (strchr(text, '=') != NULL)
+		record_reader_continue(&reader->records, text);
 }
 
 const char *

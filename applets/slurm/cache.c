@@ -4,6 +4,7 @@
 
 #include "slurm/cache.h"
 #include "util/file.h"
+#include "util/map.h"
 #include "util/paths.h"
 #include "util/text.h"
 
@@ -11,27 +12,17 @@
 #define CLOCK_SKEW_SECONDS 60 /* between this host and a file server */
 #define SIZE_LIMIT ((size_t)64 << 20)
 
-static size_t
-checksum(const char *text)
-{
-	size_t sum = 0;
-
-	for (; *text != '\0'; text++)
-		sum = sum * 1000003 + (unsigned char)*text;
-	return sum;
-}
-
 static const char *
 path_for(const char *key)
 {
-	return path_in_user_cache(text_format("answer-%016zx", checksum(key)));
+	return path_in_user_cache(text_format("answer-%016zx", map_hash(key)));
 }
 
 /* The file's first line, which tells of a changed stamp and of damage alike. */
 static const char *
 seal(const char *stamp, const char *answer)
 {
-	return text_format("%016zx %016zx\n", checksum(stamp), checksum(answer));
+	return text_format("%016zx %016zx\n", map_hash(stamp), map_hash(answer));
 }
 
 static bool

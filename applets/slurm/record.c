@@ -115,6 +115,15 @@ record_reader_line(char *line, size_t length, void *context)
 }
 
 void
+record_reader_continue(struct record_reader *reader, const char *line)
+{
+	if (reader->pending.length == 0)
+		return;
+	strbuf_add_char(&reader->pending, ' ');
+	strbuf_add(&reader->pending, line);
+}
+
+void
 record_reader_finish(struct record_reader *reader)
 {
 	hand_on(reader);

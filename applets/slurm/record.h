@@ -38,6 +38,8 @@ struct record_reader {
 
 /* A line_handler, whose context is a record_reader. */
 void record_reader_line(char *line, size_t length, void *reader);
+/* For output whose records begin at known keys: goes on with the record, however it is indented. */
+void record_reader_continue(struct record_reader *, const char *line);
 /* Hands on the last record, and releases the reader. */
 void record_reader_finish(struct record_reader *);
 

@@ -10,8 +10,8 @@ struct map_entry {
 };
 
 /* FNV-1a */
-static size_t
-hash(const char *key)
+size_t
+map_hash(const char *key)
 {
 	uint64_t state = UINT64_C(14695981039346656037);
 
@@ -23,7 +23,7 @@ hash(const char *key)
 static struct map_entry *
 slot_for(const struct map *map, const char *key)
 {
-	size_t slot = hash(key) & (map->capacity - 1);
+	size_t slot = map_hash(key) & (map->capacity - 1);
 
 	while (map->entries[slot].key != NULL && strcmp(map->entries[slot].key, key) != 0)
 		slot = (slot + 1) & (map->capacity - 1);

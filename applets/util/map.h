@@ -12,5 +12,7 @@ struct map {
 void *map_get(const struct map *, const char *key);
 /* The key is not copied: it must last as long as the map. */
 void map_put(struct map *, const char *key, void *value);
+/* Good for telling texts apart, but no defence against a forger. */
+size_t map_hash(const char *);
 
 #endif

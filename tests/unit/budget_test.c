@@ -40,15 +40,15 @@ fund(struct funds *funds, const char *tres, double limit, double used, double he
 static struct verdict
 judge_components(const struct world *world, int components, int64_t minutes)
 {
-	struct demand demand = { .payer = { world->alice, world->qos, world->partition_qos },
+	struct claim claim = { .payer = { world->alice, world->qos, world->partition_qos },
 		.minutes = minutes };
-	struct demands demands = { 0 };
+	struct claims claims = { 0 };
 
-	tres_parse("cpu=2,billing=10", &demand.counted);
-	demand.requested = demand.counted;
+	tres_parse("cpu=2,billing=10", &claim.counted);
+	claim.requested = claim.counted;
 	for (int i = 0; i < components; i++)
-		*PUSH(&demands) = demand;
-	return budget_check(&world->cluster.accounts, &demands);
+		*PUSH(&claims) = claim;
+	return budget_check(&world->cluster.accounts, &claims);
 }
 
 static struct verdict

@@ -1,4 +1,4 @@
-#include <inttypes.h>
+#include <math.h>
 
 #include "core/duration.h"
 #include "util/number.h"
@@ -55,12 +55,23 @@ duration_parse_limit(const char *text, int64_t *minutes)
 const char *
 duration_format_seconds(int64_t seconds)
 {
+	const int64_t parts[] = { seconds / 3600 % 24, seconds / 60 % 60, seconds % 60 };
+	struct strbuf text = { 0 };
+
 	if (seconds == UNLIMITED)
 		return "UNLIMITED";
-	const char *clock = text_format("%02" PRId64 ":%02" PRId64 ":%02" PRId64,
-	    seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
+	if (seconds >= 86400) {
+		strbuf_add_fixed(&text, floor((double)seconds / 86400), 0);
+		strbuf_add_char(&text, '-');
+	}
+	/* Not by printf, since a report may have millions of these. */
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		const char digits[] = { ':', (char)('0' + parts[i] / 10),
+			(char)('0' + parts[i] % 10) };
 
-	return seconds < 86400 ? clock : text_format("%" PRId64 "-%s", seconds / 86400, clock);
+		strbuf_add_bytes(&text, digits + (i == 0), sizeof(digits) - (i == 0));
+	}
+	return strbuf_finish(&text);
 }
 
 const char *

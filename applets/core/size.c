@@ -21,7 +21,7 @@ size_scan_suffix(const char **cursor)
 	if (letter == NULL)
 		return 0;
 	(*cursor)++;
-	if (strncasecmp(*cursor, "ib", 2) == 0)
+	if (**cursor != '\0' && strncasecmp(*cursor, "ib", 2) == 0)
 		*cursor += 2;
 	else if (toupper((unsigned char)**cursor) == 'B')
 		(*cursor)++;

@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -54,7 +55,8 @@ tres_add_all(struct tres *tres, const struct tres *more, double times)
 bool
 tres_is_size(const char *name)
 {
-	return text_same(name, "mem") || text_same(name, "tmp") || strncasecmp(name, "bb/", 3) == 0;
+	return text_same(name, "mem") || text_same(name, "tmp") ||
+	    ((*name | 0x20) == 'b' && strncasecmp(name, "bb/", 3) == 0);
 }
 
 bool
@@ -63,24 +65,49 @@ tres_is_gres(const char *name)
 	return strncasecmp(name, "gres/", 5) == 0;
 }
 
+static const char *
+skip_blanks(const char *text)
+{
+	while (isspace((unsigned char)*text))
+		text++;
+	return text;
+}
+
+/* Moves the cursor to the end of the item. */
+static bool
+scan_item(const char **cursor, struct tres *tres)
+{
+	const char *start = *cursor, *end = start;
+
+	while (*end != '\0' && *end != '=' && *end != ',')
+		end++;
+	if (*end != '=' || end == start)
+		return false;
+	const char *value = skip_blanks(end + 1);
+
+	while (isspace((unsigned char)end[-1]))
+		end--;
+	const char *name = text_copy_bytes(start, (size_t)(end - start));
+	const double unit = tres_is_size(name) ? MIB : 1;
+	double count;
+
+	if (!size_scan(&value, unit, &count) ||
+	    (*(value = skip_blanks(value)) != ',' && *value != '\0'))
+		return false;
+	tres_set(tres, name, count / unit);
+	*cursor = value;
+	return true;
+}
+
 const char *
 tres_parse(const char *text, struct tres *tres)
 {
-	const struct strings items = text_split(text, ",");
-
-	for (size_t i = 0; i < items.count; i++) {
-		const char *item = items.items[i], *equals = strchr(item, '=');
-
-		if (equals == NULL || equals == item)
-			return text_format("'%s' is not NAME=COUNT", item);
-		const char *name = text_trim(text_copy_bytes(item, (size_t)(equals - item)));
-		const char *value = equals + 1 + strspn(equals + 1, " \t");
-		const double unit = tres_is_size(name) ? MIB : 1;
-		double count;
-
-		if (!size_scan(&value, unit, &count) || *value != '\0')
-			return text_format("'%s' is not NAME=COUNT", item);
-		tres_set(tres, name, count / unit);
+	while (text != NULL && *(text = skip_blanks(text)) != '\0') {
+		if (*text == ',')
+			text++;
+		else if (!scan_item(&text, tres))
+			return text_format("'%s' is not NAME=COUNT",
+			    text_trim(text_copy_bytes(text, strcspn(text, ","))));
 	}
 	return NULL;
 }

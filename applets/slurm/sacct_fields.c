@@ -29,7 +29,7 @@ numeric(const struct parser *parser, enum sacct_field field)
 {
 	const char *text = parser->row->fields[field];
 
-	return text == NULL || isalpha((unsigned char)*text) ? NULL : text;
+	return text == NULL || (!is_digit(*text) && isalpha((unsigned char)*text)) ? NULL : text;
 }
 
 static const char *
@@ -47,7 +47,8 @@ scaled(struct parser *parser, enum sacct_field field, double bare, const char *e
 
 	if (text == NULL)
 		return NAN;
-	if (size_scan(&text, bare, &value) && text[strspn(text, endings)] == '\0')
+	if (size_scan(&text, bare, &value) &&
+	    (*text == '\0' || text[strspn(text, endings)] == '\0'))
 		return value < LARGEST_MEASURE ? value : NAN;
 	parser->bad = field;
 	return NAN;
@@ -58,6 +59,8 @@ count(struct parser *parser, enum sacct_field field)
 {
 	int64_t whole;
 
+	if (parser->row->fields[field] == NULL)
+		return UNSET;
 	if (number_parse(parser->row->fields[field], LARGEST_COUNT, &whole))
 		return whole;
 	const double value = scaled(parser, field, 1, "");

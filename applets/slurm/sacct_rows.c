@@ -1,3 +1,4 @@
+#include <bsd/stdlib.h>
 #include <ctype.h>
 #include <string.h>
 #include <strings.h>
@@ -56,23 +57,37 @@ sacct_field_name(enum sacct_field field)
 	return field_names[field];
 }
 
-static char *
-find_delimiter(const struct sacct_rows *rows, char *text)
-{
-	for (; (text = strchr(text, rows->delimiter[0])) != NULL; text++)
-		if (rows->delimiter_length == 1 ||
-		    strncmp(text, rows->delimiter, rows->delimiter_length) == 0)
-			break;
-	return text;
-}
-
+/* Notes where the delimiters are, and returns how many. Most of the time of a long report is here.
+ */
 static size_t
-count_delimiters(const struct sacct_rows *rows, char *text)
+find_delimiters(struct sacct_rows *rows, const char *text, size_t length)
 {
-	size_t count = 0;
+	const char first = rows->delimiter[0];
+	size_t found = 0, count = 0;
 
-	for (; (text = find_delimiter(rows, text)) != NULL; text += rows->delimiter_length)
-		count++;
+	if (length >= rows->cut_capacity) {
+		rows->cut_capacity = 2 * length + 1;
+		if ((rows->cuts = reallocarray(
+			 rows->cuts, rows->cut_capacity, sizeof(*rows->cuts))) == NULL)
+			out_of_memory();
+	}
+	uint32_t *cuts = rows->cuts;
+
+	/* Fields are too short for memchr to pay, and a branch would be mispredicted at each. */
+#pragma GCC unroll 8
+	for (uint32_t at = 0; at < length; at++) {
+		cuts[found] = at;
+		found += text[at] == first;
+	}
+	if (rows->delimiter_length == 1)
+		return found;
+	for (size_t i = 0, free_from = 0; i < found; i++) {
+		if (cuts[i] >= free_from &&
+		    strncmp(text + cuts[i], rows->delimiter, rows->delimiter_length) == 0) {
+			free_from = cuts[i] + rows->delimiter_length;
+			cuts[count++] = cuts[i];
+		}
+	}
 	return count;
 }
 
@@ -113,7 +128,7 @@ read_header(struct sacct_rows *rows, const char *line)
 	for (; name != NULL && *name != '\0'; name = end != NULL ? end + length : NULL) {
 		if (rows->column_count == SACCT_COLUMN_LIMIT)
 			return text_format("it has more than %d columns", SACCT_COLUMN_LIMIT);
-		if ((end = find_delimiter(rows, name)) != NULL)
+		if ((end = strstr(name, rows->delimiter)) != NULL)
 			*end = '\0';
 		add_column(rows, name);
 	}
@@ -139,10 +154,10 @@ look_for_header(struct sacct_rows *rows, const char *line)
 static bool
 is_another_header(const struct sacct_rows *rows, const char *line)
 {
+	if (*line >= '0' && *line <= '9')
+		return false;
 	const char *rest = text_after(line, UTF8_BOM);
 
-	if (isdigit((unsigned char)*line))
-		return false;
 	for (line = rest != NULL ? rest : line; *line != '\0'; line++)
 		if (!isalpha((unsigned char)*line) && strchr(rows->delimiter, *line) == NULL)
 			return false;
@@ -150,7 +165,7 @@ is_another_header(const struct sacct_rows *rows, const char *line)
 }
 
 static bool
-can_begin(enum sacct_field field, char first, bool empty)
+can_begin(enum sacct_field field, char first)
 {
 	switch (field) {
 	case SACCT_ID:
@@ -159,34 +174,36 @@ can_begin(enum sacct_field field, char first, bool empty)
 	case SACCT_ELAPSED:
 	case SACCT_CPUS:
 	case SACCT_CPU_TIME:
-		return !empty && isdigit((unsigned char)first);
+		return isdigit((unsigned char)first);
 	case SACCT_STATE:
-		return !empty && isupper((unsigned char)first);
+		return isupper((unsigned char)first);
 	default:
 		return true;
 	}
 }
 
-/* Whether the columns look right if the spare delimiters are part of the text in one of them. */
-static bool
-fits(const struct sacct_rows *rows, char *text, size_t holder, size_t spare)
+/* Where a column begins, if the spare delimiters are part of the text in the holder. */
+static size_t
+start_of(const struct sacct_rows *rows, size_t column, size_t holder, size_t spare)
 {
-	for (size_t column = 0; column < rows->column_count; column++) {
-		char *end = find_delimiter(rows, text);
+	if (column == 0)
+		return 0;
+	return rows->cuts[column - 1 + (column > holder ? spare : 0)] + rows->delimiter_length;
+}
 
-		if (!can_begin(rows->fields[column], *text, end == text))
+/* Whether the columns then look right. */
+static bool
+fits(const struct sacct_rows *rows, const char *text, size_t holder, size_t spare)
+{
+	for (size_t column = 0; column < rows->column_count; column++)
+		if (!can_begin(rows->fields[column], text[start_of(rows, column, holder, spare)]))
 			return false;
-		for (size_t i = 0; column == holder && i < spare; i++)
-			end = find_delimiter(rows, end + rows->delimiter_length);
-		if (end != NULL)
-			text = end + rows->delimiter_length;
-	}
 	return true;
 }
 
 /* The column whose text holds the spare delimiters, or column_count if none can. */
 static size_t
-find_holder(const struct sacct_rows *rows, char *text, size_t spare)
+find_holder(const struct sacct_rows *rows, const char *text, size_t spare)
 {
 	size_t column = 0;
 
@@ -206,6 +223,7 @@ wrong_count(const struct sacct_rows *rows, size_t delimiters)
 	    count < rows->column_count ? "; was it cut short?" : "");
 }
 
+/* The text is the one whose delimiters were found last. */
 static const char *
 hand_on(struct sacct_rows *rows, char *text, size_t delimiters)
 {
@@ -217,17 +235,13 @@ hand_on(struct sacct_rows *rows, char *text, size_t delimiters)
 
 	if (spare > 0 && holder == rows->column_count)
 		return wrong_count(rows, delimiters);
+	for (size_t column = 0; column < delimiters_in_a_row(rows); column++)
+		text[rows->cuts[column + (column >= holder ? spare : 0)]] = '\0';
 	for (size_t column = 0; column < rows->column_count; column++) {
-		char *end = find_delimiter(rows, text);
+		const char *field = text + start_of(rows, column, holder, spare);
 
-		for (size_t i = 0; column == holder && i < spare; i++)
-			end = find_delimiter(rows, end + rows->delimiter_length);
-		if (end != NULL)
-			*end = '\0';
-		if (*text != '\0' && rows->fields[column] != SACCT_FIELD_COUNT)
-			row.fields[rows->fields[column]] = text;
-		if (end != NULL)
-			text = end + rows->delimiter_length;
+		if (rows->fields[column] != SACCT_FIELD_COUNT)
+			row.fields[rows->fields[column]] = *field != '\0' ? field : NULL;
 	}
 	return rows->handler(&row, rows->context);
 }
@@ -236,7 +250,8 @@ static void
 flush(struct sacct_rows *rows)
 {
 	if (rows->pending.length > 0 && rows->error == NULL)
-		rows->error = hand_on(rows, rows->pending.text, rows->pending_delimiters);
+		rows->error = hand_on(rows, rows->pending.text,
+		    find_delimiters(rows, rows->pending.text, rows->pending.length));
 	rows->pending.length = 0;
 	rows->pending_delimiters = 0;
 }
@@ -256,7 +271,7 @@ may_go_on(const struct sacct_rows *rows, size_t delimiters)
 static void
 take_line(struct sacct_rows *rows, char *line, size_t length)
 {
-	const size_t delimiters = count_delimiters(rows, line);
+	const size_t delimiters = find_delimiters(rows, line, length);
 
 	if (rows->pending.length == 0) {
 		rows->line = rows->lines_read;
@@ -277,14 +292,22 @@ take_line(struct sacct_rows *rows, char *line, size_t length)
 
 /* A line that has all the fields of a row is one, unless it completes a row by its first field. */
 static bool
-ends_pending(const struct sacct_rows *rows, char *line)
+ends_pending(struct sacct_rows *rows, const char *line, size_t length)
 {
-	const size_t wanted = delimiters_in_a_row(rows);
+	const size_t wanted = delimiters_in_a_row(rows),
+		     found = find_delimiters(rows, line, length);
 
 	if (rows->pending_delimiters >= wanted)
-		return find_delimiter(rows, line) != NULL;
-	return rows->pending_delimiters > 0 && count_delimiters(rows, line) >= wanted &&
-	    fits(rows, line, 0, 0);
+		return found > 0;
+	return rows->pending_delimiters > 0 && found >= wanted && fits(rows, line, 0, 0);
+}
+
+static bool
+is_blank(const char *line)
+{
+	while (*line == ' ' || *line == '\t')
+		line++;
+	return *line == '\0';
 }
 
 void
@@ -293,12 +316,12 @@ sacct_rows_line(char *line, size_t length, void *context)
 	struct sacct_rows *rows = context;
 
 	rows->lines_read++;
-	if (rows->pending.length > 0 && ends_pending(rows, line))
+	if (rows->pending.length > 0 && ends_pending(rows, line, length))
 		flush(rows);
 	const bool inside_row =
 	    rows->pending.length > 0 && rows->pending_delimiters < delimiters_in_a_row(rows);
 
-	if (rows->error != NULL || (!inside_row && line[strspn(line, " \t")] == '\0'))
+	if (rows->error != NULL || (!inside_row && is_blank(line)))
 		return;
 	if (rows->delimiter == NULL)
 		look_for_header(rows, line);
@@ -314,6 +337,9 @@ sacct_rows_finish(struct sacct_rows *rows)
 {
 	flush(rows);
 	strbuf_release(&rows->pending);
+	free(rows->cuts);
+	rows->cuts = NULL;
+	rows->cut_capacity = 0;
 	if (rows->delimiter == NULL && rows->error == NULL)
 		rows->error = rows->why_no_header;
 }

@@ -76,6 +76,8 @@ struct sacct_rows {
 	const char *why_no_header;
 	struct strbuf pending; /* a row that may go on in the next line */
 	size_t pending_delimiters;
+	uint32_t *cuts; /* the offsets of a row's delimiters */
+	size_t cut_capacity;
 };
 
 /* As sacct spells it. */

@@ -35,25 +35,26 @@ utf8_width(const char *text)
 	return width;
 }
 
-/* The length of the printable character that the text begins with, or 0. */
+/* The length of the printable character beyond ASCII that the text begins with, or 0. */
 static size_t
 printable_length(const char *text)
 {
-	const unsigned char lead = (unsigned char)text[0];
-
-	if (lead < 0x80)
-		return lead >= ' ' && lead != 0x7f;
-	return lead == 0xc2 && (unsigned char)text[1] < 0xa0 ? 0 : utf8_length(text);
+	return (unsigned char)text[0] == 0xc2 && (unsigned char)text[1] < 0xa0 ? 0
+									       : utf8_length(text);
 }
 
 /* Adds the text as far as it is printable and holds nothing special, and returns the rest. */
 static const char *
 add_plain_part(struct strbuf *buffer, const char *text, const char *special)
 {
-	const char *end = text, *limit = text + strcspn(text, special);
+	const char one = special[0], other = special[one != '\0'];
+	const char *end = text;
 
-	for (size_t length; end < limit && (length = printable_length(end)) > 0;)
-		end += length;
+	for (size_t length = 1; length > 0; end += length) {
+		while (*end >= ' ' && *end <= '~' && *end != one && *end != other)
+			end++;
+		length = (unsigned char)*end >= 0x80 ? printable_length(end) : 0;
+	}
 	strbuf_add_bytes(buffer, text, (size_t)(end - text));
 	return end;
 }

@@ -40,8 +40,18 @@ bool
 real_scan(const char **cursor, double *result)
 {
 	const char *text = *cursor;
+	const char *after_digits = text;
+	int64_t whole;
 	char *end;
 
+	/* Most numbers are whole, and strtod is slow. */
+	if (number_scan(&after_digits, (int64_t)EXACT_WHOLE_NUMBERS, &whole) &&
+	    *after_digits != '.' && (*after_digits | 0x20) != 'e' &&
+	    (*after_digits | 0x20) != 'x') {
+		*cursor = after_digits;
+		*result = (double)whole;
+		return true;
+	}
 	/* strtod would also take a sign, "inf", "nan" and hexadecimal. */
 	if (strspn(text, "0123456789.") == 0 || (text[0] == '0' && (text[1] | 0x20) == 'x'))
 		return false;
@@ -66,37 +76,52 @@ real_parse(const char *text, double *result)
 }
 
 /* printf's %f would take most of the time of a report on a million jobs. */
-void
-strbuf_add_fixed(struct strbuf *buffer, double value, int decimals)
+static bool
+add_exactly(struct strbuf *buffer, double value, int decimals, bool keeps_zeros)
 {
+	static const double scales[] = { 1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11,
+		1e12, 1e13, 1e14, 1e15 };
 	char digits[32], *at = digits + sizeof(digits);
-	double scaled = fabs(value);
 
-	for (int i = 0; i < decimals; i++)
-		scaled *= 10;
-	if (!(scaled < EXACT_WHOLE_NUMBERS) || decimals > 15) {
-		strbuf_format(buffer, "%.*f", decimals, value);
-		return;
-	}
-	uint64_t rest = (uint64_t)llround(scaled);
+	if ((size_t)decimals >= COUNT_OF(scales) ||
+	    !(fabs(value) * scales[decimals] < EXACT_WHOLE_NUMBERS))
+		return false;
+	const double scaled = fabs(value) * scales[decimals];
+	uint64_t rest = (uint64_t)(int64_t)scaled;
+
+	rest += scaled - (double)(int64_t)rest >= 0.5;
 	const bool negative = value < 0 && rest > 0;
 
-	for (int place = 0; rest > 0 || place <= decimals; place++, rest /= 10) {
-		if (place == decimals && decimals > 0)
-			*--at = '.';
+	for (; !keeps_zeros && decimals > 0 && rest % 10 == 0; rest /= 10)
+		decimals--;
+	for (int place = 0; place < decimals; place++, rest /= 10)
 		*--at = (char)('0' + rest % 10);
-	}
+	if (decimals > 0)
+		*--at = '.';
+	do
+		*--at = (char)('0' + rest % 10);
+	while ((rest /= 10) > 0);
 	if (negative)
 		*--at = '-';
 	strbuf_add_bytes(buffer, at, (size_t)(digits + sizeof(digits) - at));
+	return true;
+}
+
+void
+strbuf_add_fixed(struct strbuf *buffer, double value, int decimals)
+{
+	if (!add_exactly(buffer, value, decimals, true))
+		strbuf_format(buffer, "%.*f", decimals, value);
 }
 
 void
 strbuf_add_real(struct strbuf *buffer, double value, int decimals)
 {
-	if (value == floor(value))
+	if (fabs(value) < EXACT_WHOLE_NUMBERS && value == (double)(int64_t)value)
 		decimals = 0;
-	strbuf_add_fixed(buffer, value, decimals);
+	if (add_exactly(buffer, value, decimals, false))
+		return;
+	strbuf_format(buffer, "%.*f", decimals, value);
 	if (decimals == 0)
 		return;
 	size_t length = buffer->length;

@@ -5,10 +5,10 @@
 #include "util/arena.h"
 #include "util/strbuf.h"
 
-static void
-reserve(struct strbuf *buffer, size_t more)
+void
+strbuf_reserve(struct strbuf *buffer, size_t more)
 {
-	if (buffer->text != NULL && buffer->length + more < buffer->capacity)
+	if (buffer->length + more < buffer->capacity)
 		return;
 	buffer->capacity = (buffer->length + more) * 3 / 2 + 128;
 	if ((buffer->text = realloc(buffer->text, buffer->capacity)) == NULL)
@@ -16,27 +16,9 @@ reserve(struct strbuf *buffer, size_t more)
 }
 
 void
-strbuf_add_bytes(struct strbuf *buffer, const char *bytes, size_t length)
-{
-	reserve(buffer, length);
-	if (length > 0)
-		memcpy(buffer->text + buffer->length, bytes, length);
-	buffer->length += length;
-	buffer->text[buffer->length] = '\0';
-}
-
-void
 strbuf_add(struct strbuf *buffer, const char *text)
 {
 	strbuf_add_bytes(buffer, text, strlen(text));
-}
-
-void
-strbuf_add_char(struct strbuf *buffer, char character)
-{
-	reserve(buffer, 1);
-	buffer->text[buffer->length++] = character;
-	buffer->text[buffer->length] = '\0';
 }
 
 void
@@ -47,7 +29,7 @@ strbuf_vformat(struct strbuf *buffer, const char *format, va_list arguments)
 	do {
 		va_list copy;
 
-		reserve(buffer, needed);
+		strbuf_reserve(buffer, needed);
 		va_copy(copy, arguments);
 		const int length = vsnprintf(
 		    buffer->text + buffer->length, buffer->capacity - buffer->length, format, copy);

@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 #include <stddef.h>
+#include <string.h>
 
 #define PRINTF_LIKE(at, first) __attribute__((format(printf, at, first)))
 
@@ -12,9 +13,9 @@ struct strbuf {
 	size_t length, capacity;
 };
 
-void strbuf_add_bytes(struct strbuf *, const char *bytes, size_t length);
+/* Makes room for that many more bytes, and the terminator. */
+void strbuf_reserve(struct strbuf *, size_t more);
 void strbuf_add(struct strbuf *, const char *text);
-void strbuf_add_char(struct strbuf *, char);
 PRINTF_LIKE(2, 3) void strbuf_format(struct strbuf *, const char *format, ...);
 PRINTF_LIKE(2, 0) void strbuf_vformat(struct strbuf *, const char *format, va_list);
 /* Adds the separator unless the buffer is empty. */
@@ -23,5 +24,23 @@ void strbuf_truncate(struct strbuf *, size_t length);
 /* Moves the text into the current arena, and leaves the buffer as new. */
 __attribute__((returns_nonnull)) char *strbuf_finish(struct strbuf *);
 void strbuf_release(struct strbuf *);
+
+/* These two are inline, since a long report calls them a hundred times a row. */
+static inline void
+strbuf_add_bytes(struct strbuf *buffer, const char *bytes, size_t length)
+{
+	if (buffer->length + length >= buffer->capacity)
+		strbuf_reserve(buffer, length);
+	if (length > 0)
+		memcpy(buffer->text + buffer->length, bytes, length);
+	buffer->length += length;
+	buffer->text[buffer->length] = '\0';
+}
+
+static inline void
+strbuf_add_char(struct strbuf *buffer, char character)
+{
+	strbuf_add_bytes(buffer, &character, 1);
+}
 
 #endif

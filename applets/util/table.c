@@ -56,24 +56,34 @@ add_cell_text(
 }
 
 static void
-print_json_row(const struct table *table, const struct cell *row)
+print_and_clear(struct strbuf *line)
 {
-	struct json json = { 0 };
+	fwrite(line->text, 1, line->length, stdout);
+	strbuf_truncate(line, 0);
+}
 
-	json_open_object(&json, NULL);
-	FOR_EACH (const size_t, index, &table->shown) {
-		const struct column *column = &table->columns[*index];
-		const struct cell *cell = &row[*index];
+/* Each key is escaped once, by table_init, and not for every row. */
+static void
+print_json_row(struct table *table, const struct cell *row)
+{
+	struct json json = { .buffer = table->kept };
 
+	for (size_t i = 0; i < table->shown.count; i++) {
+		const struct column *column = &table->columns[table->shown.items[i]];
+		const struct cell *cell = &row[table->shown.items[i]];
+
+		strbuf_add_bytes(&json.buffer, table->openings[i], table->widths[i]);
+		json.needs_comma = false;
 		if (column->type == COLUMN_TEXT)
-			json_string(&json, column->key, cell->text);
+			json_string(&json, NULL, cell->text);
 		else if (column->type == COLUMN_BOOLEAN && !isnan(cell->number))
-			json_boolean(&json, column->key, cell->number != 0);
+			json_boolean(&json, NULL, cell->number != 0);
 		else
-			json_real(&json, column->key, cell->number);
+			json_real(&json, NULL, cell->number);
 	}
-	json_close_object(&json);
-	json_print(&json);
+	table->kept = json.buffer;
+	strbuf_add(&table->kept, "}\n");
+	print_and_clear(&table->kept);
 }
 
 static void
@@ -84,8 +94,7 @@ print_piped_row(struct table *table, const struct cell *row)
 		strbuf_add_char(&table->kept, '|');
 	}
 	table->kept.text[table->kept.length - 1] = '\n';
-	fwrite(table->kept.text, 1, table->kept.length, stdout);
-	strbuf_truncate(&table->kept, 0);
+	print_and_clear(&table->kept);
 }
 
 static void
@@ -115,6 +124,21 @@ table_add(struct table *table, const struct cell *row)
 		keep_row(table, row);
 }
 
+static void
+prepare_json(struct table *table)
+{
+	table->openings = allocate(table->shown.count, sizeof(*table->openings));
+	for (size_t i = 0; i < table->shown.count; i++) {
+		struct strbuf opening = { 0 };
+
+		strbuf_add_char(&opening, i == 0 ? '{' : ',');
+		strbuf_add_json(&opening, table->columns[table->shown.items[i]].key);
+		strbuf_add_char(&opening, ':');
+		table->widths[i] = opening.length;
+		table->openings[i] = strbuf_finish(&opening);
+	}
+}
+
 const char *
 table_init(struct table *table, const struct column *columns, size_t count,
     const struct table_style *style)
@@ -139,7 +163,9 @@ table_init(struct table *table, const struct column *columns, size_t count,
 	if (table->shown.count == 0)
 		return "--columns names no column";
 	table->widths = allocate(table->shown.count, sizeof(*table->widths));
-	if (!style->json && !style->no_header)
+	if (style->json)
+		prepare_json(table);
+	else if (!style->no_header)
 		table_add(table, headings);
 	return NULL;
 }

@@ -39,8 +39,9 @@ struct table {
 	struct {
 		VECTOR(size_t);
 	} shown;
-	struct strbuf kept; /* each cell as its colour, its text and a NUL */
-	size_t *widths;
+	struct strbuf kept;    /* each cell as its colour, its text and a NUL */
+	size_t *widths;        /* of the columns shown, or of their openings */
+	const char **openings; /* in JSON, what comes before each value */
 };
 
 /* Returns an error text if the style names an unknown column. */

@@ -100,6 +100,7 @@ void
 report_notice(struct balance_report *out, const struct balance *row)
 {
 	out->any_hidden |= !row->exact || isnan(row->used);
+	out->any_limit_hidden |= isnan(row->available);
 	out->any_limited |= row->bound.fund != NULL;
 	out->any_decays |= usage_is_forgotten(row);
 }
@@ -175,8 +176,9 @@ warn_of_gaps(const struct balance_report *out)
 		    database_error);
 	if (out->any_hidden && cluster->live)
 		report(LEVEL_WARNING,
-		    "PrivateData hides what others have used: what is available is at most the "
-		    "limit, where that can be read, less the usage that you may see%s",
+		    "PrivateData hides what others have used%s, so what is available is known only "
+		    "as a bound: the limit less your own usage%s",
+		    out->any_limit_hidden ? " and some limits" : "",
 		    cluster->accounts.cached ? " (--refresh reads the limits anew)" : "");
 	else if (out->any_hidden)
 		report(LEVEL_WARNING,

@@ -8,7 +8,7 @@
 struct balance_report {
 	const struct session *session;
 	struct table table;
-	bool any_hidden, any_limited, any_decays; /* of the rows so far */
+	bool any_hidden, any_limit_hidden, any_limited, any_decays; /* of the rows so far */
 };
 
 void report_open(

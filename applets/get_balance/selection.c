@@ -59,7 +59,8 @@ unknown_account(struct selection *selection, const char *name)
 	const struct strings *known = &selection->accounts;
 	const char *list = known->count > 0 ? strings_join(known, ", ") : "none";
 
-	return text_format("there is no account '%s'%s; %s has %s", name,
+	return text_format("there is no account '%s'%s%s; %s has %s", name,
+	    cluster->accounts.usage_private ? " that PrivateData lets you see" : "",
 	    text_suggestion(name, known), user != NULL ? text_format("user %s", user) : "the input",
 	    list);
 }

@@ -105,12 +105,13 @@ void
 database_read(const struct slurm *slurm, enum database_scope scope, struct cluster *cluster)
 {
 	struct accounts *accounts = &cluster->accounts;
-	struct question questions[2] = { about_qos(slurm, accounts) };
+	struct question questions[2];
 	struct process *calls[COUNT_OF(questions)];
 	size_t count = 1, missed = 0;
 	const int64_t patience =
 	    divide_up(slurm->patience, scope == DATABASE_ACCOUNTS ? 1 : PATIENCE_DIVISOR);
 
+	questions[0] = about_qos(slurm, accounts);
 	if (scope != DATABASE_QOS && accounts->user != NULL)
 		questions[count++] = about_associations(slurm, cluster, scope, questions[0].stamp);
 	for (size_t i = 0; i < count; i++) {

@@ -66,14 +66,28 @@ ask_for_usage(struct reading *reading)
 	return call;
 }
 
+/* One who may not see the top account's usage learns the limits above them from the database. */
+static enum database_scope
+scope_for(const struct live_query *query, const struct accounts *accounts)
+{
+	const bool is_hidden =
+	    accounts->usage_private && accounts_find_account(accounts, "root") == NULL;
+
+	if (!query->accounts)
+		return DATABASE_QOS;
+	return query->all_users || is_hidden ? DATABASE_ACCOUNTS : DATABASE_USER;
+}
+
 static void
 finish_accounts(struct reading *reading, const struct process *usage, const char *unreadable)
 {
 	struct cluster *cluster = reading->reader.cluster;
 	struct accounts *accounts = &cluster->accounts;
-	const struct live_query *query = reading->query;
 	const char *error = slurm_error(usage);
 
+	if (error != NULL && accounts->usage_private)
+		error = text_format(
+		    "%s (under PrivateData, a user who has no account gets no answer)", error);
 	if (error == NULL && unreadable != NULL)
 		error = text_format("scontrol: cannot understand assoc_mgr: %s", unreadable);
 	if (error != NULL || !accounts->stored)
@@ -81,11 +95,7 @@ finish_accounts(struct reading *reading, const struct process *usage, const char
 	if (!accounts->stored)
 		return;
 	accounts->usage_error = error;
-	database_read(reading->slurm,
-	    !query->accounts                                  ? DATABASE_QOS
-		: query->all_users || accounts->usage_private ? DATABASE_ACCOUNTS
-							      : DATABASE_USER,
-	    cluster);
+	database_read(reading->slurm, scope_for(reading->query, accounts), cluster);
 }
 
 static void

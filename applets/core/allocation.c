@@ -13,6 +13,16 @@ allocation_total(const struct allocation *allocation)
 	return total;
 }
 
+int64_t
+allocation_nodes(const struct allocation *allocation)
+{
+	int64_t nodes = 0;
+
+	FOR_EACH (const struct node_use, use, allocation)
+		nodes += use->count;
+	return nodes;
+}
+
 struct allocation
 allocation_from_tres(const struct tres *tres, const struct node_kind *kind)
 {

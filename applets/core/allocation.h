@@ -18,6 +18,7 @@ struct allocation {
 };
 
 struct tres allocation_total(const struct allocation *);
+int64_t allocation_nodes(const struct allocation *);
 /* From a job's AllocTRES. The kind may be NULL, unless the tariff charges for shares of nodes. */
 struct allocation allocation_from_tres(const struct tres *, const struct node_kind *);
 

@@ -2,17 +2,8 @@
 #ifndef CORE_ESTIMATE_H
 #define CORE_ESTIMATE_H
 
+#include "core/demand.h"
 #include "core/price.h"
-#include "core/request.h"
-
-/* A value that the job was given because it named none, or that Slurm changes. */
-struct assumption {
-	const char *what, *value, *source;
-};
-
-struct assumptions {
-	VECTOR(struct assumption);
-};
 
 /* One component of a job, in the partition that it is priced for. */
 struct job_part {
@@ -25,7 +16,8 @@ struct job_part {
 
 	bool placed; /* the rest is known */
 	struct allocation allocation, cheapest, dearest;
-	struct price price, least, most; /* of those three, for one task of an array */
+	const struct partition *cheapest_partition; /* NULL unless it is another of those listed */
+	struct price price, least, most;            /* of those three, for one task of an array */
 	/* What Slurm counts against its limits: the allocation's total, with Slurm's own `billing`.
 	 */
 	struct tres counted;

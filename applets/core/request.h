@@ -28,6 +28,7 @@ enum field {
 	FIELD_TRES_PER_TASK,
 	FIELD_HINT,
 	FIELD_BURST_BUFFER,
+	FIELD_WRAP,
 	/* Numbers; time is in minutes and memory in MiB */
 	FIELD_TIME,
 	FIELD_TIME_MIN,
@@ -51,10 +52,12 @@ enum field {
 	FIELD_MEM_PER_GPU,
 	FIELD_TMP,
 	/* Flags: 1 when on */
+	FIELD_SOCKET_LAYOUT, /* -B was given */
 	FIELD_EXCLUSIVE,
 	FIELD_OVERCOMMIT,
 	FIELD_SPREAD,
 	FIELD_USE_MIN_NODES,
+	FIELD_IGNORE_PBS,
 	FIELD_COUNT
 };
 
@@ -70,10 +73,20 @@ struct component {
 	struct setting settings[FIELD_COUNT];
 };
 
+/* An option that only some versions of Slurm have. Versions are written as 2205. */
+struct dated_option {
+	const char *name;
+	struct place place;
+	int first_version, last_version;
+};
+
 /* One component, unless the job is heterogeneous. */
 struct request {
 	VECTOR(struct component);
 	const char *script; /* its name, or NULL */
+	struct {
+		VECTOR(struct dated_option);
+	} dated_options;
 };
 
 static inline bool
@@ -94,5 +107,15 @@ text_of(const struct component *component, enum field field)
 {
 	return component->settings[field].text;
 }
+
+/* The first of those settings that was given; else one with no place, spelled "the job". */
+#define BLAME(component, ...) \
+	first_given(component, (const enum field[]){ __VA_ARGS__, FIELD_COUNT })
+const struct setting *first_given(const struct component *, const enum field *);
+
+/* Adds an error at the place of the setting that causes it. Returns false. */
+PRINTF_LIKE(4, 5)
+bool refuse(
+    struct findings *, const char *id, const struct setting *cause, const char *format, ...);
 
 #endif

@@ -1,0 +1,338 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/array.h"
+#include "core/duration.h"
+#include "core/job_limits.h"
+#include "core/payer.h"
+#include "core/placement.h"
+#include "util/number.h"
+
+#define PARTITION_LIST_LIMIT 256
+
+/* One component, tried in one partition. */
+struct attempt {
+	struct job_part part;
+	struct findings findings;
+};
+
+struct attempts {
+	VECTOR(struct attempt);
+};
+
+/* What the controller knows of the job's size before it has chosen nodes. */
+static struct tres
+requested_tres(const struct demand *demand)
+{
+	const double nodes = (double)demand->min_nodes;
+	const double cpus =
+	    fmax((double)demand->min_cpus, nodes * (double)demand->min_cpus_per_node);
+	struct tres tres = { 0 };
+
+	tres_set(&tres, "cpu", cpus);
+	tres_set(&tres, "mem",
+	    fmax(cpus * (double)demand->mem_per_cpu, nodes * (double)demand->mem_per_node));
+	tres_set(&tres, "node", nodes);
+	for (size_t i = 0; i < demand->want_count; i++) {
+		const struct gres_want *want = &demand->wants[i];
+		const double count = fmax((double)want->per_job,
+		    fmax(nodes * (double)want->per_node,
+			(double)demand->tasks * (double)want->per_task));
+
+		tres_add(&tres, text_format("gres/%s", want->name), count);
+		if (want->type != NULL)
+			tres_add(&tres, text_format("gres/%s:%s", want->name, want->type), count);
+	}
+	if (demand->mem_per_gpu > 0)
+		tres_set(&tres, "mem", tres_count(&tres, "gres/gpu") * (double)demand->mem_per_gpu);
+	tres_add_all(&tres, &demand->licenses, 1);
+	const struct allocation asked =
+	    allocation_from_tres(&tres, demand->partition->kinds.items[0]);
+
+	return counted_tres(demand->partition, &asked);
+}
+
+/* The default time of a list of partitions is that of its first. */
+static void
+settle_time(const struct cluster *cluster, const struct partition *first, struct job_part *part,
+    int64_t nodes)
+{
+	const struct component *component = part->component;
+	const int64_t longest = limits_longest_time(cluster, part, nodes);
+
+	part->minutes = number_or(component, FIELD_TIME, first->default_minutes);
+	if (part->minutes == UNSET)
+		part->minutes = longest;
+	if (!is_given(component, FIELD_TIME))
+		assume(&part->assumptions, "time", duration_format_minutes(part->minutes),
+		    first->default_minutes != UNSET ? "the partition's default"
+						    : "the longest allowed");
+	if (part->minutes > longest && number_or(component, FIELD_TIME_MIN, UNLIMITED) <= longest) {
+		part->minutes = longest;
+		assume(&part->assumptions, "time", duration_format_minutes(longest),
+		    "the longest allowed, which --time-min accepts");
+	}
+}
+
+/* A limit on nodes narrows the choice. A job that needs more is placed all the same, for its price.
+ */
+static bool
+place_within_limits(const struct demand *demand, const struct node_filter *filter,
+    const struct job_part *part, struct placement *placement, struct findings *findings)
+{
+	struct demand narrowed = *demand;
+	struct findings ignored = { 0 };
+
+	narrowed.max_nodes = limits_most_nodes(demand->cluster, part);
+	if (narrowed.max_nodes >= demand->min_nodes && narrowed.max_nodes < demand->max_nodes &&
+	    place_job(&narrowed, filter, placement, &ignored))
+		return true;
+	return place_job(demand, filter, placement, findings);
+}
+
+static void
+price_part(struct job_part *part)
+{
+	const struct tariff *tariff = &part->partition->tariff;
+	const double minutes = part->minutes == UNLIMITED ? INFINITY : (double)part->minutes;
+
+	part->price = price(tariff, part->qos, &part->allocation, minutes);
+	part->least = price(tariff, part->qos, &part->cheapest, minutes);
+	part->most = price(tariff, part->qos, &part->dearest, minutes);
+	part->counted = counted_tres(part->partition, &part->allocation);
+}
+
+static void
+try_partition(const struct cluster *cluster, const struct partition *first,
+    const struct node_filter *filter, int64_t array_tasks, struct attempt *attempt)
+{
+	struct job_part *part = &attempt->part;
+	struct findings *findings = &attempt->findings;
+	struct demand demand = {
+		.cluster = cluster, .partition = part->partition, .component = part->component
+	};
+	struct placement placement;
+	int64_t counted_nodes = 0;
+
+	payer_resolve(cluster, part, findings);
+	if (part->partition->kinds.count == 0) {
+		refuse(findings, "no-matching-node", BLAME(part->component, FIELD_PARTITION),
+		    "partition %s has no nodes", part->partition->name);
+		return;
+	}
+	FOR_EACH (const struct feature_quota, quota, &filter->constraint.quotas)
+		counted_nodes += quota->nodes;
+	if (demand_resolve(&demand, filter->required_nodes, counted_nodes, findings)) {
+		part->requested = requested_tres(&demand);
+		part->placed = place_within_limits(&demand, filter, part, &placement, findings);
+	}
+	FOR_EACH (const struct assumption, assumption, &demand.assumptions)
+		*PUSH(&part->assumptions) = *assumption;
+	if (part->placed) {
+		part->allocation = placement.usual;
+		part->cheapest = placement.cheapest;
+		part->dearest = placement.dearest;
+	}
+	settle_time(
+	    cluster, first, part, most_of(demand.min_nodes, allocation_nodes(&part->allocation)));
+	if (part->placed)
+		price_part(part);
+	limits_check_partition(part, &demand, findings);
+	limits_check_accounting(cluster, part, array_tasks, findings);
+}
+
+static bool
+list_partitions(const struct cluster *cluster, const struct component *component,
+    struct attempts *attempts, struct findings *findings)
+{
+	const struct setting *cause = BLAME(component, FIELD_PARTITION);
+	const struct strings known = cluster_partition_names(cluster);
+	struct strings names = text_split(cause->text, ",");
+	struct job_part part = { .component = component,
+		.minutes = number_or(component, FIELD_TIME, UNSET) };
+
+	if (names.count == 0 && cluster->default_partition == NULL)
+		return refuse(findings, "no-such-partition", cause,
+		    "there is no default partition; name one of %s", strings_join(&known, ", "));
+	if (names.count > PARTITION_LIST_LIMIT)
+		return refuse(findings, "no-such-partition", cause, "the limit is %d partitions",
+		    PARTITION_LIST_LIMIT);
+	if (names.count == 0) {
+		strings_add(&names, cluster->default_partition);
+		assume(&part.assumptions, "partition", cluster->default_partition,
+		    "the cluster's default");
+	}
+	for (size_t i = 0; i < names.count; i++) {
+		const char *name = names.items[i];
+
+		part.partition = cluster_find_partition(cluster, name);
+		if (part.partition == NULL ||
+		    (cluster->live && cause->text != NULL &&
+			!text_equal(part.partition->name, name)))
+			refuse(findings, "no-such-partition", cause,
+			    "there is no partition '%s'%s; there are %s", name,
+			    text_suggestion(name, &known), strings_join(&known, ", "));
+		if (part.partition == NULL)
+			return false;
+		*PUSH(attempts) = (struct attempt){ .part = part };
+	}
+	return true;
+}
+
+static bool
+would_run(const struct attempt *attempt)
+{
+	return attempt->part.placed && findings_count(&attempt->findings, LEVEL_ERROR) == 0;
+}
+
+static bool
+costs_more(const struct price *one, const struct price *other)
+{
+	return price_amount(one) != price_amount(other) ? price_amount(one) > price_amount(other)
+							: price_rate(one) > price_rate(other);
+}
+
+/* Of several partitions the dearest that would run the job is priced, and the range spans them all.
+ */
+static struct attempt
+best_attempt(const struct attempts *attempts)
+{
+	struct attempt best = attempts->items[0];
+
+	FOR_EACH (const struct attempt, attempt, attempts)
+		if (would_run(attempt)
+			? !would_run(&best) || costs_more(&attempt->part.price, &best.part.price)
+			: attempt->part.placed && !best.part.placed)
+			best = *attempt;
+	FOR_EACH (const struct attempt, attempt, attempts) {
+		if (would_run(attempt) && costs_more(&best.part.least, &attempt->part.least)) {
+			best.part.least = attempt->part.least;
+			best.part.cheapest = attempt->part.cheapest;
+			best.part.cheapest_partition = attempt->part.partition;
+		}
+		if (would_run(attempt) && costs_more(&attempt->part.most, &best.part.most)) {
+			best.part.most = attempt->part.most;
+			best.part.dearest = attempt->part.dearest;
+		}
+	}
+	return best;
+}
+
+/* One partition that cannot run the job does no harm beside one that can, unless Slurm is strict.
+ */
+static void
+pass_on_findings(const struct cluster *cluster, const struct attempts *attempts,
+    const struct attempt *best, struct findings *findings)
+{
+	FOR_EACH (const struct finding, finding, &best->findings)
+		*PUSH(findings) = *finding;
+	FOR_EACH (const struct attempt, attempt, attempts) {
+		FOR_EACH (const struct finding, finding, &attempt->findings) {
+			const bool fatal = !would_run(best) ||
+			    (cluster->partition_limits == ENFORCE_ALL &&
+				text_after(finding->id, "partition-") != NULL);
+
+			if (attempt->part.partition != best->part.partition &&
+			    finding->level == LEVEL_ERROR)
+				findings_add(findings, fatal ? LEVEL_ERROR : LEVEL_WARNING,
+				    finding->id, finding->place, "%s", finding->text);
+		}
+	}
+}
+
+static struct job_part
+estimate_component(const struct cluster *cluster, const struct component *component,
+    int64_t array_tasks, struct findings *findings)
+{
+	struct attempts attempts = { 0 };
+	struct node_filter filter;
+
+	if (!list_partitions(cluster, component, &attempts, findings))
+		return (struct job_part){ .component = component,
+			.minutes = number_or(component, FIELD_TIME, UNSET) };
+	if (!filter_read(cluster, component, &filter, findings))
+		return attempts.items[0].part;
+	FOR_EACH (struct attempt, attempt, &attempts)
+		try_partition(
+		    cluster, attempts.items[0].part.partition, &filter, array_tasks, attempt);
+	const struct attempt best = best_attempt(&attempts);
+
+	pass_on_findings(cluster, &attempts, &best, findings);
+	if (number_or(component, FIELD_TIME_MIN, 0) > best.part.minutes &&
+	    best.part.minutes != UNSET)
+		refuse(findings, "options-conflict", BLAME(component, FIELD_TIME_MIN),
+		    "--time-min is longer than the time limit, %s",
+		    duration_format_minutes(best.part.minutes));
+	return best.part;
+}
+
+static bool
+read_array(const struct cluster *cluster, const struct request *request, struct estimate *estimate,
+    struct findings *findings)
+{
+	const struct setting *cause = &request->items[request->count - 1].settings[FIELD_ARRAY];
+	struct array array;
+
+	if (cause->text == NULL || *cause->text == '\0')
+		return true;
+	const char *error = array_parse(cause->text, &array);
+
+	if (error != NULL)
+		return refuse(findings, "bad-array", cause, "%s: %s", cause->spelling, error);
+	estimate->is_array = true;
+	estimate->array_tasks = array.tasks;
+	estimate->tasks_at_once = least_of(array.tasks, array.at_once);
+	if (request->count > 1)
+		refuse(findings, "bad-array", cause, "a heterogeneous job cannot be an array");
+	else if (array.highest >= cluster->max_array_size)
+		refuse(findings, "array-limit", cause,
+		    "index %" PRId64 " is too high: this cluster takes indexes below %" PRId64
+		    " (MaxArraySize)",
+		    array.highest, cluster->max_array_size);
+	else if (array.tasks > cluster->max_array_tasks)
+		refuse(findings, "array-limit", cause,
+		    "the array has %" PRId64 " tasks, and this cluster allows %" PRId64,
+		    array.tasks, cluster->max_array_tasks);
+	return true;
+}
+
+static void
+check_versions(
+    const struct cluster *cluster, const struct request *request, struct findings *findings)
+{
+	FOR_EACH (const struct dated_option, option, &request->dated_options)
+		if (cluster->version > 0 &&
+		    (cluster->version < option->first_version ||
+			cluster->version > option->last_version))
+			findings_add(findings, LEVEL_WARNING, "option-version", option->place,
+			    "this cluster runs Slurm %d.%02d, which %s --%s",
+			    cluster->version / 100, cluster->version % 100,
+			    cluster->version < option->first_version ? "does not yet have"
+								     : "no longer has",
+			    option->name);
+}
+
+struct estimate
+estimate_job(
+    const struct cluster *cluster, const struct request *request, struct findings *findings)
+{
+	struct estimate estimate = { .array_tasks = 1, .tasks_at_once = 1 };
+
+	check_versions(cluster, request, findings);
+	estimate.priced = read_array(cluster, request, &estimate, findings);
+	FOR_EACH (const struct component, component, request) {
+		const struct job_part part =
+		    estimate_component(cluster, component, estimate.array_tasks, findings);
+
+		*PUSH(&estimate) = part;
+		estimate.priced &= part.placed;
+		if (!part.placed)
+			continue;
+		estimate.tasks_at_once =
+		    least_of(estimate.tasks_at_once, limits_jobs_at_once(cluster, &part));
+		price_add(&estimate.price, &part.price, (double)estimate.array_tasks);
+		price_add(&estimate.least, &part.least, (double)estimate.array_tasks);
+		price_add(&estimate.most, &part.most, (double)estimate.array_tasks);
+	}
+	return estimate;
+}

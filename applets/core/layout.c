@@ -1,0 +1,287 @@
+#include <math.h>
+
+#include "core/layout.h"
+#include "util/number.h"
+
+/* A slot holds the amount of one want, or the tasks. */
+#define TASK_SLOT GRES_WANT_LIMIT
+/* Up to this many, GPUs are chosen one by one; other resources can be counted in millions. */
+#define FEW_DEVICES 64
+
+/* Nodes of one offer that each hold the same. */
+struct group {
+	const struct offer *offer;
+	int64_t nodes;
+	int64_t each[GRES_WANT_LIMIT + 1];
+	int64_t limit; /* of the slot being filled */
+};
+
+struct groups {
+	VECTOR(struct group);
+};
+
+int64_t
+layout_tasks_needed(const struct demand *demand)
+{
+	if (demand->overcommit || demand->tasks_per_node > 0)
+		return demand->tasks;
+	return demand->min_cpus / demand->cpus_per_task;
+}
+
+static void
+add_group(
+    struct groups *groups, const struct group *model, int64_t nodes, size_t slot, int64_t amount)
+{
+	if (nodes == 0)
+		return;
+	struct group *group = PUSH(groups);
+
+	*group = *model;
+	group->nodes = nodes;
+	group->each[slot] = amount;
+}
+
+/* Raises a slot to the total by filling node after node to its group's limit, as Slurm does. */
+static void
+fill(struct groups *groups, size_t slot, int64_t total)
+{
+	struct groups filled = { 0 };
+
+	FOR_EACH (const struct group, group, groups)
+		total -= least_of(total, saturating_multiply(group->nodes, group->each[slot]));
+	if (total == 0)
+		return;
+	FOR_EACH (const struct group, group, groups) {
+		const int64_t had = group->each[slot], room = most_of(0, group->limit - had);
+		const int64_t full =
+		    room == 0 ? group->nodes : least_of(group->nodes, total / room);
+		const int64_t rest = full < group->nodes ? total - full * room : 0;
+
+		add_group(&filled, group, full, slot, had + room);
+		add_group(&filled, group, rest > 0, slot, had + rest);
+		add_group(&filled, group, group->nodes - full - (rest > 0), slot, had);
+		total -= full * room + rest;
+	}
+	*groups = filled;
+}
+
+static int64_t
+gres_on_node(const struct demand *demand, const struct group *group, size_t slot)
+{
+	const int64_t per_task = demand->wants[slot].per_task;
+
+	return per_task > 0 && demand->tasks_per_node == 0
+	    ? saturating_multiply(per_task, group->each[TASK_SLOT])
+	    : group->each[slot];
+}
+
+static int64_t
+gpus_on_node(const struct demand *demand, const struct group *group)
+{
+	int64_t gpus = 0;
+
+	for (size_t i = 0; i < demand->want_count; i++)
+		if (is_gpu(&demand->wants[i]))
+			gpus = saturating_add(gpus, gres_on_node(demand, group, i));
+	return gpus;
+}
+
+static void
+spread_gres(const struct demand *demand, struct groups *groups)
+{
+	for (size_t i = 0; i < demand->want_count; i++) {
+		const struct gres_want *want = &demand->wants[i];
+
+		FOR_EACH (struct group, group, groups) {
+			group->each[i] =
+			    want->per_task > 0 ? want->per_task : want_on_each_node(demand, want);
+			group->limit = want->per_task > 0
+			    ? saturating_multiply(want->per_task, group->offer->tasks)
+			    : group->offer->gres[i];
+		}
+		fill(groups, i,
+		    most_of(want->per_job,
+			demand->tasks_per_node > 0
+			    ? saturating_multiply(want->per_task, demand->tasks)
+			    : 0));
+	}
+}
+
+/* The fewest tasks that fill whole cores. */
+static int64_t
+tasks_to_whole_cores(const struct demand *demand, const struct offer *offer)
+{
+	int64_t tasks = 1;
+
+	while (tasks * (demand->cpus_per_task % offer->threads) % offer->threads != 0)
+		tasks++;
+	return tasks;
+}
+
+static void
+spread_tasks(const struct demand *demand, struct groups *groups, enum leaning leaning)
+{
+	const int64_t total = demand->overcommit ? 0 : layout_tasks_needed(demand);
+
+	FOR_EACH (struct group, group, groups) {
+		const int64_t round = tasks_to_whole_cores(demand, group->offer);
+		const int64_t cpus = most_of(demand->min_cpus_per_node,
+		    saturating_multiply(demand->cpus_per_gpu, gpus_on_node(demand, group)));
+		const int64_t least = most_of(1,
+		    demand->tasks_per_node > 0 && demand->cpus_per_task > 1 && !demand->overcommit
+			? demand->tasks_per_node
+			: cpus / demand->cpus_per_task);
+
+		group->each[TASK_SLOT] = least;
+		/* First to where a node wastes no thread, or to where it wastes the most. */
+		group->limit = group->offer->tasks;
+		if (leaning == LEAN_CHEAP)
+			group->limit = least_of(group->limit, divide_up(least, round) * round);
+		else if (leaning == LEAN_DEAR)
+			group->limit -= (group->limit - 1) % round;
+	}
+	fill(groups, TASK_SLOT, total);
+	FOR_EACH (struct group, group, groups)
+		group->limit = group->offer->tasks;
+	fill(groups, TASK_SLOT, total);
+}
+
+static const char *
+typed_name(const struct gres *gres)
+{
+	return text_format("gres/%s:%s", gres->name, gres->type);
+}
+
+static void
+add_gres(struct tres *each, const struct gres *gres, int64_t count)
+{
+	if (gres->not_consumed || count == 0)
+		return;
+	tres_add(each,
+	    text_same(gres->name, "gpu") ? "gres/gpu" : text_format("gres/%s", gres->name),
+	    (double)count);
+	if (gres->type != NULL)
+		tres_add(each, typed_name(gres), (double)count);
+}
+
+/* Where only the largest term counts, a type's merit lies in how large its own term would be. */
+static double
+merit(const struct tariff *tariff, const struct gres *gres, int64_t taken, int64_t count,
+    enum leaning leaning)
+{
+	const double weight =
+	    gres->type != NULL ? tres_count(&tariff->weights, typed_name(gres)) : 0;
+
+	if (leaning == LEAN_CHEAP)
+		return -weight * (tariff->combine == COMBINE_MAX ? (double)(taken + 1) : 1);
+	return weight *
+	    (tariff->combine == COMBINE_MAX ? (double)least_of(gres->count - taken, count) : 1);
+}
+
+static void
+add_wanted_gres(const struct demand *demand, const struct gres_want *want, int64_t count,
+    const struct gres_list *on_node, enum leaning leaning, struct tres *each)
+{
+	int64_t *taken = allocate(on_node->count, sizeof(*taken));
+
+	while (count > 0) {
+		double best_merit = -INFINITY;
+		size_t best = on_node->count;
+
+		for (size_t i = 0; i < on_node->count; i++) {
+			const struct gres *gres = &on_node->items[i];
+
+			if (taken[i] == gres->count || !text_same(gres->name, want->name) ||
+			    (want->type != NULL && !text_same(gres->type, want->type)))
+				continue;
+			const double its_merit =
+			    merit(&demand->partition->tariff, gres, taken[i], count, leaning);
+
+			if (its_merit > best_merit) {
+				best_merit = its_merit;
+				best = i;
+			}
+		}
+		if (best == on_node->count)
+			break;
+		const int64_t step = leaning == LEAN_CHEAP && count <= FEW_DEVICES
+		    ? 1
+		    : least_of(count, on_node->items[best].count - taken[best]);
+
+		taken[best] += step;
+		count -= step;
+	}
+	for (size_t i = 0; i < on_node->count; i++)
+		add_gres(each, &on_node->items[i], taken[i]);
+}
+
+static bool
+is_wanted(const struct demand *demand, const char *name)
+{
+	for (size_t i = 0; i < demand->want_count; i++)
+		if (text_same(demand->wants[i].name, name))
+			return true;
+	return false;
+}
+
+/* Shards and MPS are shares of the GPUs, so a whole node brings one or the other. */
+static void
+add_all_gres(const struct demand *demand, const struct node_kind *kind, struct tres *each)
+{
+	const bool wants_shares = is_wanted(demand, "shard") || is_wanted(demand, "mps");
+
+	FOR_EACH (const struct gres, gres, &kind->gres)
+		if (text_list_has("shard,mps", gres->name)
+			? is_wanted(demand, gres->name)
+			: !(wants_shares && text_same(gres->name, "gpu")))
+			add_gres(each, gres, gres->count);
+}
+
+static struct tres
+holdings_of_node(const struct demand *demand, const struct group *group, enum leaning leaning)
+{
+	const struct node_kind *kind = group->offer->kind;
+	const int64_t gpus =
+	    demand->exclusive ? gres_count(&kind->gres, "gpu", NULL) : gpus_on_node(demand, group);
+	const int64_t used =
+	    most_of(saturating_multiply(group->each[TASK_SLOT], demand->cpus_per_task),
+		saturating_multiply(demand->cpus_per_gpu, gpus));
+	const int64_t cpus =
+	    offer_billed_cpus(demand, group->offer, least_of(used, group->offer->cpus));
+	struct tres each = { 0 };
+
+	tres_set(&each, "cpu", (double)cpus);
+	if (demand->cluster->allocates_memory)
+		tres_set(&each, "mem", (double)offer_memory(demand, group->offer, cpus, gpus));
+	tres_set(&each, "node", 1);
+	if (demand->exclusive)
+		add_all_gres(demand, kind, &each);
+	for (size_t i = 0; !demand->exclusive && i < demand->want_count; i++)
+		add_wanted_gres(demand, &demand->wants[i], gres_on_node(demand, group, i),
+		    &kind->gres, leaning, &each);
+	if (number_or(demand->component, FIELD_TMP, 0) > 0)
+		tres_set(&each, "tmp", (double)number_or(demand->component, FIELD_TMP, 0));
+	return each;
+}
+
+struct allocation
+layout_allocate(const struct demand *demand, const struct picks *picks, enum leaning leaning)
+{
+	struct allocation allocation = { .shared = demand->licenses };
+	struct groups groups = { 0 };
+
+	FOR_EACH (const struct pick, pick, picks)
+		add_group(
+		    &groups, &(struct group){ .offer = pick->offer }, pick->nodes, TASK_SLOT, 1);
+	spread_gres(demand, &groups);
+	spread_tasks(demand, &groups, leaning);
+	FOR_EACH (const struct group, group, &groups) {
+		struct node_use use = { group->offer->kind, group->nodes,
+			holdings_of_node(demand, group, leaning) };
+
+		FOR_EACH (struct tres_item, item, &use.total)
+			item->count *= (double)group->nodes;
+		*PUSH(&allocation) = use;
+	}
+	return allocation;
+}

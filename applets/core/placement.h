@@ -1,0 +1,19 @@
+/* Chooses nodes for a job: the choice that it is priced for, and the two that bound all others. */
+#ifndef CORE_PLACEMENT_H
+#define CORE_PLACEMENT_H
+
+#include "core/allocation.h"
+#include "core/eligible.h"
+
+struct placement {
+	/* The dearest kind of node that can hold the job, and the fewest of them; the most for -N
+	 * 1-3. */
+	struct allocation usual;
+	struct allocation cheapest, dearest;
+};
+
+/* False, with the reason, if the partition cannot hold the job. */
+bool place_job(
+    const struct demand *, const struct node_filter *, struct placement *, struct findings *);
+
+#endif

@@ -2,10 +2,8 @@
 #ifndef SLURM_SBATCH_H
 #define SLURM_SBATCH_H
 
-#include "core/request.h"
+#include "slurm/sbatch_options.h"
 #include "util/file.h"
-
-enum submitter { SUBMITTER_SBATCH, SUBMITTER_SALLOC, SUBMITTER_SRUN };
 
 struct submission {
 	enum submitter submitter;
@@ -20,5 +18,8 @@ struct submission {
  * job asks for is not plain either, so that it cannot be priced.
  */
 bool sbatch_read(const struct submission *, struct request *, struct findings *);
+
+/* A copy of a request of one component, with options such as "--mem=4G" in place of its own. */
+struct request sbatch_vary(const struct request *, const struct strings *options);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "util/escape.h"
 #include "util/finding.h"
+#include "util/number.h"
 #include "util/terminal.h"
 #include "util/text.h"
 
@@ -68,6 +69,16 @@ finding_format(const struct finding *finding)
 {
 	return text_format(
 	    "%s%s: %s", place_prefix(finding->place), level_name(finding->level), finding->text);
+}
+
+void
+finding_add_json(struct json *json, const struct finding *finding)
+{
+	json_string(json, "id", finding->id);
+	json_string(json, "level", level_name(finding->level));
+	json_string(json, "file", finding->place.file);
+	json_integer(json, "line", finding->place.line > 0 ? finding->place.line : UNSET);
+	json_string(json, "text", finding->text);
 }
 
 void

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "util/arena.h"
+#include "util/json.h"
 #include "util/status.h"
 #include "util/strbuf.h"
 
@@ -34,6 +35,8 @@ size_t findings_count(const struct findings *, enum level);
 const char *level_name(enum level);
 /* "file:line: level: text", without the parts that it lacks. */
 const char *finding_format(const struct finding *);
+/* Adds the keys id, level, file, line and text to an open object. */
+void finding_add_json(struct json *, const struct finding *);
 void finding_print(const struct finding *, bool with_id);
 
 /* Prints "command: level: text". */

@@ -1,0 +1,228 @@
+/* Cheaper ways to ask. Each is priced by the engine, and is told only if it runs and saves. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/size.h"
+#include "job_estimate/job.h"
+#include "util/number.h"
+
+#define LEAST_SAVING 0.05
+/* Memory is advised in these steps, the small one only for small amounts. */
+#define SMALL_STEP_MB 256
+#define LARGE_STEP_MB 1024
+
+struct adviser {
+	const struct session *session;
+	struct job *job;
+	const struct job_part *part;
+	double cost;
+};
+
+struct memory_option {
+	const char *name;
+	int64_t mb;
+	struct place place;
+};
+
+/* An estimate with no price if the job would not run so. */
+static struct estimate
+estimate_with(const struct adviser *adviser, const struct request *request)
+{
+	struct findings findings = { 0 };
+	struct estimate estimate = estimate_job(&adviser->session->cluster, request, &findings);
+
+	estimate.priced &= findings_count(&findings, LEVEL_ERROR) == 0;
+	return estimate;
+}
+
+static double
+cost_of(const struct estimate *estimate)
+{
+	return estimate->priced ? price_amount(&estimate->price) : INFINITY;
+}
+
+static struct estimate
+estimate_with_option(const struct adviser *adviser, const char *option)
+{
+	const struct request request =
+	    sbatch_vary(&adviser->job->request, &(struct strings){ &option, 1 });
+
+	return estimate_with(adviser, &request);
+}
+
+static bool
+saves(const struct adviser *adviser, const struct estimate *estimate)
+{
+	return cost_of(estimate) <= adviser->cost * (1 - LEAST_SAVING);
+}
+
+static const char *
+describe_saving(const struct adviser *adviser, const struct estimate *estimate)
+{
+	const double saved = 1 - cost_of(estimate) / adviser->cost;
+	const struct charge *charge = &estimate->price.items[0];
+
+	return text_format("would %s, to %s",
+	    fabs(saved - 0.5) < 0.005 ? "halve it"
+				      : text_format("cut it by %.0f%%", floor(saved * 100)),
+	    units_describe(&adviser->session->config.units, charge->pool, charge->amount));
+}
+
+static struct memory_option
+memory_option_of(const struct job_part *part)
+{
+	const struct setting *settings = part->component->settings;
+
+	if (settings[FIELD_MEM_PER_CPU].number > 0)
+		return (struct memory_option){ "mem-per-cpu", settings[FIELD_MEM_PER_CPU].number,
+			settings[FIELD_MEM_PER_CPU].place };
+	if (settings[FIELD_MEM_PER_GPU].number > 0)
+		return (struct memory_option){ "mem-per-gpu", settings[FIELD_MEM_PER_GPU].number,
+			settings[FIELD_MEM_PER_GPU].place };
+	return (struct memory_option){ "mem",
+		llround(tres_count(&part->counted, "mem") / tres_count(&part->counted, "node")),
+		settings[FIELD_MEM].place };
+}
+
+static const char *
+spell_memory(const struct memory_option *option, int64_t mb)
+{
+	return text_format("--%s=%s", option->name, size_format_mb(mb));
+}
+
+/* The most memory that costs no more than the least does, or 0 where every step of it costs. */
+static int64_t
+most_free_memory(
+    const struct adviser *adviser, const struct memory_option *option, double least_cost)
+{
+	const int64_t step = option->mb > 8 * LARGE_STEP_MB ? LARGE_STEP_MB : SMALL_STEP_MB;
+	int64_t free_steps = 0, dear_steps = divide_up(option->mb, step);
+
+	while (dear_steps - free_steps > 1) {
+		const int64_t middle = (free_steps + dear_steps) / 2;
+		const struct estimate estimate =
+		    estimate_with_option(adviser, spell_memory(option, middle * step));
+
+		*(cost_of(&estimate) <= least_cost ? &free_steps : &dear_steps) = middle;
+	}
+	return free_steps * step;
+}
+
+static bool
+memory_may_set_price(const struct adviser *adviser)
+{
+	const struct partition *partition = adviser->part->partition;
+	const struct price_term *largest = NULL;
+
+	if (tres_count(&adviser->part->counted, "mem") == 0)
+		return false;
+	FOR_EACH (const struct price_term, term, &adviser->part->price.items[0].terms)
+		if (largest == NULL || term->value > largest->value)
+			largest = term;
+	return (largest != NULL && text_equal(largest->tres, "mem")) ||
+	    !isnan(partition->tariff.node_share) ||
+	    (partition_defaults(&adviser->session->cluster, partition).max_mem_per_cpu > 0 &&
+		!tariff_charges_for(&partition->tariff, "mem"));
+}
+
+/* "you pay for 4 cores and ask for 1", where cores are what the cheaper job pays for. */
+static const char *
+core_equivalent(const struct adviser *adviser, const struct job_part *cheaper)
+{
+	const double asked = tres_count(&cheaper->counted, "cpu");
+
+	FOR_EACH (const struct price_term, term, &cheaper->price.items[0].terms)
+		if (text_equal(term->tres, "cpu") &&
+		    floor(term->value) == floor(price_rate(&cheaper->price)))
+			return text_format(": you pay for %s cores and ask for %s",
+			    real_format(
+				round(10 * price_rate(&adviser->part->price) / term->weight) / 10),
+			    real_format(asked));
+	return "";
+}
+
+static void
+advise_on_memory(const struct adviser *adviser)
+{
+	if (!memory_may_set_price(adviser))
+		return;
+	const struct memory_option option = memory_option_of(adviser->part);
+	const struct estimate least = estimate_with_option(adviser, spell_memory(&option, 1));
+
+	if (!saves(adviser, &least))
+		return;
+	int64_t mb = most_free_memory(adviser, &option, cost_of(&least));
+
+	if (mb == 0)
+		mb = divide_up(option.mb, 2);
+	const struct estimate cheaper = estimate_with_option(adviser, spell_memory(&option, mb));
+
+	if (saves(adviser, &cheaper))
+		findings_add(&adviser->job->findings, LEVEL_ADVICE, "less-memory", option.place,
+		    "memory sets the price%s; %s %s", core_equivalent(adviser, &cheaper.items[0]),
+		    spell_memory(&option, mb), describe_saving(adviser, &cheaper));
+}
+
+/* For an option that makes the job pay for CPUs that it leaves idle. */
+static void
+advise_dropping(const struct adviser *adviser, enum field field, const char *noun)
+{
+	const struct setting *setting = &adviser->part->component->settings[field];
+
+	if (setting->spelling == NULL)
+		return;
+	struct request request = sbatch_vary(&adviser->job->request, &(struct strings){ 0 });
+
+	request.items[0].settings[field] = (struct setting){ 0 };
+	const struct estimate cheaper = estimate_with(adviser, &request);
+
+	if (!saves(adviser, &cheaper))
+		return;
+	const double paid = tres_count(&adviser->part->counted, "cpu"),
+		     asked = tres_count(&cheaper.items[0].counted, "cpu");
+
+	findings_add(&adviser->job->findings, LEVEL_ADVICE, "idle-cpus", setting->place,
+	    "%s; leaving out %s %s",
+	    paid > asked ? text_format("you pay for %s %s and ask for %s", real_format(paid), noun,
+			       real_format(asked))
+			 : "you pay for all that is on the node",
+	    setting->spelling, describe_saving(adviser, &cheaper));
+}
+
+static void
+advise_on_gpu_type(const struct adviser *adviser)
+{
+	const struct job_part *part = adviser->part;
+	const struct strings types = text_split(gpu_types_of(&part->cheapest), "+");
+
+	if (types.count == 0 || text_equal(types.items[0], gpu_types_of(&part->allocation)))
+		return;
+	const struct strings options = options_for_gpu_type(part->component, types.items[0]);
+	const struct request request = sbatch_vary(&adviser->job->request, &options);
+	const struct estimate cheaper = estimate_with(adviser, &request);
+
+	if (saves(adviser, &cheaper))
+		findings_add(&adviser->job->findings, LEVEL_ADVICE, "cheaper-gpu",
+		    BLAME(part->component, FIELD_GPUS, FIELD_GPUS_PER_NODE, FIELD_GPUS_PER_TASK,
+			FIELD_GRES)
+			->place,
+		    "the type of GPU sets the price; %s %s", strings_join(&options, " "),
+		    describe_saving(adviser, &cheaper));
+}
+
+void
+job_advise(const struct session *session, struct job *job)
+{
+	if (!job->estimate.priced || job->estimate.count > 1)
+		return;
+	const struct adviser adviser = { session, job, &job->estimate.items[0],
+		price_amount(&job->estimate.price) };
+
+	if (adviser.cost == 0 || !isfinite(adviser.cost))
+		return;
+	advise_on_memory(&adviser);
+	advise_dropping(&adviser, FIELD_EXCLUSIVE, "cores");
+	advise_dropping(&adviser, FIELD_HINT, "threads");
+	advise_dropping(&adviser, FIELD_THREADS_PER_CORE, "threads");
+	advise_on_gpu_type(&adviser);
+}

@@ -1,0 +1,81 @@
+/* Puts a job and its cluster together. */
+#include "job_estimate/funds.h"
+#include "job_estimate/job.h"
+
+static const char *
+cluster_of(struct job *job)
+{
+	const struct setting *setting = &job->request.items[0].settings[FIELD_CLUSTERS];
+	const struct strings names = text_split(setting->text, ",");
+
+	if (names.count > 1)
+		findings_add(&job->findings, LEVEL_WARNING, "several-clusters", setting->place,
+		    "Slurm picks the cluster that can start the job first; this price is for %s",
+		    names.items[0]);
+	return names.count > 0 && !text_same(names.items[0], "all") ? names.items[0] : NULL;
+}
+
+static void
+read_cluster(struct session *session, struct job *job, bool again)
+{
+	struct live_query query = {
+		.partitions = true, .nodes = true, .accounts = true, .user = job->user
+	};
+	const char *name = cluster_of(job);
+	const struct cluster *cluster = &session->cluster;
+
+	FOR_EACH (const struct component, component, &job->request)
+		query.licenses |= is_given(component, FIELD_LICENSES);
+	if (!again && cluster->partitions.count > 0 &&
+	    (!cluster->live ||
+		(text_equal(name, session->slurm.cluster) &&
+		    (cluster->licenses_known || !query.licenses))))
+		return;
+	session->slurm.cluster = name;
+	session_read_cluster(session, &query);
+}
+
+bool
+request_assess(const struct session *session, const struct request *request,
+    struct estimate *estimate, struct findings *findings)
+{
+	*estimate = estimate_job(&session->cluster, request, findings);
+	if (findings_count(findings, LEVEL_ERROR) == 0)
+		check_funds(&session->cluster, &session->config.units, estimate, findings);
+	return findings_count(findings, LEVEL_ERROR) == 0;
+}
+
+/* The cache cannot tell that a QOS has been granted, or a flag changed, in the last minutes. */
+static bool
+may_be_outdated(const struct session *session, const struct findings *findings)
+{
+	FOR_EACH (const struct finding, finding, findings)
+		if (finding->level == LEVEL_ERROR &&
+		    text_list_has("qos-not-allowed,partition-closed", finding->id))
+			return session->cluster.accounts.cached;
+	return false;
+}
+
+void
+job_assess(struct session *session, struct job *job)
+{
+	const size_t earlier_findings = job->findings.count;
+	struct findings findings = { 0 };
+
+	job->plain = sbatch_read(&job->submission, &job->request, &job->findings);
+	job_restore_lines(job, earlier_findings);
+	job->findings_of_reading = job->findings.count;
+	if (!job->plain)
+		return;
+	read_cluster(session, job, false);
+	request_assess(session, &job->request, &job->estimate, &findings);
+	if (may_be_outdated(session, &findings)) {
+		session->slurm.refresh = true;
+		read_cluster(session, job, true);
+		findings = (struct findings){ 0 };
+		request_assess(session, &job->request, &job->estimate, &findings);
+	}
+	FOR_EACH (const struct finding, finding, &findings)
+		*PUSH(&job->findings) = *finding;
+	job->runnable = findings_count(&job->findings, LEVEL_ERROR) == 0;
+}

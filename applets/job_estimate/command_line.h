@@ -1,0 +1,20 @@
+/* job_estimate's command line: its own options, in full, among those of sbatch, salloc or srun. */
+#ifndef JOB_ESTIMATE_COMMAND_LINE_H
+#define JOB_ESTIMATE_COMMAND_LINE_H
+
+#include "common.h"
+#include "slurm/sbatch.h"
+
+struct command_line {
+	struct common_options common;
+	bool explain, each, compare, start, no_advice;
+	const char *max_cost, *queued;
+
+	struct submission submission; /* without a script */
+	struct strings scripts;
+};
+
+/* Exits on bad usage. */
+struct command_line command_line_read(const struct command *, int argc, char **argv);
+
+#endif

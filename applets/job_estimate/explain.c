@@ -1,0 +1,191 @@
+/* --explain: the request, the allocation and the price, each with where it comes from. */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "core/hostlist.h"
+#include "core/size.h"
+#include "job_estimate/job.h"
+#include "util/escape.h"
+#include "util/number.h"
+
+#define LONGEST_HOST_LIST 40
+
+static const struct column columns[] = { { .key = "label" }, { .key = "value" },
+	{ .key = "source" } };
+
+static void
+add_row(struct table *table, const char *label, const char *value, const char *source)
+{
+	table_add(table,
+	    (struct cell[]){ { .text = text_format("  %s", label) }, { .text = value },
+		{ .text = source, .colour = COLOUR_DIM } });
+}
+
+static void
+begin_section(struct table *table, const char *title)
+{
+	printf("\n%s\n", terminal_paint(stdout, COLOUR_BOLD, title));
+	table_init(table, columns, COUNT_OF(columns), &(struct table_style){ .no_header = true });
+}
+
+static const char *
+origin_of(const struct job *job, const struct setting *setting)
+{
+	if (setting->variable != NULL)
+		return setting->variable;
+	if (setting->place.line > 0)
+		return text_format("%s:%d", setting->place.file, setting->place.line);
+	if (setting->place.file != NULL)
+		return "the translation from PBS";
+	return job->queued_id != NULL ? text_format("job %s", job->queued_id) : "the command line";
+}
+
+static void
+explain_request(const struct job *job, const struct job_part *part, const char *title)
+{
+	struct strings shown = { 0 };
+	struct table table;
+
+	begin_section(&table, title);
+	for (enum field field = 0; field < FIELD_COUNT; field++) {
+		const struct setting *setting = &part->component->settings[field];
+
+		if (setting->spelling == NULL || field == FIELD_WRAP || field == FIELD_IGNORE_PBS ||
+		    strings_have(&shown, setting->spelling))
+			continue;
+		strings_add(&shown, setting->spelling);
+		add_row(&table, shown.count == 1 ? "given" : "", setting->spelling,
+		    origin_of(job, setting));
+	}
+	FOR_EACH (const struct assumption, assumption, &part->assumptions)
+		add_row(&table, assumption->what, assumption->value, assumption->source);
+	table_finish(&table);
+}
+
+static const char *
+describe_kind(const struct node_kind *kind)
+{
+	const char *hosts = hostlist_compress(&kind->hosts);
+
+	return text_format("like %s: %" PRId64 " CPUs, %s%s%s",
+	    *hosts != '\0' && strlen(hosts) <= LONGEST_HOST_LIST ? hosts : kind->name, kind->cpus,
+	    size_format_mb(kind->memory_mb), kind->gres.count > 0 ? ", " : "",
+	    gres_format(&kind->gres));
+}
+
+static void
+explain_allocation(const struct job_part *part)
+{
+	struct table table;
+
+	begin_section(&table, "Allocation");
+	FOR_EACH (const struct node_use, use, &part->allocation) {
+		struct tres each = { 0 };
+
+		FOR_EACH (const struct tres_item, item, &use->total)
+			if (!text_equal(item->name, "node"))
+				tres_set(&each, item->name, item->count / (double)use->count);
+		add_row(&table,
+		    text_format("%" PRId64 " node%s", use->count, use->count > 1 ? "s, each" : ""),
+		    tres_format(&each), describe_kind(use->kind));
+	}
+	if (part->allocation.shared.count > 0)
+		add_row(&table, "also", tres_format(&part->allocation.shared), "");
+	table_finish(&table);
+}
+
+static void
+explain_term(struct table *table, const struct price_term *term, bool sets_price)
+{
+	const double scale = tres_is_size(term->tres) ? KIB : 1;
+
+	add_row(table, term->tres,
+	    text_format("%s%s x %s = %s", real_format(term->count / scale), scale > 1 ? " GiB" : "",
+		real_format(term->weight * scale), real_format(term->value)),
+	    sets_price          ? "sets the price"
+		: term->counted ? "is added"
+				: "");
+}
+
+static const char *
+describe_rule(const struct tariff *tariff)
+{
+	static const char *const combinations[] = { [COMBINE_SUM] = "the sum",
+		[COMBINE_MAX] = "the largest term",
+		[COMBINE_MAX_PLUS_GRES] = "the largest term, plus each GRES" };
+	static const char *const roundings[] = { [ROUND_NONE] = "",
+		[ROUND_DOWN] = ", rounded down",
+		[ROUND_UP] = ", rounded up",
+		[ROUND_NEAREST] = ", rounded" };
+
+	return text_format("%s%s%s",
+	    tariff->weights.count > 0 ? combinations[tariff->combine]
+				      : "no weights are set, so a CPU counts 1",
+	    isnan(tariff->node_share) ? "" : ", on the job's share of each node",
+	    roundings[tariff->round_rate]);
+}
+
+static void
+explain_charge(const struct session *session, const struct job *job, const struct job_part *part,
+    const struct charge *charge)
+{
+	const struct unit unit = unit_for_pool(&session->config.units, charge->pool);
+	const double tasks = (double)job->estimate.array_tasks;
+	const struct price_term *largest = NULL;
+	struct table table;
+
+	begin_section(&table,
+	    text_equal(charge->pool, DEFAULT_POOL)
+		? "Price"
+		: text_format("Price in %s", escape_terminal(charge->pool)));
+	FOR_EACH (const struct price_term, term, &charge->terms)
+		if (term->counted && (largest == NULL || term->value > largest->value))
+			largest = term;
+	FOR_EACH (const struct price_term, term, &charge->terms)
+		explain_term(&table, term, term == largest);
+	add_row(&table, "billing", text_format("%s a minute", real_format(charge->rate)),
+	    describe_rule(&part->partition->tariff));
+	add_row(&table, "time",
+	    isinf(charge->minutes) ? "no limit"
+				   : text_format("x %s minutes", real_format(charge->minutes)),
+	    charge->minutes > (double)part->minutes && part->minutes != UNLIMITED
+		? "the least that is charged"
+		: "the time limit");
+	if (charge->factor != 1)
+		add_row(&table, "factor", text_format("x %s", real_format(charge->factor)),
+		    part->qos != NULL && part->qos->rule.factor == charge->factor
+			? text_format("QOS %s", part->qos->name)
+			: "the partition's, and the QOS's");
+	if (charge->raised_to_minimum)
+		add_row(&table, "minimum", text_format("raised to %s", real_format(charge->amount)),
+		    "the least charge for a job");
+	if (tasks > 1)
+		add_row(&table, "array", text_format("x %s tasks", real_format(tasks)), "");
+	if (unit.size != 1)
+		add_row(&table, "unit", text_format("/ %s", real_format(unit.size)),
+		    text_format("%s in one of %s", BASE_UNIT, unit.name));
+	add_row(&table, "cost",
+	    isinf(charge->amount)
+		? "unlimited"
+		: units_describe(&session->config.units, charge->pool, charge->amount * tasks),
+	    "");
+	table_finish(&table);
+}
+
+void
+job_explain(const struct session *session, const struct job *job)
+{
+	for (size_t i = 0; i < job->estimate.count; i++) {
+		const struct job_part *part = &job->estimate.items[i];
+
+		explain_request(job, part,
+		    job->estimate.count > 1 ? text_format("Request of component %zu", i)
+					    : "Request");
+		if (!part->placed)
+			continue;
+		explain_allocation(part);
+		FOR_EACH (const struct charge, charge, &part->price)
+			explain_charge(session, job, part, charge);
+	}
+}

@@ -1,0 +1,63 @@
+#include <inttypes.h>
+
+#include "job_estimate/job.h"
+
+static const char *
+retyped(const char *text, const char *prefix, const char *type, bool *has_gpu)
+{
+	struct strings items = text_split(text, ",");
+
+	for (size_t i = 0; i < items.count; i++) {
+		const char *family = text_after(items.items[i], "gres/") != NULL ? "gres/" : "";
+		struct gres_list list = { 0 };
+
+		if (gres_parse(text_format("%s%s", prefix, items.items[i]), &list) != NULL ||
+		    list.count != 1 || !text_same(list.items[0].name, "gpu") ||
+		    list.items[0].count == 0)
+			continue;
+		items.items[i] =
+		    text_format("%s%s%s%c%" PRId64, family, *prefix == '\0' ? "gpu:" : "", type,
+			*family != '\0' ? '=' : ':', list.items[0].count);
+		*has_gpu = true;
+	}
+	return strings_join(&items, ",");
+}
+
+struct strings
+options_for_gpu_type(const struct component *component, const char *type)
+{
+	static const struct {
+		enum field field;
+		const char *option, *prefix;
+	} fields[] = {
+		{ FIELD_GRES, "gres", "" },
+		{ FIELD_TRES_PER_TASK, "tres-per-task", "" },
+		{ FIELD_GPUS, "gpus", "gpu:" },
+		{ FIELD_GPUS_PER_NODE, "gpus-per-node", "gpu:" },
+		{ FIELD_GPUS_PER_SOCKET, "gpus-per-socket", "gpu:" },
+		{ FIELD_GPUS_PER_TASK, "gpus-per-task", "gpu:" },
+	};
+	struct strings options = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(fields); i++) {
+		bool has_gpu = false;
+		const char *value =
+		    retyped(text_of(component, fields[i].field), fields[i].prefix, type, &has_gpu);
+
+		if (has_gpu)
+			strings_add(&options, text_format("--%s=%s", fields[i].option, value));
+	}
+	return options;
+}
+
+const char *
+gpu_types_of(const struct allocation *allocation)
+{
+	const struct tres total = allocation_total(allocation);
+	struct strings types = { 0 };
+
+	FOR_EACH (const struct tres_item, item, &total)
+		if (text_after(item->name, "gres/gpu:") != NULL)
+			strings_add(&types, text_after(item->name, "gres/gpu:"));
+	return strings_join(&types, "+");
+}

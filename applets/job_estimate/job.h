@@ -1,0 +1,55 @@
+/* One job on its way through job_estimate, and the steps that it takes. Each step has its file. */
+#ifndef JOB_ESTIMATE_JOB_H
+#define JOB_ESTIMATE_JOB_H
+
+#include "common.h"
+#include "core/estimate.h"
+#include "pbs/translate.h"
+#include "slurm/sbatch.h"
+
+struct job {
+	struct submission submission;
+	const struct pbs_translation *translation; /* NULL unless it is a PBS script */
+	const char *user;                          /* NULL for the caller */
+	const char *queued_id;                     /* NULL unless it waits in the queue */
+
+	struct request request;
+	bool plain; /* the request can be priced */
+	struct estimate estimate;
+	struct findings findings;
+	size_t
+	    findings_of_reading; /* how many of the first are about the script and options alone */
+	bool runnable;
+	const char *expected_start; /* NULL unless Slurm was asked */
+};
+
+/* source.c: each fills in the submission. The first returns an error text; the second exits. */
+const char *job_from_script(const struct session *, const char *path, struct job *);
+void job_from_queue(const struct session *, const char *id, struct job *);
+/* Points what came from a translated script back at the user's own lines. */
+void job_restore_lines(struct job *, size_t first_finding);
+
+/* assess.c: reads the request, and the cluster unless the last job's will do, and judges the job.
+ */
+void job_assess(struct session *, struct job *);
+/* The estimate and the budget check. Returns whether the job would run. */
+bool request_assess(
+    const struct session *, const struct request *, struct estimate *, struct findings *);
+
+/* These add findings. */
+void job_remark(const struct session *, struct job *);
+void job_advise(const struct session *, struct job *);
+void job_ask_start(const struct session *, struct job *);
+
+/* These print. The comparison returns whether the job can run anywhere. */
+void print_costs(const struct units *, const char *lead, const struct price *, const char *tail);
+void job_print_json(const struct session *, const struct job *);
+void job_explain(const struct session *, const struct job *);
+bool job_compare(const struct session *, const struct job *);
+
+/* The options that ask for the component's GPUs, with another type. */
+struct strings options_for_gpu_type(const struct component *, const char *type);
+/* The GPU types in an allocation, joined by "+"; "" if it has none. */
+const char *gpu_types_of(const struct allocation *);
+
+#endif

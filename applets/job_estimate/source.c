@@ -1,0 +1,90 @@
+/* Where a job comes from: a Slurm script, a PBS script, or the queue. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "job_estimate/job.h"
+#include "slurm/waiting_job.h"
+
+static const char *
+translate(const struct session *session, const char *path, struct job *job)
+{
+	struct pbs_translation *translation = allocate(1, sizeof(*translation));
+	struct pbs_source source = { .path = path,
+		.script = job->submission.script,
+		.config = &session->config,
+		.home = getenv("HOME") };
+	const char *error = pbs_dialect_stated(NULL, &source.dialect);
+
+	if (error != NULL || (error = pbs_translate(&source, translation)) != NULL)
+		return error;
+	findings_add(&job->findings, LEVEL_WARNING, "pbs-script",
+	    (struct place){ job->submission.script_name, 0 },
+	    "this PBS script is priced as pbs2slurm translates it; plain sbatch would read it "
+	    "differently");
+	FOR_EACH (const struct finding, finding, &translation->findings)
+		if (finding->level >= LEVEL_WARNING)
+			*PUSH(&job->findings) = *finding;
+	job->translation = translation;
+	job->submission.script = &translation->script;
+	return NULL;
+}
+
+const char *
+job_from_script(const struct session *session, const char *path, struct job *job)
+{
+	struct contents *script = allocate(1, sizeof(*script));
+	const char *error = file_read(path, SCRIPT_LIMIT, script);
+
+	job->submission.script_name = file_display_name(path);
+	job->submission.script = script;
+	if (error != NULL || pbs_script_kind(script) != SCRIPT_PBS ||
+	    strings_have(&job->submission.options, "--ignore-pbs"))
+		return error;
+	return translate(session, path, job);
+}
+
+void
+job_restore_lines(struct job *job, size_t first_finding)
+{
+	if (job->translation == NULL)
+		return;
+	for (struct finding *finding = job->findings.items + first_finding;
+	     finding < job->findings.items + job->findings.count; finding++)
+		finding->place.line = pbs_source_line(job->translation, finding->place.line);
+	FOR_EACH (struct component, component, &job->request)
+		for (struct setting *setting = component->settings;
+		     setting < component->settings + FIELD_COUNT; setting++)
+			setting->place.line =
+			    pbs_source_line(job->translation, setting->place.line);
+}
+
+void
+job_from_queue(const struct session *session, const char *id, struct job *job)
+{
+	struct slurm slurm = session->slurm;
+	struct waiting_job waiting;
+	struct request given;
+
+	if (strspn(id, "0123456789") == 0 || id[strspn(id, "0123456789_+")] != '\0')
+		fail(STATUS_BAD_INPUT, "--queued takes a job's id, such as 12 or 12_3, not '%s'",
+		    id);
+	sbatch_read(&job->submission, &given, &(struct findings){ 0 });
+	slurm.cluster = text_of(&given.items[0], FIELD_CLUSTERS);
+	const char *error = waiting_job_read(&slurm, id, &waiting);
+
+	if (error != NULL)
+		fail(STATUS_NO_SLURM, "%s", error);
+	if (waiting.options.count == 0)
+		fail(STATUS_BAD_INPUT,
+		    "job %s is %s; 'seff-lite %s' gives the cost of one that has started", id,
+		    waiting.state != NULL ? text_lower(waiting.state) : "not in the queue", id);
+	/* The user's own options come last, to ask what a change would do. */
+	for (size_t i = 0; i < job->submission.options.count; i++)
+		strings_add(&waiting.options, job->submission.options.items[i]);
+	job->submission = (struct submission){ .options = waiting.options };
+	job->user = waiting.user;
+	job->queued_id = id;
+	if (!text_equal(waiting.reason, "None"))
+		findings_add(&job->findings, LEVEL_NOTE, "pending-reason", NOWHERE,
+		    "job %s waits; Slurm's reason is %s", id, waiting.reason);
+}

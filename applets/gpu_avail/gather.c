@@ -1,0 +1,157 @@
+#include <time.h>
+
+#include "gpu_avail/gather.h"
+#include "slurm/gpu_jobs.h"
+#include "slurm/gpu_scene.h"
+#include "slurm/scontrol.h"
+#include "util/file.h"
+
+struct saved_reader {
+	struct cluster_reader cluster;
+	struct scene_reader scene;
+};
+
+static void
+take_saved_record(const struct record *record, void *context)
+{
+	struct saved_reader *reader = context;
+	const struct node_kind *kind = scontrol_add_node(&reader->cluster, record);
+
+	if (kind != NULL)
+		scene_add_node(record, kind, &reader->scene);
+}
+
+static void
+read_saved(struct session *session, struct gpu_scene *scene)
+{
+	const char *path = session->options->from, *name = file_display_name(path);
+	struct cluster *cluster = &session->cluster;
+	struct saved_reader reader = { .cluster.cluster = cluster, .scene.scene = scene };
+	struct record_reader records = { .handler = take_saved_record, .context = &reader };
+	const char *error = file_read_lines(path, record_reader_line, &records);
+
+	record_reader_finish(&records);
+	if (error != NULL)
+		fail(STATUS_BAD_INPUT, "%s", error);
+	if ((error = reader.cluster.error) != NULL || (error = reader.scene.error) != NULL)
+		fail(STATUS_BAD_INPUT, "%s: %s", name, error);
+	if (cluster->kinds.count == 0)
+		fail(STATUS_BAD_INPUT, "%s: it lists no node; --from reads 'scontrol -d show node'",
+		    name);
+	scontrol_finish(&reader.cluster);
+	if (cluster->partitions.count == 0)
+		cluster_add_partition(cluster, "")->kinds = cluster->kinds;
+	session_apply_config(session);
+}
+
+/* Without them, a reserved node is taken to be reserved for others, which is the safe side. */
+static void
+finish_reservations(
+    struct cluster *cluster, const struct gpu_scene *scene, const struct process *call)
+{
+	const char *error = slurm_error(call);
+
+	if (error != NULL)
+		report(LEVEL_WARNING, "reservations are not known, so the counts may be off: %s",
+		    error);
+	FOR_EACH (const struct reservation, reservation, &scene->reservations)
+		if (reservation->groups.allowed.count + reservation->groups.denied.count > 0 &&
+		    cluster->user_groups.count == 0)
+			cluster->user_groups = slurm_groups(NULL);
+}
+
+static void
+read_live(struct session *session, struct gpu_scene *scene, struct process *queue_listing)
+{
+	struct scene_reader reader = { .scene = scene };
+	struct record_reader records = { .handler = scene_add_reservation, .context = &reader };
+	struct process *reservations =
+	    slurm_call(&session->slurm, "scontrol", "-d", "-o", "show", "reservation", NULL);
+	struct live_query query = { .partitions = true,
+		.nodes = true,
+		.accounts = true,
+		.on_node = scene_add_node,
+		.context = &reader };
+
+	strings_add(&reservations->environment, "SLURM_TIME_FORMAT=%s");
+	reservations->on_line = record_reader_line;
+	reservations->context = &records;
+	*PUSH(&query.also) = reservations;
+	if (queue_listing != NULL)
+		*PUSH(&query.also) = queue_listing;
+	session_ask_slurm(session, &query);
+	record_reader_finish(&records);
+	if (reader.error != NULL)
+		fail(STATUS_NO_SLURM, "scontrol: cannot understand %s", reader.error);
+	finish_reservations(&session->cluster, scene, reservations);
+	if (session->cluster.accounts.usage_error != NULL)
+		report(LEVEL_WARNING,
+		    "your accounts are not known, so partitions that are closed "
+		    "to them may be counted: %s",
+		    session->cluster.accounts.usage_error);
+}
+
+/* A slip on the command line is an error; a config that has outlived a partition is not. */
+static struct strings
+choose_partitions(const struct session *session, const struct strings *named)
+{
+	const struct cluster *cluster = &session->cluster;
+	const struct strings known = cluster_partition_names(cluster);
+
+	/* The config speaks of the local cluster. */
+	if (named->count == 0 && session->slurm.cluster != NULL)
+		return *named;
+	const struct strings *chosen =
+	    named->count > 0 ? named : &session->config.settings.gpu_partitions;
+
+	for (size_t i = 0; i < chosen->count; i++) {
+		const char *name = chosen->items[i];
+
+		if (cluster_find_partition(cluster, name) != NULL)
+			continue;
+		if (chosen == named)
+			fail(STATUS_BAD_INPUT,
+			    "there is no partition '%s'%s; the partitions are %s", name,
+			    text_suggestion(name, &known), strings_join(&known, ", "));
+		report(LEVEL_WARNING,
+		    "the config's gpu_partitions names '%s', which is no partition%s", name,
+		    text_suggestion(name, &known));
+	}
+	return *chosen;
+}
+
+static void
+read_demand(const struct cluster *cluster, struct queue *queue, const struct process *listing,
+    struct gpu_facts *facts)
+{
+	struct gpu_jobs jobs = { 0 };
+	const char *error = queue_finish(queue, listing);
+
+	if (error != NULL || (error = gpu_jobs_of_queue(queue, &jobs)) != NULL)
+		fail(STATUS_NO_SLURM, "%s", error);
+	facts->demand = gpu_demand(&facts->census, &jobs);
+	facts->queue_read = true;
+	facts->queue_whole = cluster->user_is_root || !strings_have(&cluster->private_data, "jobs");
+}
+
+void
+gather_gpu_facts(struct session *session, const struct strings *partitions, bool with_queue,
+    struct gpu_facts *facts)
+{
+	const bool is_live = session->options->from == NULL;
+	struct queue queue;
+	struct process *listing = is_live && with_queue
+	    ? queue_call(&session->slurm, &(struct queue_query){ 0 }, &queue)
+	    : NULL;
+
+	*facts = (struct gpu_facts){ 0 };
+	if (is_live)
+		read_live(session, &facts->scene, listing);
+	else
+		read_saved(session, &facts->scene);
+	facts->scene.now = time(NULL);
+	facts->scene.partitions = choose_partitions(session, partitions);
+	facts->census = gpu_count(&session->cluster, &facts->scene);
+	if (listing != NULL)
+		read_demand(&session->cluster, &queue, listing, facts);
+}

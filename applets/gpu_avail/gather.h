@@ -1,0 +1,18 @@
+/* Reads the cluster, live or from saved output, and counts its GPUs. Exits on a fault. */
+#ifndef GPU_AVAIL_GATHER_H
+#define GPU_AVAIL_GATHER_H
+
+#include "common.h"
+#include "core/gpu_demand.h"
+
+struct gpu_facts {
+	struct gpu_scene scene;
+	struct gpu_census census;
+	struct gpu_demand demand;
+	bool queue_read, queue_whole; /* the second is false if other users' jobs are hidden */
+};
+
+void gather_gpu_facts(
+    struct session *, const struct strings *partitions, bool with_queue, struct gpu_facts *);
+
+#endif

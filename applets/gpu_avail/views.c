@@ -1,0 +1,252 @@
+#include <inttypes.h>
+#include <math.h>
+
+#include "core/duration.h"
+#include "core/quote.h"
+#include "core/size.h"
+#include "gpu_avail/views.h"
+#include "util/escape.h"
+#include "util/number.h"
+
+/* clang-format off */
+#define COUNT_COLUMNS \
+	{ .key = "type", .heading = "TYPE" }, \
+	{ .key = "total", .heading = "TOTAL", .type = COLUMN_NUMBER }, \
+	{ .key = "used", .heading = "USED", .type = COLUMN_NUMBER }, \
+	{ .key = "unavailable", .heading = "UNAVAIL", .type = COLUMN_NUMBER }, \
+	{ .key = "stranded", .heading = "STRANDED", .type = COLUMN_NUMBER }, \
+	{ .key = "free", .heading = "FREE", .type = COLUMN_NUMBER }, \
+	{ .key = "bar", .heading = "", .type = COLUMN_BAR }
+#define COUNT_CELLS(name, counts) \
+	{ .text = (name) }, number((counts).total), number((counts).used), \
+	number((counts).unavailable), number((counts).stranded), \
+	{ .number = (double)(counts).free, .colour = colour_of(&(counts)) }, \
+	{ .number = (double)(counts).free / (double)(counts).total, .colour = colour_of(&(counts)) }
+/* clang-format on */
+
+static struct cell
+number(int64_t value)
+{
+	return (
+	    struct cell){ .number = value == UNSET || value == UNLIMITED ? NAN : (double)value };
+}
+
+static enum colour
+colour_of(const struct gpu_counts *counts)
+{
+	return counts->free > 0 ? COLOUR_GREEN : COLOUR_RED;
+}
+
+void
+view_lines(const struct session *session, const struct gpu_facts *facts)
+{
+	(void)session;
+	for (size_t i = 0; i < facts->census.count; i++) {
+		const struct gpu_type *type = facts->census.items[i];
+
+		printf("%s: %s GPUs free\n", escape_terminal(type->name),
+		    terminal_paint(stdout, colour_of(&type->counts),
+			text_format("%" PRId64, type->counts.free)));
+	}
+}
+
+void
+view_counts(const struct session *session, const struct gpu_facts *facts)
+{
+	static const struct column columns[] = { COUNT_COLUMNS,
+		{ .key = "most_on_node", .heading = "MAX/NODE", .type = COLUMN_NUMBER } };
+	struct table table;
+
+	session_open_table(session, &table, columns, COUNT_OF(columns));
+	for (size_t i = 0; i < facts->census.count; i++) {
+		const struct gpu_type *type = facts->census.items[i];
+
+		table_add(&table,
+		    (struct cell[]){ COUNT_CELLS(type->name, type->counts),
+			number(type->stocks.items[type->best].counts.free) });
+	}
+	table_finish(&table);
+}
+
+/* How to get one GPU of a type on the node that has the most free. */
+struct offer {
+	struct quote_request request;
+	struct quote quote;
+};
+
+static bool
+is_better(const struct quote *one, const struct quote *other)
+{
+	if ((one->refusal == NULL) != (other->refusal == NULL))
+		return one->refusal == NULL;
+	return text_same(one->pool, other->pool) && one->hourly < other->hourly;
+}
+
+static struct offer
+best_offer(const struct cluster *cluster, const struct gpu_type *type)
+{
+	const struct gpu_routes *routes = &type->stocks.items[type->best].room->routes;
+	struct offer best = { .quote.hourly = NAN };
+
+	for (size_t i = 0; i < routes->count; i++) {
+		const struct gpu_route *route = routes->items[i];
+		struct offer offer = { .quote.hourly = NAN,
+			.request = { route->partition, route->access,
+			    quote_one_gpu(
+				text_equal(type->name, UNTYPED_GPU) ? NULL : type->name) } };
+
+		/* A saved listing of nodes has no weights, but a config may give them. */
+		if (cluster->live || route->partition->tariff.own_rate)
+			offer.quote = quote_job(cluster, &offer.request);
+		if (i == 0 || is_better(&offer.quote, &best.quote))
+			best = offer;
+	}
+	return best;
+}
+
+static const char *
+flags_of(const struct cluster *cluster, const struct gpu_type *type, struct offer offer)
+{
+	const struct reservation *reservation = type->stocks.items[type->best].room->reservation;
+
+	if (offer.request.partition == NULL || offer.request.partition->name[0] == '\0')
+		return NULL;
+	if (reservation == NULL)
+		return quote_flags(&offer.request);
+	const char *account = reservation_access(cluster, reservation).account;
+
+	if (account != NULL)
+		offer.request.access.account = account;
+	return text_format(
+	    "%s --reservation=%s", quote_flags(&offer.request), escape_shell(reservation->name));
+}
+
+static const char *
+show_wait(double seconds)
+{
+	return duration_format_seconds(llround(seconds));
+}
+
+static void
+add_long_row(struct table *table, const struct session *session, const struct gpu_facts *facts,
+    const struct gpu_type *type)
+{
+	static const struct type_demand unknown = { UNSET, UNSET, UNLIMITED };
+	const struct type_demand *demand =
+	    facts->queue_whole ? map_get(&facts->demand.types, type->name) : &unknown;
+	const struct gpu_stock *best = &type->stocks.items[type->best];
+	const struct offer offer = best_offer(&session->cluster, type);
+	const struct unit unit = offer.quote.pool != NULL
+	    ? unit_for_pool(&session->config.units, offer.quote.pool)
+	    : (struct unit){ .size = 1 };
+	struct cell waiting = number(demand->waiting);
+
+	if (demand->waiting_any > 0 && !table->style.pipe)
+		waiting.text =
+		    text_format("%" PRId64 "+%" PRId64, demand->waiting, demand->waiting_any);
+	table_add(table,
+	    (struct cell[]){ COUNT_CELLS(type->name, type->counts), number(best->counts.free),
+		{ .text = best->counts.free > 0 ? best->room->node->name : NULL },
+		{ .number = offer.quote.hourly / unit.size }, { .text = unit.name }, waiting,
+		number(demand->waiting_any),
+		number(demand->next_free == UNLIMITED
+			? UNSET
+			: most_of(0, demand->next_free - facts->scene.now)),
+		{ .text = flags_of(&session->cluster, type, offer) } });
+}
+
+void
+view_long(const struct session *session, const struct gpu_facts *facts)
+{
+	static const struct column columns[] = { COUNT_COLUMNS,
+		{ .key = "most_on_node", .heading = "MAX/NODE", .type = COLUMN_NUMBER },
+		{ .key = "best_node", .heading = "NODE", .optional = true },
+		{ .key = "price_per_hour",
+		    .heading = "PRICE/H",
+		    .type = COLUMN_NUMBER,
+		    .show = real_format },
+		{ .key = "unit", .heading = "UNIT" },
+		{ .key = "waiting", .heading = "WAITING", .type = COLUMN_NUMBER },
+		{ .key = "waiting_any", .heading = "ANY", .type = COLUMN_NUMBER, .optional = true },
+		{ .key = "next_free_s",
+		    .heading = "NEXT",
+		    .type = COLUMN_NUMBER,
+		    .show = show_wait },
+		{ .key = "flags", .heading = "FLAGS" } };
+	struct table table;
+
+	session_open_table(session, &table, columns, COUNT_OF(columns));
+	for (size_t i = 0; i < facts->census.count; i++)
+		add_long_row(&table, session, facts, facts->census.items[i]);
+	table_finish(&table);
+}
+
+static const char *
+show_memory(double mb)
+{
+	return mb < 10 * KIB ? size_format_mb(llround(mb)) : text_format("%.0fG", floor(mb / KIB));
+}
+
+static const char *
+partitions_of(const struct gpu_room *room)
+{
+	struct strings names = { 0 };
+
+	for (size_t i = 0; i < room->covered.count; i++)
+		strings_add_unique(&names, room->covered.items[i]->partition->name);
+	return strings_join(&names, ",");
+}
+
+void
+view_nodes(const struct session *session, const struct gpu_facts *facts)
+{
+	static const struct column columns[] = { { .key = "node", .heading = "NODE" },
+		COUNT_COLUMNS, { .key = "cpus_free", .heading = "CPUS", .type = COLUMN_NUMBER },
+		{ .key = "mem_free_mb",
+		    .heading = "MEM",
+		    .type = COLUMN_NUMBER,
+		    .show = show_memory },
+		{ .key = "state", .heading = "STATE", .optional = true },
+		{ .key = "partitions", .heading = "PARTITIONS" },
+		{ .key = "reason", .heading = "REASON" } };
+	struct table table;
+
+	session_open_table(session, &table, columns, COUNT_OF(columns));
+	for (size_t i = 0; i < facts->census.count; i++) {
+		const struct gpu_type *type = facts->census.items[i];
+
+		FOR_EACH (const struct gpu_stock, stock, &type->stocks) {
+			const struct gpu_room *room = stock->room;
+
+			table_add(&table,
+			    (struct cell[]){ { .text = room->node->name },
+				COUNT_CELLS(type->name, stock->counts), number(room->cpus),
+				number(room->memory_mb), { .text = room->node->state },
+				{ .text = partitions_of(room) }, { .text = stock->hindrance } });
+		}
+	}
+	table_finish(&table);
+}
+
+void
+view_users(const struct session *session, const struct gpu_facts *facts)
+{
+	static const struct column columns[] = { { .key = "user", .heading = "USER" },
+		{ .key = "type", .heading = "TYPE" },
+		{ .key = "used", .heading = "USED", .type = COLUMN_NUMBER },
+		{ .key = "jobs", .heading = "JOBS", .type = COLUMN_NUMBER },
+		{ .key = "waiting", .heading = "WAITING", .type = COLUMN_NUMBER } };
+	struct table table;
+
+	session_open_table(session, &table, columns, COUNT_OF(columns));
+	for (size_t i = 0; i < facts->demand.holders.count; i++) {
+		const struct gpu_holder *holder = facts->demand.holders.items[i];
+		const bool is_seen = holder->user != NULL;
+
+		table_add(&table,
+		    (struct cell[]){ { .text = holder->user }, { .text = holder->type },
+			number(holder->used), number(is_seen ? holder->jobs : UNSET),
+			number(is_seen ? holder->waiting : UNSET) });
+	}
+	table_finish(&table);
+}

@@ -1,0 +1,19 @@
+/* Reads what `scontrol -d show` says of the present state of GPU nodes and of reservations. */
+#ifndef SLURM_GPU_SCENE_H
+#define SLURM_GPU_SCENE_H
+
+#include "core/gpu_count.h"
+#include "slurm/record.h"
+
+struct scene_reader {
+	struct gpu_scene *scene;
+	struct map uses;   /* most nodes have the same GresUsed as some other */
+	const char *error; /* the first thing that could not be understood */
+};
+
+/* Suits live_query.on_node. It passes over a node that has no GPU. */
+void scene_add_node(const struct record *, const struct node_kind *, void *reader);
+/* A record_handler. Times must be in seconds, as SLURM_TIME_FORMAT=%s gives them. */
+void scene_add_reservation(const struct record *, void *reader);
+
+#endif

@@ -26,6 +26,25 @@ cluster_add_kind(struct cluster *cluster, const char *name)
 	return kind;
 }
 
+struct tres
+node_kind_tres(const struct node_kind *kind)
+{
+	struct tres node = { 0 };
+
+	tres_set(&node, "cpu", (double)kind->cpus);
+	tres_set(&node, "mem", (double)kind->memory_mb);
+	tres_set(&node, "node", 1);
+	FOR_EACH (const struct gres, gres, &kind->gres) {
+		if (!text_same(gres->name, "gpu"))
+			continue;
+		tres_add(&node, "gres/gpu", (double)gres->count);
+		if (gres->type != NULL)
+			tres_add(
+			    &node, text_format("gres/gpu:%s", gres->type), (double)gres->count);
+	}
+	return node;
+}
+
 struct partition *
 cluster_add_partition(struct cluster *cluster, const char *name)
 {

@@ -89,6 +89,8 @@ struct cluster {
 
 void cluster_init(struct cluster *);
 struct node_kind *cluster_add_kind(struct cluster *, const char *name);
+/* The CPUs, memory and GPUs of one node, and the node itself. */
+struct tres node_kind_tres(const struct node_kind *);
 /* The address holds until the next partition is added. */
 struct partition *cluster_add_partition(struct cluster *, const char *name);
 /* Prefers the exact name, but takes any letter case, since a config's names have lost theirs. */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/gpu_count.h"
+#include "core/hostlist.h"
 #include "util/number.h"
 
 /* A reservation that holds a node now or soon, in a list of all that do. */
@@ -56,9 +57,11 @@ find_claims(struct counting *counting)
 		const char *refusal = reservation->start > now
 		    ? text_format("about to be reserved for %s", reservation->name)
 		    : reservation_access(counting->cluster, reservation).refusal;
+		struct strings hosts = { 0 };
 
-		for (size_t i = 0; i < reservation->hosts.count; i++) {
-			const char *host = reservation->hosts.items[i];
+		hostlist_expand(reservation->nodes, &hosts);
+		for (size_t i = 0; i < hosts.count; i++) {
+			const char *host = hosts.items[i];
 			struct claim *claim = allocate(1, sizeof(*claim));
 
 			*claim = (struct claim){ reservation, refusal,

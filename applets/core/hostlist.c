@@ -143,3 +143,18 @@ hostlist_compress(const struct strings *names)
 	}
 	return strbuf_finish(&text);
 }
+
+int64_t
+index_list_count(const char *list)
+{
+	int64_t count = 0, first, last;
+
+	while (number_scan(&list, INT32_MAX, &first)) {
+		last = first;
+		if (*list == '-' && (list++, !number_scan(&list, INT32_MAX, &last)))
+			break;
+		count = least_of(INT32_MAX, count + most_of(1, last - first + 1));
+		list += *list == ',';
+	}
+	return count;
+}

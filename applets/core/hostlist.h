@@ -2,6 +2,8 @@
 #ifndef CORE_HOSTLIST_H
 #define CORE_HOSTLIST_H
 
+#include <stdint.h>
+
 #include "util/text.h"
 
 #define HOSTLIST_LIMIT 262144
@@ -10,5 +12,7 @@
 const char *hostlist_expand(const char *, struct strings *names);
 /* Folds neighbours that differ only in a closing number into ranges. */
 const char *hostlist_compress(const struct strings *names);
+/* How many numbers a list such as 0,4-5 stands for. */
+int64_t index_list_count(const char *);
 
 #endif

@@ -22,31 +22,12 @@ rounded(double value, enum rounding rounding)
 	return value;
 }
 
-static struct tres
-whole_node(const struct node_kind *kind)
-{
-	struct tres node = { 0 };
-
-	tres_set(&node, "cpu", (double)kind->cpus);
-	tres_set(&node, "mem", (double)kind->memory_mb);
-	tres_set(&node, "node", 1);
-	FOR_EACH (const struct gres, gres, &kind->gres) {
-		if (!text_same(gres->name, "gpu"))
-			continue;
-		tres_add(&node, "gres/gpu", (double)gres->count);
-		if (gres->type != NULL)
-			tres_add(
-			    &node, text_format("gres/gpu:%s", gres->type), (double)gres->count);
-	}
-	return node;
-}
-
 /* Adds the same fraction of all that the nodes have: the largest that the job holds of any. */
 static void
 add_node_share(struct tres *charged, const struct node_use *use, double step)
 {
 	static const char *const measures[] = { "cpu", "mem", "gres/gpu" };
-	const struct tres node = whole_node(use->kind);
+	const struct tres node = node_kind_tres(use->kind);
 	const double nodes = (double)use->count;
 	double held = 0, there = 1;
 

@@ -45,7 +45,6 @@ quote_job(const struct cluster *cluster, const struct quote_request *asked)
 
 		quote.pool = charge->pool;
 		quote.hourly = charge->rate * charge->factor * 60;
-		quote.held = allocation_total(&estimate.items[0].allocation);
 	}
 	return quote;
 }

@@ -14,7 +14,6 @@ struct quote_request {
 struct quote {
 	const char *pool;    /* NULL if there is no price */
 	double hourly;       /* in billing × minutes, with no minimum applied; or NAN */
-	struct tres held;    /* what that job is given */
 	const char *refusal; /* why it would not run, or NULL */
 };
 

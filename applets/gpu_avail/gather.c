@@ -3,6 +3,7 @@
 #include "gpu_avail/gather.h"
 #include "slurm/gpu_jobs.h"
 #include "slurm/gpu_scene.h"
+#include "slurm/reservation.h"
 #include "slurm/scontrol.h"
 #include "util/file.h"
 
@@ -44,16 +45,10 @@ read_saved(struct session *session, struct gpu_scene *scene)
 	session_apply_config(session);
 }
 
-/* Without them, a reserved node is taken to be reserved for others, which is the safe side. */
+/* A reservation may be for a group, though no partition is. */
 static void
-finish_reservations(
-    struct cluster *cluster, const struct gpu_scene *scene, const struct process *call)
+read_groups(struct cluster *cluster, const struct gpu_scene *scene)
 {
-	const char *error = slurm_error(call);
-
-	if (error != NULL)
-		report(LEVEL_WARNING, "reservations are not known, so the counts may be off: %s",
-		    error);
 	FOR_EACH (const struct reservation, reservation, &scene->reservations)
 		if (reservation->groups.allowed.count + reservation->groups.denied.count > 0 &&
 		    cluster->user_groups.count == 0)
@@ -64,26 +59,26 @@ static void
 read_live(struct session *session, struct gpu_scene *scene, struct process *queue_listing)
 {
 	struct scene_reader reader = { .scene = scene };
-	struct record_reader records = { .handler = scene_add_reservation, .context = &reader };
-	struct process *reservations =
-	    slurm_call(&session->slurm, "scontrol", "-d", "-o", "show", "reservation", NULL);
+	struct reservation_reader reserved;
+	struct process *reservations = reservation_call(&session->slurm, &reserved);
 	struct live_query query = { .partitions = true,
 		.nodes = true,
 		.accounts = true,
 		.on_node = scene_add_node,
 		.context = &reader };
 
-	strings_add(&reservations->environment, "SLURM_TIME_FORMAT=%s");
-	reservations->on_line = record_reader_line;
-	reservations->context = &records;
 	*PUSH(&query.also) = reservations;
 	if (queue_listing != NULL)
 		*PUSH(&query.also) = queue_listing;
 	session_ask_slurm(session, &query);
-	record_reader_finish(&records);
+	const char *error = reservation_finish(&reserved, reservations);
+
+	if (error != NULL)
+		fail(STATUS_NO_SLURM, "%s", error);
 	if (reader.error != NULL)
 		fail(STATUS_NO_SLURM, "scontrol: cannot understand %s", reader.error);
-	finish_reservations(&session->cluster, scene, reservations);
+	scene->reservations = reserved.reservations;
+	read_groups(&session->cluster, scene);
 	if (session->cluster.accounts.usage_error != NULL)
 		report(LEVEL_WARNING,
 		    "your accounts are not known, so partitions that are closed "

@@ -1,43 +1,19 @@
 #include <string.h>
 
-#include "core/gpu_tres.h"
 #include "core/hostlist.h"
 #include "slurm/gpu_scene.h"
+#include "slurm/scontrol.h"
 #include "util/number.h"
 
 /* Far above any real node, and low enough that no sum of them overflows. */
 #define MOST_GPUS_A_NODE 65535
-
-static void
-complain(struct scene_reader *reader, const struct record *record, const char *problem)
-{
-	if (problem != NULL && reader->error == NULL)
-		reader->error =
-		    text_format("%s=%s: %s", record->items[0].key, record->items[0].value, problem);
-}
-
-/* How many numbers a list such as 0,4-5 stands for. */
-static int64_t
-count_indexes(const char *list)
-{
-	int64_t count = 0, first, last;
-
-	while (number_scan(&list, INT32_MAX, &first)) {
-		last = first;
-		if (*list == '-' && (list++, !number_scan(&list, INT32_MAX, &last)))
-			break;
-		count = least_of(INT32_MAX, count + most_of(1, last - first + 1));
-		list += *list == ',';
-	}
-	return count;
-}
 
 /* How many GPUs have shards or MPS shares in use. Slurm has told that in three ways. */
 static int64_t
 count_shared_gpus(const struct gres *shares, const struct node_kind *kind)
 {
 	if (shares->indexes != NULL)
-		return count_indexes(shares->indexes);
+		return index_list_count(shares->indexes);
 	if (shares->detail != NULL && strchr(shares->detail, '/') != NULL) {
 		/* 2/4,0/4,-/4: the last is a GPU that is in use whole. */
 		const struct strings devices = text_split(shares->detail, ",");
@@ -63,7 +39,7 @@ read_use(struct scene_reader *reader, const struct record *record, const struct 
 	if (gpus != NULL)
 		return gpus;
 	gpus = allocate(1, sizeof(*gpus));
-	complain(reader, record, gres_parse(text, &listed));
+	scontrol_keep_fault(&reader->error, record, gres_parse(text, &listed));
 	FOR_EACH (const struct gres, gres, &listed)
 		if (text_list_has("gpu,shard,mps", gres->name))
 			*PUSH(gpus) = (struct gres){ .name = "gpu",
@@ -102,7 +78,7 @@ read_state(const struct record *record, const char *state, struct gpu_node *node
 {
 	const struct strings words = text_split(state, "+*~#!%$@^-");
 	const char *reason = record_text(record, "Reason");
-	const char *owner = record_text(record, "Owner"), *label = record_text(record, "MCS_label");
+	const char *owner = record_text(record, "Owner");
 
 	node->state = text_lower(state);
 	node->marked_reserved = strings_have(&words, "RESERVED");
@@ -110,7 +86,7 @@ read_state(const struct record *record, const char *state, struct gpu_node *node
 	if (node->outage != NULL && reason != NULL)
 		node->outage = text_format("%s: %s", node->outage, reason);
 	node->owner = owner != NULL ? text_copy_bytes(owner, strcspn(owner, "(")) : NULL;
-	node->label = label != NULL ? text_copy(label) : NULL;
+	node->label = scontrol_kept_text(record, "MCS_label");
 }
 
 static bool
@@ -138,95 +114,17 @@ scene_add_node(const struct record *record, const struct node_kind *kind, void *
 		.used = read_use(reader, record, kind) };
 
 	if (state == NULL || node.cpus_used == UNSET || node.memory_used_mb == UNSET) {
-		complain(reader, record, "State, CPUAlloc or AllocMem is missing");
+		scontrol_keep_fault(&reader->error, record, "State, CPUAlloc or AllocMem is missing");
 		return;
 	}
 	if (gpus > MOST_GPUS_A_NODE) {
-		complain(reader, record,
+		scontrol_keep_fault(&reader->error, record,
 		    text_format("it has more than the limit of %d GPUs", MOST_GPUS_A_NODE));
 		return;
 	}
 	read_state(record, state, &node);
 	/* Slurm may have nothing to say of a node that has never been up. */
 	if (!has_key(record, "GresUsed") && (node.outage == NULL || node.cpus_used > 0))
-		complain(reader, record, "GresUsed is missing; add -d: scontrol -d show node");
+		scontrol_keep_fault(&reader->error, record, "GresUsed is missing; add -d: scontrol -d show node");
 	*PUSH(&reader->scene->nodes) = node;
-}
-
-/* Names that begin with - are shut out. */
-static struct access_list
-read_names(const struct record *record, const char *key)
-{
-	const struct strings names = text_split(record_text(record, key), ",");
-	struct access_list list = { 0 };
-
-	for (size_t i = 0; i < names.count; i++) {
-		const char *denied = text_after(names.items[i], "-");
-
-		strings_add(denied != NULL ? &list.denied : &list.allowed,
-		    denied != NULL ? denied : names.items[i]);
-	}
-	return list;
-}
-
-static void
-reserve_cores(struct reservation *reservation, const char *host, int64_t count)
-{
-	int64_t *cores = allocate(1, sizeof(*cores));
-
-	*cores = count;
-	map_put(&reservation->cores, text_copy(host), cores);
-}
-
-static void
-read_reserved_cores(const struct record *record, struct reservation *reservation)
-{
-	const int64_t total = record_number(record, "CoreCnt", 0);
-
-	/* Slurm lists the cores only some seconds after it has reserved them. */
-	if (reservation->hosts.count == 1 && total > 0 && total <= INT32_MAX)
-		reserve_cores(reservation, reservation->hosts.items[0], total);
-	for (size_t i = 1; i < record->count; i++) {
-		const struct record_field *node = &record->items[i - 1], *cores = &record->items[i];
-
-		if (text_equal(node->key, "NodeName") && text_equal(cores->key, "CoreIDs"))
-			reserve_cores(reservation, node->value, count_indexes(cores->value));
-	}
-}
-
-/* Slurm gives only the total, so each node is taken to have an even part. */
-static const char *
-read_reserved_gpus(const struct record *record, struct reservation *reservation)
-{
-	struct tres tres = { 0 };
-	const char *error = tres_parse(record_text(record, "TRES"), &tres);
-	const int64_t nodes = most_of(1, (int64_t)reservation->hosts.count);
-
-	reservation->gpus = gpus_in_tres(&tres);
-	FOR_EACH (struct gres, gpus, &reservation->gpus)
-		gpus->count = divide_up(gpus->count, nodes);
-	return error;
-}
-
-void
-scene_add_reservation(const struct record *record, void *context)
-{
-	struct scene_reader *reader = context;
-
-	if (!record_is(record, "ReservationName"))
-		return;
-	struct reservation reservation = { .name = text_copy(record->items[0].value),
-		.start = record_number(record, "StartTime", UNSET),
-		.end = record_number(record, "EndTime", UNLIMITED),
-		.users = read_names(record, "Users"),
-		.accounts = read_names(record, "Accounts"),
-		.groups = read_names(record, "Groups"),
-		.magnetic = text_list_has(record_text(record, "Flags"), "MAGNETIC") };
-
-	if (reservation.start == UNSET)
-		complain(reader, record, "StartTime is missing or is no time");
-	complain(reader, record, hostlist_expand(record_text(record, "Nodes"), &reservation.hosts));
-	complain(reader, record, read_reserved_gpus(record, &reservation));
-	read_reserved_cores(record, &reservation);
-	*PUSH(&reader->scene->reservations) = reservation;
 }

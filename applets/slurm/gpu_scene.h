@@ -1,4 +1,4 @@
-/* Reads what `scontrol -d show` says of the present state of GPU nodes and of reservations. */
+/* Reads what `scontrol -d show` says of the present state of GPU nodes. */
 #ifndef SLURM_GPU_SCENE_H
 #define SLURM_GPU_SCENE_H
 
@@ -13,7 +13,5 @@ struct scene_reader {
 
 /* Suits live_query.on_node. It passes over a node that has no GPU. */
 void scene_add_node(const struct record *, const struct node_kind *, void *reader);
-/* A record_handler. Times must be in seconds, as SLURM_TIME_FORMAT=%s gives them. */
-void scene_add_reservation(const struct record *, void *reader);
 
 #endif

@@ -7,16 +7,15 @@
 
 #define MOST_CPUS_A_NODE 65535
 
-static void
-complain(struct cluster_reader *reader, const struct record *record, const char *problem)
+void
+scontrol_keep_fault(const char **first, const struct record *record, const char *problem)
 {
-	if (problem != NULL && reader->error == NULL)
-		reader->error =
-		    text_format("%s=%s: %s", record->items[0].key, record->items[0].value, problem);
+	if (problem != NULL && *first == NULL)
+		*first = text_format("%s=%s: %s", record->items[0].key, record->items[0].value, problem);
 }
 
-static const char *
-kept_text(const struct record *record, const char *key)
+const char *
+scontrol_kept_text(const struct record *record, const char *key)
 {
 	const char *text = record_text(record, key);
 
@@ -49,7 +48,7 @@ scontrol_add_partition(struct cluster_reader *reader, const struct record *recor
 	if (says_yes(record, "Default"))
 		reader->cluster->default_partition = partition->name;
 	if (!text_same(record_text(record, "State"), "UP"))
-		partition->state = kept_text(record, "State");
+		partition->state = scontrol_kept_text(record, "State");
 	partition->hidden = says_yes(record, "Hidden");
 	partition->root_only = says_yes(record, "RootOnly");
 	partition->needs_reservation = says_yes(record, "ReqResv");
@@ -61,10 +60,10 @@ scontrol_add_partition(struct cluster_reader *reader, const struct record *recor
 	partition->accounts = read_access(record, "AllowAccounts", "DenyAccounts");
 	partition->qos_access = read_access(record, "AllowQos", "DenyQos");
 	partition->groups = read_access(record, "AllowGroups", "DenyGroups");
-	partition->qos = kept_text(record, "QoS");
+	partition->qos = scontrol_kept_text(record, "QoS");
 	duration_parse_limit(record_text(record, "DefaultTime"), &partition->default_minutes);
 	if (!duration_parse_limit(record_text(record, "MaxTime"), &partition->max_minutes))
-		complain(reader, record, "MaxTime is missing or is no time");
+		scontrol_keep_fault(&reader->error, record, "MaxTime is missing or is no time");
 	partition->min_nodes = record_number(record, "MinNodes", 0);
 	partition->max_nodes = record_number(record, "MaxNodes", UNLIMITED);
 	partition->max_cpus_per_node = record_number(record, "MaxCPUsPerNode", UNLIMITED);
@@ -76,7 +75,7 @@ scontrol_add_partition(struct cluster_reader *reader, const struct record *recor
 		if (memory != NULL && number_parse(field->value, INT64_C(1) << 53, &mb) && mb > 0)
 			*memory = mb;
 	}
-	complain(reader, record,
+	scontrol_keep_fault(&reader->error, record,
 	    weights_parse(record_text(record, "TRESBillingWeights"), &partition->tariff.weights));
 }
 
@@ -142,7 +141,7 @@ scontrol_add_node(struct cluster_reader *reader, const struct record *record)
 
 	if (node.cpus <= 0 || node.cpus > MOST_CPUS_A_NODE || node.memory_mb <= 0 ||
 	    node.memory_mb > INT32_MAX) {
-		complain(reader, record, "CPUTot or RealMemory is missing or is out of range");
+		scontrol_keep_fault(&reader->error, record, "CPUTot or RealMemory is missing or is out of range");
 		return NULL;
 	}
 	strbuf_format(&likeness,
@@ -156,7 +155,7 @@ scontrol_add_node(struct cluster_reader *reader, const struct record *record)
 		*kind = node;
 		kind->name = name;
 		kind->features = text_split(features, ",");
-		complain(reader, record, gres_parse(gres, &kind->gres));
+		scontrol_keep_fault(&reader->error, record, gres_parse(gres, &kind->gres));
 		*PUSH(&reader->partitions_of_kinds) = text_split(partitions, ",");
 		map_put(&reader->kinds, strbuf_finish(&likeness), kind);
 	}

@@ -24,6 +24,11 @@ const struct node_kind *scontrol_add_node(struct cluster_reader *, const struct 
 /* Joins nodes to partitions. If no partition was read, it adds those that the nodes name. */
 void scontrol_finish(struct cluster_reader *);
 
+/* Keeps the problem, with the record's name, unless it is NULL or one is kept already. */
+void scontrol_keep_fault(const char **first, const struct record *, const char *problem);
+/* A copy of record_text's answer. */
+const char *scontrol_kept_text(const struct record *, const char *key);
+
 /* Settings that the cluster and a partition spell alike. */
 enum grain scontrol_grain(const char *select_parameters);
 void scontrol_job_defaults(const char *list, struct job_defaults *);

@@ -5,6 +5,7 @@
 #include "core/gpu_demand.h"
 #include "slurm/gpu_jobs.h"
 #include "slurm/gpu_scene.h"
+#include "slurm/reservation.h"
 #include "slurm/scontrol.h"
 
 #define NOW 10000
@@ -13,6 +14,7 @@ static struct cluster cluster;
 static struct gpu_scene scene;
 static struct cluster_reader cluster_reader;
 static struct scene_reader scene_reader;
+static struct reservation_reader reservation_reader;
 
 static void
 take_record(const struct record *record, void *context)
@@ -23,7 +25,7 @@ take_record(const struct record *record, void *context)
 	if (kind != NULL)
 		scene_add_node(record, kind, &scene_reader);
 	scontrol_add_partition(&cluster_reader, record);
-	scene_add_reservation(record, &scene_reader);
+	reservation_add(record, &reservation_reader);
 }
 
 /* A key's first value counts, so the fields given here override those of an idle node. */
@@ -47,8 +49,10 @@ set_scene(const char *records)
 	scene = (struct gpu_scene){ .now = NOW };
 	cluster_reader = (struct cluster_reader){ .cluster = &cluster };
 	scene_reader = (struct scene_reader){ .scene = &scene };
+	reservation_reader = (struct reservation_reader){ 0 };
 	lines_of_text(records, strlen(records), record_reader_line, &reader);
 	record_reader_finish(&reader);
+	scene.reservations = reservation_reader.reservations;
 	scontrol_finish(&cluster_reader);
 	CHECK_TEXT(cluster_reader.error, NULL);
 	CHECK_TEXT(scene_reader.error, NULL);
@@ -98,7 +102,7 @@ counts_in_partition(const char *partition, const char *fields)
 static const char *
 counts_under_reservation(const char *reservation, const char *fields)
 {
-	set_scene(text_format("ReservationName=r %s StartTime=9000 EndTime=20000 Nodes=n[1-2]\n%s",
+	set_scene(text_format("ReservationName=r %s StartTime=9000 EndTime=20000 Nodes=n[1-2] NodeCnt=2\n%s",
 	    reservation, node("n1", fields)));
 	return counts();
 }
@@ -208,6 +212,7 @@ TEST(a_reservation_counts_from_five_minutes_before_it_until_its_end)
 
 TEST(a_reservation_of_some_cores_or_gpus_leaves_the_rest)
 {
+	CHECK_TEXT(counts_under_reservation("Users=bob Nodes=n1 NodeCnt=1 CoreCnt=7", ""), "a 0/3/0/1");
 	CHECK_TEXT(
 	    counts_under_reservation("Users=bob NodeName=n1 CoreIDs=0-3,6", "State=IDLE+RESERVED"),
 	    "a 0/1/0/3");

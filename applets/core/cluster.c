@@ -91,6 +91,17 @@ cluster_partition_names(const struct cluster *cluster)
 	return names;
 }
 
+const char *
+cluster_check_partition(const struct cluster *cluster, const char *name)
+{
+	const struct strings known = cluster_partition_names(cluster);
+
+	if (cluster_find_partition(cluster, name) != NULL)
+		return NULL;
+	return text_format("there is no partition '%s'%s; the partitions are %s", name,
+	    text_suggestion(name, &known), strings_join(&known, ", "));
+}
+
 const struct node_kind *
 cluster_find_host(const struct cluster *cluster, const char *host)
 {

@@ -96,6 +96,8 @@ struct partition *cluster_add_partition(struct cluster *, const char *name);
 /* Prefers the exact name, but takes any letter case, since a config's names have lost theirs. */
 struct partition *cluster_find_partition(const struct cluster *, const char *name);
 struct strings cluster_partition_names(const struct cluster *);
+/* NULL if there is such a partition; else an error text that lists those there are. */
+const char *cluster_check_partition(const struct cluster *, const char *name);
 /* The kind that the named node is of, or NULL. It looks at every node. */
 const struct node_kind *cluster_find_host(const struct cluster *, const char *host);
 

@@ -81,6 +81,8 @@ add_entry(struct config_section *section, struct config_entry entry)
 		    section, &entry, "a comment after a section's name must not hold '='");
 	if (section->type->kind != SECTION_MAP && (error = find_key(section, &entry)) != NULL)
 		return error;
+	if (entry.is_continued && !value_is_list(entry.key->type))
+		return config_fault(section, &entry, "only a list can go on in another line");
 	FOR_EACH (struct config_entry, earlier, &section->entries) {
 		if (text_equal(earlier->name, entry.name)) {
 			*earlier = entry;
@@ -89,6 +91,25 @@ add_entry(struct config_section *section, struct config_entry entry)
 	}
 	*PUSH(&section->entries) = entry;
 	return NULL;
+}
+
+/* Takes the entry at *at, and with it KEY.2, KEY.3 and so on, in which a long list goes on. */
+static struct config_entry
+take_entry(const char *file, const struct ini_entries *entries, size_t *at)
+{
+	const struct ini_entry *first = &entries->items[*at];
+	struct strings parts = { 0 };
+
+	strings_add(&parts, first->value);
+	while (*at + 1 < entries->count &&
+	    text_equal(entries->items[*at + 1].section, first->section) &&
+	    text_equal(
+		entries->items[*at + 1].key, text_format("%s.%zu", first->key, parts.count + 1)))
+		strings_add(&parts, entries->items[++*at].value);
+	return (struct config_entry){ .file = file,
+		.name = first->key,
+		.value = strings_join(&parts, ", "),
+		.is_continued = parts.count > 1 };
 }
 
 static const char *
@@ -108,8 +129,11 @@ read_file(struct config *config, const char *file)
 		error = find_section(config, file, entry->section, &section);
 		if (error == NULL && entry->key != NULL)
 			error = add_entry(section,
-			    (struct config_entry){
-				.file = file, .name = entry->key, .value = entry->value });
+			    section->type->kind == SECTION_MAP
+				? (struct config_entry){ .file = file,
+				      .name = entry->key,
+				      .value = entry->value }
+				: take_entry(file, &entries, &i));
 	}
 	return error;
 }
@@ -167,8 +191,7 @@ config_load(struct config *config, const char *site, const char *path)
 		error = read_site(config, site);
 	if (error == NULL && path != NULL)
 		error = read_file(config, path);
-	/* The usual files speak of the cluster at hand, not of the one that a site file describes.
-	 */
+	/* The usual files speak of the cluster at hand, not of a site file's. */
 	if (site == NULL && path == NULL &&
 	    (error = read_if_there(config, SYSCONFDIR "/slurmbox.ini")) == NULL)
 		error = read_if_there(config, path_in_user_config("config.ini"));

@@ -11,6 +11,7 @@ struct config_entry {
 	const char *file;
 	const struct config_key *key; /* NULL in a map, whose keys are the site's own words */
 	const char *name, *value;
+	bool is_continued; /* in KEY.2 */
 };
 
 struct config_section {
@@ -52,5 +53,7 @@ bool config_describes_site(const struct config *);
  * a section that names nothing in a part of a live cluster that was read.
  */
 void config_apply(const struct config *, struct cluster *, struct findings *);
+/* After config_apply: warns of what is valid, but is unlikely to be meant. */
+void config_review(const struct config *, const struct cluster *, struct findings *);
 
 #endif

@@ -11,14 +11,16 @@ warn_unmatched(
 	    config_section_title(section), text_suggestion(section->name, names));
 }
 
-/* A default per CPU and one per node are two forms of one setting, so the config's replaces either.
- */
+/* Per CPU and per node are two forms of one setting, so the config's replaces either. */
 static void
 clear_replaced_defaults(const struct config_section *section, struct job_defaults *defaults)
 {
 	if (config_find_entry(section, "default_mem_per_cpu") ||
 	    config_find_entry(section, "default_mem_per_node"))
 		defaults->mem_per_cpu = defaults->mem_per_node = UNSET;
+	if (config_find_entry(section, "max_mem_per_cpu") ||
+	    config_find_entry(section, "max_mem_per_node"))
+		defaults->max_mem_per_cpu = defaults->max_mem_per_node = UNSET;
 }
 
 static bool
@@ -129,6 +131,8 @@ apply_site(const struct config *config, const struct config_section *site, struc
 	config_store(config, site, targets_of_cluster(cluster));
 	if (cluster->grain == GRAIN_INHERIT)
 		cluster->grain = GRAIN_CORE;
+	if (text_equal(cluster->accounts.reset_period, "none"))
+		cluster->accounts.reset_period = NULL;
 	cluster->licenses_known |= config_find_entry(site, "licenses") != NULL;
 	FOR_EACH (struct partition, partition, &cluster->partitions)
 		config_store(config, site, targets_of_tariff(partition));
@@ -159,11 +163,14 @@ void
 config_apply(const struct config *config, struct cluster *cluster, struct findings *findings)
 {
 	const struct config_section *site = map_get(&config->sections_by_title, "site");
+	const bool is_site = config_describes_site(config);
 
+	/* In a site, a partition with no nodes is a slip in an override, and is warned of. */
 	for (size_t i = 0; !cluster->live && i < config->sections.count; i++) {
 		const struct config_section *section = config->sections.items[i];
 
 		if (section->type->kind == SECTION_PARTITION &&
+		    (!is_site || config_find_entry(section, "nodes") != NULL) &&
 		    cluster_find_partition(cluster, section->name) == NULL)
 			cluster_add_partition(cluster, section->name);
 	}

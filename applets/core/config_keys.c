@@ -39,6 +39,7 @@ const struct section_type section_types[] = {
 const struct config_key config_keys[] = {
 	{ "unit", SETTINGS(unit), VALUE_TEXT, NULL },
 	{ "timeout", SETTINGS(timeout), VALUE_POSITIVE, NULL },
+	{ "allowance", SETTINGS(allowance), VALUE_AMOUNT, NULL },
 	{ "gpu_partitions", SETTINGS(gpu_partitions), VALUE_LIST, NULL },
 	{ "dialect", PBS(pbs_dialect), VALUE_WORD, "torque,pro,nci" },
 
@@ -104,8 +105,9 @@ const struct config_key config_keys[] = {
 	{ "max_mem_per_node", DEFAULTS(max_mem_per_node), VALUE_SIZE, NULL },
 
 	{ "weights", RATE(weights), VALUE_WEIGHTS, NULL },
+	{ "change_weights", RATE(weights), VALUE_WEIGHT_CHANGES, NULL },
 	{ "combine", RATE(combine), VALUE_CHOICE, "sum,max,max_plus_gres" },
-	{ "extras", RATE(extras), VALUE_LIST, NULL },
+	{ "extras", RATE(extras), VALUE_RESOURCES, NULL },
 	{ "round_terms", RATE(round_terms), VALUE_CHOICE, ROUNDINGS },
 	{ "round_rate", RATE(round_rate), VALUE_CHOICE, ROUNDINGS },
 	{ "node_share", RATE(node_share), VALUE_SHARE, NULL },
@@ -121,14 +123,14 @@ const struct config_key config_keys[] = {
 	{ "max_time", LIMITS(max_minutes), VALUE_TIME_LIMIT, NULL },
 	{ "max_jobs", LIMITS(max_running_jobs), VALUE_LIMIT, NULL },
 	{ "max_submitted_jobs", LIMITS(max_submitted_jobs), VALUE_LIMIT, NULL },
-	{ "max_per_job", LIMITS(per_job), VALUE_TRES, NULL },
-	{ "max_per_node", LIMITS(per_node), VALUE_TRES, NULL },
-	{ "max_per_user", LIMITS(per_user), VALUE_TRES, NULL },
-	{ "max_per_account", LIMITS(per_account), VALUE_TRES, NULL },
-	{ "max_in_all", LIMITS(group), VALUE_TRES, NULL },
-	{ "max_minutes_per_job", LIMITS(minutes_per_job), VALUE_TRES, NULL },
-	{ "max_running_minutes", LIMITS(group_running_minutes), VALUE_TRES, NULL },
-	{ "min_per_job", LIMITS(least_per_job), VALUE_TRES, NULL },
+	{ "max_per_job", LIMITS(per_job), VALUE_LIMITS, NULL },
+	{ "max_per_node", LIMITS(per_node), VALUE_LIMITS, NULL },
+	{ "max_per_user", LIMITS(per_user), VALUE_LIMITS, NULL },
+	{ "max_per_account", LIMITS(per_account), VALUE_LIMITS, NULL },
+	{ "max_in_all", LIMITS(group), VALUE_LIMITS, NULL },
+	{ "max_minutes_per_job", LIMITS(minutes_per_job), VALUE_LIMITS, NULL },
+	{ "max_running_minutes", LIMITS(group_running_minutes), VALUE_LIMITS, NULL },
+	{ "min_per_job", LIMITS(least_per_job), VALUE_LIMITS, NULL },
 	{ 0 },
 };
 
@@ -146,12 +148,20 @@ targets_of_cluster(struct cluster *cluster)
 	};
 }
 
+void
+targets_add_tariff(struct key_targets *targets, struct partition *partition)
+{
+	targets->of[TARGET_RATE] = targets->of[TARGET_TARIFF] = &partition->tariff;
+	targets->of[TARGET_RULE] = &partition->tariff.rule;
+}
+
 struct key_targets
 targets_of_tariff(struct partition *partition)
 {
-	return (struct key_targets){ { [TARGET_RATE] = &partition->tariff,
-	    [TARGET_TARIFF] = &partition->tariff,
-	    [TARGET_RULE] = &partition->tariff.rule } };
+	struct key_targets targets = { 0 };
+
+	targets_add_tariff(&targets, partition);
+	return targets;
 }
 
 struct key_targets

@@ -1,5 +1,4 @@
-/* One table of sections and keys drives reading, checking and dumping. Released keys never change.
- */
+/* One table of keys drives reading, checking and dumping. A released key never changes. */
 #ifndef CORE_CONFIG_KEYS_H
 #define CORE_CONFIG_KEYS_H
 
@@ -10,7 +9,8 @@
 /* What the config says that is not about the cluster. */
 struct settings {
 	const char *unit;
-	int64_t timeout;               /* seconds that a client may stay silent */
+	int64_t timeout;  /* seconds that a client may stay silent */
+	double allowance; /* what a user is given, in billing × minutes; 0 if not known */
 	struct strings gpu_partitions; /* those that gpu_avail counts; empty for all */
 	const char *pbs_dialect;       /* NULL, "torque", "pro" or "nci" */
 };
@@ -75,6 +75,7 @@ struct partition;
 struct qos;
 struct association;
 struct key_targets targets_of_cluster(struct cluster *);
+void targets_add_tariff(struct key_targets *, struct partition *);
 struct key_targets targets_of_tariff(struct partition *);
 struct key_targets targets_of_partition(struct partition *);
 struct key_targets targets_of_qos(struct qos *);

@@ -150,6 +150,52 @@ parse_steps(enum value_type type, const char *text, struct size_steps *steps)
 	return NULL;
 }
 
+/* The list is copied first, since Slurm's own tariff shares it. */
+static const char *
+change_weights(const char *text, struct tres *weights)
+{
+	struct tres changes, changed = { 0 };
+	const char *error = weights_parse(text, &changes);
+
+	if (weights->count == 0)
+		tres_set(&changed, "cpu", 1);
+	tres_add_all(&changed, weights, 1);
+	FOR_EACH (const struct tres_item, change, &changes)
+		tres_set(&changed, change->name, change->count);
+	*weights = changed;
+	return error;
+}
+
+/* A limit on a misspelt resource would never bind. */
+static const char *
+parse_limits(const char *text, struct tres *limits)
+{
+	*limits = (struct tres){ 0 };
+	const char *error = tres_parse(text, limits);
+
+	FOR_EACH (const struct tres_item, limit, limits)
+		if (error == NULL)
+			error = tariff_check_resource(limit->name);
+	return error;
+}
+
+static const char *
+parse_resources(const char *text, struct strings *names)
+{
+	const char *error = NULL;
+
+	*names = text_split(text, ", \t");
+	for (size_t i = 0; error == NULL && i < names->count; i++)
+		error = tariff_check_resource(names->items[i]);
+	return error;
+}
+
+bool
+value_is_list(enum value_type type)
+{
+	return type >= VALUE_LIST;
+}
+
 const char *
 value_parse(enum value_type type, const char *choices, const char *text, const struct units *units,
     void *target)
@@ -192,6 +238,10 @@ value_parse(enum value_type type, const char *choices, const char *text, const s
 	case VALUE_LIST:
 		*(struct strings *)target = text_split(text, ", \t");
 		return NULL;
+	case VALUE_RESOURCES:
+		return parse_resources(text, target);
+	case VALUE_LIMITS:
+		return parse_limits(text, target);
 	case VALUE_HOSTS:
 		*(struct strings *)target = (struct strings){ 0 };
 		return hostlist_expand(text, target);
@@ -204,6 +254,8 @@ value_parse(enum value_type type, const char *choices, const char *text, const s
 	case VALUE_WEIGHTS:
 		return *text == '\0' ? "the value is missing; write cpu=0 for no charge"
 				     : weights_parse(text, target);
+	case VALUE_WEIGHT_CHANGES:
+		return change_weights(text, target);
 	case VALUE_TIME_STEPS:
 	case VALUE_FACTOR_STEPS:
 		break;

@@ -38,8 +38,8 @@ fraction_format(double value)
 	return strtod(text, NULL) == value ? text : text_format("%.17g", value);
 }
 
-static const char *
-check_weight_name(const char *name)
+const char *
+tariff_check_resource(const char *name)
 {
 	static const char plain[] = "cpu,mem,node,energy,billing,vmem,pages,tmp";
 	static const char families[] = "gres,license,bb,fs,ic";
@@ -72,7 +72,7 @@ weights_parse(const char *text, struct tres *weights)
 		const char *name =
 		    text_lower(text_trim(text_copy_bytes(item, (size_t)(equals - item))));
 		const char *value = equals + 1 + strspn(equals + 1, " \t");
-		const char *error = check_weight_name(name);
+		const char *error = tariff_check_resource(name);
 		double weight;
 
 		if (error != NULL)

@@ -51,6 +51,8 @@ struct tariff {
 
 /* Slurm's rule where no weights are set. */
 struct tariff tariff_default(void);
+/* NULL if the name is one that can have a weight; else an error text. */
+const char *tariff_check_resource(const char *name);
 /* Reads TRESBillingWeights, or the config's form, in which a weight may be a fraction: 1/7. */
 const char *weights_parse(const char *, struct tres *weights);
 const char *weights_format(const struct tres *weights);

@@ -90,9 +90,6 @@ read_live(struct session *session, struct gpu_scene *scene, struct process *queu
 static struct strings
 choose_partitions(const struct session *session, const struct strings *named)
 {
-	const struct cluster *cluster = &session->cluster;
-	const struct strings known = cluster_partition_names(cluster);
-
 	/* The config speaks of the local cluster. */
 	if (named->count == 0 && session->slurm.cluster != NULL)
 		return *named;
@@ -100,17 +97,12 @@ choose_partitions(const struct session *session, const struct strings *named)
 	    named->count > 0 ? named : &session->config.settings.gpu_partitions;
 
 	for (size_t i = 0; i < chosen->count; i++) {
-		const char *name = chosen->items[i];
+		const char *error = cluster_check_partition(&session->cluster, chosen->items[i]);
 
-		if (cluster_find_partition(cluster, name) != NULL)
-			continue;
-		if (chosen == named)
-			fail(STATUS_BAD_INPUT,
-			    "there is no partition '%s'%s; the partitions are %s", name,
-			    text_suggestion(name, &known), strings_join(&known, ", "));
-		report(LEVEL_WARNING,
-		    "the config's gpu_partitions names '%s', which is no partition%s", name,
-		    text_suggestion(name, &known));
+		if (error != NULL && chosen == named)
+			fail(STATUS_BAD_INPUT, "%s", error);
+		if (error != NULL)
+			report(LEVEL_WARNING, "gpu_partitions in the config: %s", error);
 	}
 	return *chosen;
 }

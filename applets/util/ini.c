@@ -8,8 +8,6 @@
 #include "util/ini.h"
 #include "util/text.h"
 
-#define SIZE_LIMIT ((size_t)1 << 20)
-
 /* iniparser's callback has no context of its own. */
 static const char *first_complaint;
 
@@ -74,7 +72,7 @@ ini_read(const char *path, struct ini_entries *entries)
 	struct contents contents;
 	struct strings lines = { 0 };
 	dictionary *loaded = NULL;
-	const char *error = file_read(path, SIZE_LIMIT, &contents);
+	const char *error = file_read(path, INI_SIZE_LIMIT, &contents);
 
 	if (error != NULL)
 		return error;

@@ -4,6 +4,7 @@
 
 #include "util/arena.h"
 
+#define INI_SIZE_LIMIT ((size_t)1 << 20)
 #define INI_LINE_COUNT_LIMIT 20000
 
 /* Section and key are in lower case. A section's own heading has a NULL key. */

@@ -1,5 +1,6 @@
 /* Lays a checked config over a cluster. */
 #include "core/config_check.h"
+#include "core/hostlist.h"
 #include "util/number.h"
 
 static void
@@ -32,26 +33,41 @@ is_in_partition(const struct partition *partition, const struct node_kind *kind)
 	return false;
 }
 
+static size_t
+count_listed(const struct strings *hosts, const struct map *listed)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < hosts->count; i++)
+		count += map_get(listed, hosts->items[i]) != NULL;
+	return count;
+}
+
 /* Slurm knows the hardware. A section adds only a pool: by its hosts, else by its name. */
 static void
-apply_nodes_to_live(const struct config_section *section, const struct node_kind *described,
+apply_nodes_to_live(const struct config_section *section, struct node_kind *described,
     struct cluster *cluster, struct findings *findings)
 {
 	const struct partition *namesake = cluster_find_partition(cluster, section->name);
+	struct map listed = { 0 };
 	bool matched = false;
 
-	for (size_t i = 0; described->pool != NULL && i < cluster->kinds.count; i++) {
+	for (size_t i = 0; i < described->hosts.count; i++)
+		map_put(&listed, described->hosts.items[i], described);
+	for (size_t i = 0; i < cluster->kinds.count; i++) {
 		struct node_kind *kind = cluster->kinds.items[i];
+		const size_t count = count_listed(&kind->hosts, &listed);
 
-		if (described->hosts.count > 0
-			? strings_have(&described->hosts, kind->hosts.items[0])
-			: strings_have(&kind->features, section->name) ||
-			    is_in_partition(namesake, kind)) {
-			kind->pool = described->pool;
-			matched = true;
-		}
+		if (listed.count > 0 ? count == 0 : !strings_have(&kind->features, section->name) && !is_in_partition(namesake, kind))
+			continue;
+		kind->pool = described->pool;
+		matched = true;
+		if (count > 0 && count < kind->hosts.count)
+			findings_add(findings, LEVEL_WARNING, "config-doubtful", (struct place){ section->file, 0 },
+			    "%s lists only some of %s, which are alike, so all of them get its pool",
+			    config_section_title(section), hostlist_compress(&kind->hosts));
 	}
-	if (described->pool != NULL && !matched && cluster->kinds.count > 0)
+	if (!matched && cluster->kinds.count > 0)
 		warn_unmatched(findings, section, &(struct strings){ 0 });
 }
 
@@ -66,7 +82,7 @@ apply_nodes(const struct config *config, const struct config_section *section,
 	config_store(config, section, (struct key_targets){ { [TARGET_KIND] = kind } });
 	if (kind->count == 0)
 		kind->count = (int64_t)kind->hosts.count;
-	if (cluster->live)
+	if (cluster->live && kind->pool != NULL)
 		apply_nodes_to_live(section, kind, cluster, findings);
 }
 

@@ -154,10 +154,12 @@ accounts_to_ask_about(const struct history *history)
 	struct strings names = { 0 };
 
 	for (size_t i = 0; i < accounts->associations.count; i++) {
-		const char *account = accounts->associations.items[i]->account;
+		const struct association *association = accounts->associations.items[i];
+		const bool stands_for_account =
+		    association->user == NULL || association_parent(accounts, association) == NULL;
 
-		if (is_within(history, account))
-			strings_add_unique(&names, account);
+		if (stands_for_account && is_within(history, association->account))
+			strings_add(&names, association->account);
 		if (names.count > MOST_ACCOUNTS_NAMED)
 			return NULL;
 	}
@@ -260,10 +262,10 @@ outlook(const struct balance *row, const struct forecast *forecast, const struct
 	if (!(forecast->rate > 0))
 		return text_format("%s left", left);
 	if (forecast->runs_out == 0)
-		return text_format("the %s left will not run out at that rate", left);
+		return text_format("%s left, which at that rate will not run out", left);
 	if (forecast->reset != 0 && forecast->reset < forecast->runs_out)
-		return text_format("the %s left last until the reset at that rate", left);
-	return text_format("the %s left run out on %s at that rate%s", left,
+		return text_format("%s left, which at that rate lasts until the reset", left);
+	return text_format("%s left, which at that rate runs out on %s%s", left,
 	    format_time(forecast->runs_out, TO_DAY),
 	    is_shared ? text_format(", or sooner if others draw on %s", budget_holder(&row->bound))
 		      : "");

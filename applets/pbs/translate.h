@@ -42,6 +42,7 @@ struct pbs_translation {
 	 * to be run by `bash -c` on the first node, that ends in the user's shell or command.
 	 */
 	struct contents script;
+	enum script_kind kind; /* of the source; it is set even if that is refused */
 	enum pbs_dialect dialect;
 	/*
 	 * An error means that PBS would have refused the job; a warning, that something is dropped
@@ -62,6 +63,8 @@ struct pbs_translation {
 	int body_line; /* the source line that the body begins with */
 };
 
+/* The value of a variable in the submitter's environment, or NULL. */
+const char *pbs_submission_variable(const struct pbs_submission *, const char *name);
 enum script_kind pbs_script_kind(const struct contents *);
 /*
  * Returns an error text only if the input is no job script. A submission takes any text. Without

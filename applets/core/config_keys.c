@@ -93,7 +93,7 @@ const struct config_key config_keys[] = {
 	{ "max_nodes", PARTITION(max_nodes), VALUE_LIMIT, NULL },
 	{ "max_cpus_per_node", PARTITION(max_cpus_per_node), VALUE_LIMIT, NULL },
 	{ "max_cpus_per_socket", PARTITION(max_cpus_per_socket), VALUE_LIMIT, NULL },
-	{ "max_tasks_per_node", PARTITION(max_tasks_per_node), VALUE_LIMIT, NULL },
+	{ "max_ntasks_per_node", PARTITION(max_tasks_per_node), VALUE_LIMIT, NULL },
 	{ "max_jobs", PARTITION(max_running_jobs), VALUE_LIMIT, NULL },
 	{ "default_gres", PARTITION(default_gres), VALUE_GRES, NULL },
 

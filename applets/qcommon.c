@@ -124,7 +124,10 @@ q_user_names(const struct strings *users)
 {
 	struct strings names = { 0 };
 
-	for (size_t i = 0; i < users->count; i++)
+	for (size_t i = 0; i < users->count; i++) {
+		if (*users->items[i] == '@')
+			fail(STATUS_BAD_INPUT, "'%s' names no user", users->items[i]);
 		strings_add(&names, before_at_sign(users->items[i]));
+	}
 	return names;
 }

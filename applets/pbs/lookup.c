@@ -150,13 +150,25 @@ mixes_holds(const struct queue *queue)
 	return false;
 }
 
+/* It refuses the high numbers that a federation can give. */
+static bool
+squeue_takes(const struct strings *numbers)
+{
+	int64_t number;
+
+	for (size_t i = 0; i < numbers->count; i++)
+		if (!number_parse(numbers->items[i], INT32_MAX, &number))
+			return false;
+	return numbers->count <= MOST_NUMBERS_A_CALL;
+}
+
 const char *
 pbs_lookup_read_queue(
     const struct slurm *slurm, struct queue_query query, struct pbs_lookup *lookup)
 {
 	struct queue queue;
 
-	if (query.numbers.count > MOST_NUMBERS_A_CALL)
+	if (!squeue_takes(&query.numbers))
 		query.numbers = (struct strings){ 0 };
 	const char *error = queue_read(slurm, &query, &queue);
 

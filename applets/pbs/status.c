@@ -81,6 +81,12 @@ pbs_memory_mb(const struct queued_job *job)
 	return tres_amount(job, "mem");
 }
 
+int64_t
+pbs_gpus(const struct queued_job *job)
+{
+	return tres_amount(job, "gres/gpu");
+}
+
 static bool
 has_started(const struct queued_job *job)
 {
@@ -188,6 +194,10 @@ log_path(const struct pbs_view *view, const char *pattern)
 
 	if (pattern == NULL)
 		return NULL;
+	/* Older versions of squeue name the default file as if the job were no array. */
+	if (view->id.is_array &&
+	    text_ends_with(pattern, text_format("/slurm-%" PRId64 ".out", job->number)))
+		pattern = "slurm-%A_%a.out";
 	if (job->submit_host != NULL)
 		strbuf_format(&path, "%s:", job->submit_host);
 	if (*pattern != '/' && job->directory != NULL)
@@ -262,8 +272,7 @@ add_resources(struct pbs_attributes *list, const struct queued_job *job, enum pb
 
 	pbs_add_text(list, name, "mem", pbs_format_memory(pbs_memory_mb(job)));
 	pbs_add_number(list, name, "ncpus", job->cpus > 0 ? job->cpus : UNSET);
-	pbs_add_number(
-	    list, name, dialect == PBS_TORQUE ? "gpus" : "ngpus", tres_amount(job, "gres/gpu"));
+	pbs_add_number(list, name, dialect == PBS_TORQUE ? "gpus" : "ngpus", pbs_gpus(job));
 	pbs_add_number(list, name, "nodect", job->node_count);
 	if (each != UNSET && dialect == PBS_TORQUE)
 		pbs_add_text(list, name, "nodes",

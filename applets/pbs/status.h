@@ -40,6 +40,7 @@ const char *pbs_format_memory(int64_t mb);
 
 /* Each is UNSET where it is not known. */
 int64_t pbs_memory_mb(const struct queued_job *);
+int64_t pbs_gpus(const struct queued_job *);
 int64_t pbs_elapsed_seconds(const struct pbs_view *);
 
 #endif

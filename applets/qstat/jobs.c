@@ -9,6 +9,7 @@ struct listing {
 	struct strings users;
 	struct full_printer printer;
 	bool has_heading;
+	bool knows_all_members; /* of the arrays that are being shown */
 };
 
 static bool
@@ -39,7 +40,11 @@ show(const struct pbs_view *view, void *context)
 	if (!is_wanted(listing, view))
 		return;
 	if (listing->request->full) {
-		const struct pbs_attributes attributes = pbs_attributes_of(view, dialect);
+		struct pbs_view known = *view;
+
+		if (view->array != NULL && !listing->knows_all_members)
+			known.exit_status = PBS_NO_EXIT_STATUS;
+		const struct pbs_attributes attributes = pbs_attributes_of(&known, dialect);
 
 		full_print(&listing->printer, pbs_view_id(view), &attributes);
 		return;
@@ -76,7 +81,8 @@ needs_history(
 	if (!pbs_lookup_find(lookup, target, &queued))
 		return true;
 	/* The controller forgets an array's members one by one. */
-	if (queued.is_array && target->id.index == UNSET && (request->members || queued.is_part))
+	if (queued.is_array && target->id.index == UNSET &&
+	    (request->members || request->full || queued.is_part))
 		return true;
 	return request->full && pbs_queued_has_ended(&queued) && is_visible(listing, &queued);
 }
@@ -88,6 +94,7 @@ read_named(struct listing *listing, const struct pbs_targets *targets, struct pb
 	const struct slurm *slurm = &listing->session->base.slurm;
 	const struct qstat_request *request = listing->request;
 	struct pbs_targets past = { 0 };
+	bool shows_usage = false;
 
 	q_require(listing->session,
 	    pbs_lookup_read_queue(slurm,
@@ -95,13 +102,17 @@ read_named(struct listing *listing, const struct pbs_targets *targets, struct pb
 		    .ended = true,
 		    .details = request->full || request->comments },
 		lookup));
-	FOR_EACH (const struct pbs_target, target, targets)
-		if (needs_history(listing, lookup, target))
-			*PUSH(&past) = *target;
+	FOR_EACH (const struct pbs_target, target, targets) {
+		if (!needs_history(listing, lookup, target))
+			continue;
+		*PUSH(&past) = *target;
+		shows_usage |= !target->id.is_array || target->indexes != NULL || request->members;
+	}
 	const struct strings numbers = pbs_targets_numbers(&past);
 
-	return numbers.count > 0 ? pbs_lookup_read_history(slurm, &numbers, request->full, lookup)
-				 : NULL;
+	return numbers.count > 0
+	    ? pbs_lookup_read_history(slurm, &numbers, request->full && shows_usage, lookup)
+	    : NULL;
 }
 
 /* sstat calls on the job's nodes, so it is kept for one job of the caller's that is asked about. */
@@ -153,16 +164,10 @@ show_named(struct listing *listing, const struct pbs_lookup *lookup,
 		complain_of_finished(session, target->text);
 		return;
 	}
-	if (history_error != NULL && needs_history(listing, lookup, target)) {
-		if (queued.is_array && target->id.index == UNSET && pbs_queued_has_ended(&queued)) {
-			q_complain(session, FAULT_SLURM,
-			    text_format("cannot tell how all of %s ended: %s", target->text,
-				history_error));
-			return;
-		}
+	if (history_error != NULL && needs_history(listing, lookup, target))
+
 		report(LEVEL_WARNING, "%s is shown without its history: %s", target->text,
 		    history_error);
-	}
 	add_live_usage(listing, &queued);
 	walk(listing, &queued);
 }
@@ -240,8 +245,10 @@ qstat_jobs(struct q_session *session, const struct qstat_request *request)
 		history_error = read_named(&listing, &targets, &named);
 	full_begin(&listing.printer,
 	    request->format == FULL_JSON ? server_name(session, &named, &listed) : NULL);
+	listing.knows_all_members = history_error == NULL;
 	FOR_EACH (const struct pbs_target, target, &targets)
 		show_named(&listing, &named, target, history_error);
+	listing.knows_all_members = false;
 	for (size_t i = 0; i < listed.jobs.count; i++)
 		if (is_visible(&listing, listed.jobs.items[i]))
 			walk(&listing, listed.jobs.items[i]);

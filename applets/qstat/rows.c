@@ -69,15 +69,21 @@ layout_of(const struct qstat_request *request, enum pbs_dialect dialect)
 void
 row_print(const int *widths, const char *const *cells, size_t count)
 {
+	int64_t column = 0, edge = -1;
+
 	for (size_t i = 0; i < count; i++) {
 		char *text = text_copy(
 		    cells[i] != NULL && *cells[i] != '\0' ? escape_terminal(cells[i]) : "--");
-		const int room = (int)most_of(0, abs(widths[i]) - (int64_t)utf8_width(text));
+		const int64_t width = (int64_t)utf8_width(text);
+		const int64_t start = widths[i] > 0 ? edge + 1 + widths[i] - width : edge + 1;
+		/* After a cell that is too wide, the next ones catch up where they have room. */
+		const int64_t gap = most_of(i > 0, start - column);
 
 		for (char *space = text; (space = strchr(space, ' ')) != NULL;)
 			*space = '_';
-		printf("%*s%s%*s", (i > 0) + (widths[i] > 0 ? room : 0), "", text,
-		    widths[i] < 0 && i + 1 < count ? room : 0, "");
+		printf("%*s%s", (int)gap, "", text);
+		column += gap + width;
+		edge += 1 + abs(widths[i]);
 	}
 }
 

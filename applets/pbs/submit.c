@@ -1,0 +1,152 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "pbs/job_id.h"
+#include "pbs/submit.h"
+#include "slurm/scontrol.h"
+#include "util/number.h"
+
+/* sbatch lets these variables beat a directive, where PBS's user expects the option to hold. */
+static const struct {
+	const char *option, *variables;
+} rivals[] = {
+	{ "account", "SBATCH_ACCOUNT" },
+	{ "array", "SBATCH_ARRAY_INX" },
+	{ "constraint", "SBATCH_CONSTRAINT" },
+	{ "export", "SBATCH_EXPORT" },
+	{ "gpus", "SBATCH_GPUS*" },
+	{ "gres", "SBATCH_GRES" },
+	{ "job-name", "SBATCH_JOB_NAME" },
+	{ "mem", "SBATCH_MEM_PER_*" },
+	{ "no-requeue", "SBATCH_REQUEUE" },
+	{ "output", "SBATCH_OUTPUT" },
+	{ "output", "SBATCH_ERROR" },
+	{ "partition", "SBATCH_PARTITION" },
+	{ "qos", "SBATCH_QOS" },
+	{ "requeue", "SBATCH_NO_REQUEUE" },
+	{ "reservation", "SBATCH_RESERVATION" },
+	{ "time", "SBATCH_TIMELIMIT" },
+};
+
+struct handover {
+	const struct pbs_translation *translation;
+	struct pbs_receipt *receipt;
+	struct cluster cluster;
+	const char *other_cluster; /* that sbatch was told to use */
+	int64_t number;
+};
+
+/* Slurm would hand the variables of the job that calls qsub on to the new one. */
+static void
+leave_this_job(struct process *call)
+{
+	static const char *const settings[] = { "SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_CLUSTERS",
+		"SLURM_JWT" };
+
+	if (getenv("SLURM_JOB_ID") == NULL)
+		return;
+	strings_add(&call->environment, "SLURM_*");
+	for (size_t i = 0; i < COUNT_OF(settings); i++) {
+		const char *value = getenv(settings[i]);
+
+		if (value != NULL)
+			strings_add(&call->environment, text_format("%s=%s", settings[i], value));
+	}
+}
+
+static void
+announce(struct handover *handover)
+{
+	const struct pbs_job_id id = { handover->number, handover->translation->is_array, UNSET };
+
+	handover->receipt->id = pbs_job_id_format(&id,
+	    handover->other_cluster != NULL ? handover->other_cluster : handover->cluster.name);
+	handover->receipt->on_id(handover->receipt->id, handover->translation);
+}
+
+/* The answer is NUMBER or NUMBER;CLUSTER. A site's wrapper may print other lines around it. */
+static void
+take_line(char *line, size_t length, void *context)
+{
+	struct handover *handover = context;
+	const char *rest = line;
+	int64_t number;
+
+	(void)length;
+	if (handover->number != UNSET || !number_scan(&rest, UINT32_MAX, &number) ||
+	    (*rest != '\0' && *rest != ';'))
+		return;
+	handover->number = number;
+	if (*rest == ';')
+		handover->other_cluster = text_copy(rest + 1);
+	if (handover->translation->blocks)
+		announce(handover);
+}
+
+static struct process *
+sbatch_call(const struct slurm *slurm, struct handover *handover)
+{
+	const struct contents *script = &handover->translation->script;
+	struct process *call = slurm_call(slurm, "sbatch", "--parsable", NULL);
+
+	if (handover->translation->blocks)
+		strings_add(&call->argv, "--wait");
+	for (size_t i = 0; i < COUNT_OF(rivals); i++)
+		if (strstr(script->bytes, text_format("\n#SBATCH --%s", rivals[i].option)) != NULL)
+			strings_add(&call->environment, rivals[i].variables);
+	leave_this_job(call);
+	call->input = script->bytes;
+	call->input_length = script->length;
+	call->on_line = take_line;
+	call->context = handover;
+	return call;
+}
+
+void
+pbs_submit(const struct slurm *slurm, const struct pbs_translation *translation,
+    struct pbs_receipt *receipt)
+{
+	struct handover handover = {
+		.translation = translation, .receipt = receipt, .number = UNSET
+	};
+	struct cluster_reader reader = { .cluster = &handover.cluster };
+	struct process *config = slurm_call(slurm, "scontrol", "show", "config", NULL);
+	struct process *sbatch = sbatch_call(slurm, &handover);
+
+	/* The config only gives the id its server. Without it the job still has its number. */
+	cluster_init(&handover.cluster);
+	config->on_line = scontrol_config_line;
+	config->context = &reader;
+	receipt->sbatch = sbatch;
+	if (translation->blocks) {
+		processes_run(&config, 1, slurm->patience);
+		processes_run(&sbatch, 1, 0);
+		return;
+	}
+	processes_run((struct process *[]){ sbatch, config }, 2, slurm->patience);
+	if (handover.number != UNSET)
+		announce(&handover);
+}
+
+struct process *
+pbs_interactive_call(
+    const struct slurm *slurm, const struct pbs_translation *translation, bool on_terminal)
+{
+	struct process *call = slurm_call(slurm, "salloc", NULL);
+	struct strings *argv = &call->argv;
+
+	for (size_t i = 0; i < translation->allocation.count; i++)
+		strings_add(argv, translation->allocation.items[i]);
+	/* An interactive step holds no CPUs, so that srun and mpirun inside it can have them all.
+	 */
+	strings_add(argv, "srun");
+	strings_add(argv, "--interactive");
+	strings_add(argv, "--preserve-env");
+	if (on_terminal)
+		strings_add(argv, "--pty");
+	strings_add(argv, "bash");
+	strings_add(argv, "-c");
+	strings_add(argv, translation->script.bytes);
+	leave_this_job(call);
+	return call;
+}

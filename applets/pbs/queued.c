@@ -86,19 +86,6 @@ pbs_queued_is_archived(const struct pbs_queued *queued)
 	return true;
 }
 
-bool
-pbs_index_next(struct pbs_index_cursor *cursor, int64_t *index)
-{
-	struct index_range *range = &cursor->range;
-
-	if ((range->step == 0 || range->first > range->last) &&
-	    !index_range_scan(&cursor->rest, range))
-		return false;
-	*index = range->first;
-	range->first += range->step;
-	return true;
-}
-
 struct ranges {
 	VECTOR(struct index_range);
 };
@@ -113,25 +100,48 @@ ranges_have(const struct ranges *ranges, int64_t index)
 	return false;
 }
 
+/* Cuts the range to the span of the wanted ones, so that one member of a million is found at once.
+ */
+static void
+clip(struct index_range *range, const struct ranges *wanted)
+{
+	int64_t first = INT64_MAX, last = 0;
+
+	FOR_EACH (const struct index_range, other, wanted) {
+		first = least_of(first, other->first);
+		last = most_of(last, other->last);
+	}
+	range->last = least_of(range->last, last);
+	if (first > range->first && first <= last)
+		range->first += divide_up(first - range->first, range->step) * range->step;
+}
+
+static void
+add_to_runs(struct ranges *runs, int64_t index)
+{
+	if (runs->count > 0 && runs->items[runs->count - 1].last == index - 1)
+		runs->items[runs->count - 1].last = index;
+	else
+		*PUSH(runs) = (struct index_range){ index, index, 1 };
+}
+
 /* Writes them without steps, which scancel does not take. */
 static const char *
 common_indexes(const char *indexes, const struct ranges *wanted, int64_t *count)
 {
-	struct pbs_index_cursor cursor = { .rest = indexes };
+
 	struct ranges runs = { 0 };
 	struct strbuf text = { 0 };
 
 	*count = 0;
-	for (int64_t index; pbs_index_next(&cursor, &index);) {
-		if (!ranges_have(wanted, index))
-			continue;
-		++*count;
-		if (runs.count > 0 && runs.items[runs.count - 1].last == index - 1)
-			runs.items[runs.count - 1].last = index;
-		else
-			*PUSH(&runs) = (struct index_range){ index, index, 1 };
+	for (struct index_range range; index_range_scan(&indexes, &range);) {
+		clip(&range, wanted);
+		for (int64_t index = range.first; index <= range.last; index += range.step)
+			if (ranges_have(wanted, index))
+				add_to_runs(&runs, index);
 	}
 	FOR_EACH (const struct index_range, run, &runs) {
+		*count += run->last - run->first + 1;
 		strbuf_separate(&text, ",");
 		strbuf_format(&text, "%" PRId64, run->first);
 		if (run->last > run->first)
@@ -214,6 +224,19 @@ hand_on(const struct pbs_view *view, pbs_view_handler *handler, void *context)
 	arena_release(&scratch);
 }
 
+static void
+hand_on_members(struct pbs_view view, pbs_view_handler *handler, void *context)
+{
+	const char *indexes = view.record->job->indexes;
+
+	if (view.state == 'F')
+		view.state = 'X';
+	for (struct index_range range; index_range_scan(&indexes, &range);)
+		for (view.id.index = range.first; view.id.index <= range.last;
+		     view.id.index += range.step)
+			hand_on(&view, handler, context);
+}
+
 void
 pbs_queued_walk(const struct pbs_queued *queued, enum pbs_dialect dialect, bool members,
     pbs_view_handler *handler, void *context)
@@ -231,14 +254,7 @@ pbs_queued_walk(const struct pbs_queued *queued, enum pbs_dialect dialect, bool 
 		view = view_of_array(queued, dialect);
 		hand_on(&view, handler, context);
 	}
-	for (size_t i = 0; (members || queued->is_part) && i < queued->records.count; i++) {
-		const struct pbs_record *record = queued->records.items[i];
-		struct pbs_index_cursor cursor = { .rest = record->job->indexes };
-
-		view = view_of_record(record, id, dialect);
-		if (view.state == 'F')
-			view.state = 'X';
-		while (pbs_index_next(&cursor, &view.id.index))
-			hand_on(&view, handler, context);
-	}
+	for (size_t i = 0; (members || queued->is_part) && i < queued->records.count; i++)
+		hand_on_members(
+		    view_of_record(queued->records.items[i], id, dialect), handler, context);
 }

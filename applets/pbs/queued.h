@@ -54,11 +54,4 @@ char pbs_state_letter(const struct queued_job *, enum pbs_dialect);
 char pbs_hold_type(const struct queued_job *);
 int64_t pbs_exit_status(const struct queued_job *, enum pbs_dialect);
 
-/* Sets *index to each in turn. The cursor starts zeroed, but for the list in `rest`. */
-struct pbs_index_cursor {
-	const char *rest;
-	struct index_range range;
-};
-bool pbs_index_next(struct pbs_index_cursor *, int64_t *index);
-
 #endif

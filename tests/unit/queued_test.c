@@ -8,8 +8,9 @@
 static const char *
 record(const char *ids, const char *state, const char *reason, const char *nodes, const char *exit)
 {
-	return text_format("%s|N/A|job|ann|physics|normal|lab|standard|%s|%s|%s|cpu=4,mem=8G|N/A|N/A|"
-			   "N/A|2|4|4|2|1-00:00:00|1:05|100|100|200|N/A|%s|\n",
+	return text_format(
+	    "%s|N/A|job|ann|physics|normal|lab|standard|%s|%s|%s|cpu=4,mem=8G|N/A|N/A|"
+	    "N/A|2|4|4|2|1-00:00:00|1:05|100|100|200|N/A|%s|\n",
 	    ids, state, reason, nodes, exit);
 }
 
@@ -101,8 +102,8 @@ TEST(states_become_letters)
 		{ "PENDING", "launch failed requeued held", 'H' },
 		{ "PENDING", "DependencyNeverSatisfied", 'H' }, { "PENDING", "BeginTime", 'W' },
 		{ "REQUEUE_HOLD", "None", 'H' }, { "CONFIGURING", "None", 'R' },
-		{ "STOPPED", "None", 'S' }, { "COMPLETING", "None", 'E' }, { "NODE_FAIL", "None", 'C' },
-		{ "NOT_YET_INVENTED", "None", 'R' } };
+		{ "STOPPED", "None", 'S' }, { "COMPLETING", "None", 'E' },
+		{ "NODE_FAIL", "None", 'C' }, { "NOT_YET_INVENTED", "None", 'R' } };
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		const struct queued_job job = job_in(cases[i].state, cases[i].reason, "0");
@@ -116,11 +117,11 @@ TEST(only_a_job_that_completed_exits_with_zero)
 	static const struct {
 		const char *state, *exit;
 		int torque, pro;
-	} cases[] = { { "COMPLETED", "0", 0, 0 }, { "FAILED", "768", 3, 3 }, { "FAILED", "3:0", 3, 3 },
-		{ "FAILED", "11", 267, 267 }, { "FAILED", "0:11", 267, 267 },
-		{ "CANCELLED", "0", 271, 271 }, { "TIMEOUT", "0", -11, -29 },
-		{ "OUT_OF_MEMORY", "0:125", -10, -27 }, { "NODE_FAIL", "0", -1, -1 },
-		{ "PREEMPTED", "", -1, -1 } };
+	} cases[] = { { "COMPLETED", "0", 0, 0 }, { "FAILED", "768", 3, 3 },
+		{ "FAILED", "3:0", 3, 3 }, { "FAILED", "11", 267, 267 },
+		{ "FAILED", "0:11", 267, 267 }, { "CANCELLED", "0", 271, 271 },
+		{ "TIMEOUT", "0", -11, -29 }, { "OUT_OF_MEMORY", "0:125", -10, -27 },
+		{ "NODE_FAIL", "0", -1, -1 }, { "PREEMPTED", "", -1, -1 } };
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		const struct queued_job job = job_in(cases[i].state, "None", cases[i].exit);

@@ -69,16 +69,14 @@ static void
 take_line(char *line, size_t length, void *context)
 {
 	struct handover *handover = context;
-	const char *rest = line;
-	int64_t number;
+	char *cluster = line;
+	const char *number = strsep(&cluster, ";");
 
 	(void)length;
-	if (handover->number != UNSET || !number_scan(&rest, UINT32_MAX, &number) ||
-	    (*rest != '\0' && *rest != ';'))
+	if (handover->number != UNSET || !number_parse(number, UINT32_MAX, &handover->number))
 		return;
-	handover->number = number;
-	if (*rest == ';')
-		handover->other_cluster = text_copy(rest + 1);
+	if (cluster != NULL)
+		handover->other_cluster = text_copy(cluster);
 	if (handover->translation->blocks)
 		announce(handover);
 }

@@ -115,6 +115,15 @@ stands_at() {
 		"$(printf '["%s","t4",1,1,0]\n["%s","v100",1,1,6]' "$(as_user id -un)"{,})"
 }
 
+@test "the flags ask for less where the default CPUs and memory would not fit" {
+	occupy -p gpu -w gv1 -c 26 --mem=240G
+	run -0 --separate-stderr as_user gpu_avail -l --json
+	read -ra flags < <(jq -r 'select(.type == "v100") | .flags' <<<"$output")
+	same "${flags[*]}" "--partition=gpu --gres=gpu:v100:1 --cpus-per-task=1 --mem=5G"
+	occupy "${flags[@]}"
+	occupy "${flags[@]}"
+}
+
 @test "it makes at most six calls to the controller, whatever the user's variables" {
 	for client in scontrol squeue sinfo; do
 		fake "$client" "echo $client >>$PWD/calls; exec $(command -v "$client") \"\$@\""

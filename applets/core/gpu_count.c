@@ -97,7 +97,8 @@ apply_claims(struct gpu_room *room, const struct claim *claims)
 
 		if (claim->refusal == NULL) {
 			room->reservation = claim->reservation;
-		} else if (cores == NULL || *cores * node->kind->threads_per_core >= node->kind->cpus) {
+		} else if (cores == NULL ||
+		    *cores * node->kind->threads_per_core >= node->kind->cpus) {
 			whole = claim->refusal;
 		} else {
 			cpus += *cores * node->kind->threads_per_core;
@@ -170,6 +171,7 @@ choose_routes(const struct cluster *cluster, struct gpu_room *room, int64_t rese
 		room->jobs_unreserved = most_of(room->jobs_unreserved,
 		    jobs_that_fit(cluster, route->partition, room, room->cpus));
 	}
+	room->open_cpus = open_cpus;
 	if (room->routes.count == 0 && room->closed == NULL)
 		room->closed = refusal;
 }

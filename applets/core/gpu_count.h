@@ -53,6 +53,7 @@ struct gpu_room {
 	const char *closed;                    /* why nothing can be had there, or NULL */
 	const char *partly_closed;             /* why some of it cannot, or NULL */
 	int64_t cpus, memory_mb;
+	int64_t open_cpus;             /* those of the CPUs that others have not reserved */
 	int64_t jobs, jobs_unreserved; /* of the least size; the second, if no core were reserved */
 	int64_t free;                  /* of all types together */
 	struct strings used_types, stranded_types;

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "core/duration.h"
-#include "core/quote.h"
+#include "core/gpu_offer.h"
 #include "core/size.h"
 #include "gpu_avail/views.h"
 #include "util/escape.h"
@@ -68,59 +68,6 @@ view_counts(const struct session *session, const struct gpu_facts *facts)
 	table_finish(&table);
 }
 
-/* How to get one GPU of a type on the node that has the most free. */
-struct offer {
-	struct quote_request request;
-	struct quote quote;
-};
-
-static bool
-is_better(const struct quote *one, const struct quote *other)
-{
-	if ((one->refusal == NULL) != (other->refusal == NULL))
-		return one->refusal == NULL;
-	return text_same(one->pool, other->pool) && one->hourly < other->hourly;
-}
-
-static struct offer
-best_offer(const struct cluster *cluster, const struct gpu_type *type)
-{
-	const struct gpu_routes *routes = &type->stocks.items[type->best].room->routes;
-	struct offer best = { .quote.hourly = NAN };
-
-	for (size_t i = 0; i < routes->count; i++) {
-		const struct gpu_route *route = routes->items[i];
-		struct offer offer = { .quote.hourly = NAN,
-			.request = { route->partition, route->access,
-			    quote_one_gpu(
-				text_equal(type->name, UNTYPED_GPU) ? NULL : type->name) } };
-
-		/* A saved listing of nodes has no weights, but a config may give them. */
-		if (cluster->live || route->partition->tariff.own_rate)
-			offer.quote = quote_job(cluster, &offer.request);
-		if (i == 0 || is_better(&offer.quote, &best.quote))
-			best = offer;
-	}
-	return best;
-}
-
-static const char *
-flags_of(const struct cluster *cluster, const struct gpu_type *type, struct offer offer)
-{
-	const struct reservation *reservation = type->stocks.items[type->best].room->reservation;
-
-	if (offer.request.partition == NULL || offer.request.partition->name[0] == '\0')
-		return NULL;
-	if (reservation == NULL)
-		return quote_flags(&offer.request);
-	const char *account = reservation_access(cluster, reservation).account;
-
-	if (account != NULL)
-		offer.request.access.account = account;
-	return text_format(
-	    "%s --reservation=%s", quote_flags(&offer.request), escape_shell(reservation->name));
-}
-
 static const char *
 show_wait(double seconds)
 {
@@ -135,9 +82,9 @@ add_long_row(struct table *table, const struct session *session, const struct gp
 	const struct type_demand *demand =
 	    facts->queue_whole ? map_get(&facts->demand.types, type->name) : &unknown;
 	const struct gpu_stock *best = &type->stocks.items[type->best];
-	const struct offer offer = best_offer(&session->cluster, type);
-	const struct unit unit = offer.quote.pool != NULL
-	    ? unit_for_pool(&session->config.units, offer.quote.pool)
+	const struct gpu_offer offer = gpu_offer(&session->cluster, type);
+	const struct unit unit = offer.pool != NULL
+	    ? unit_for_pool(&session->config.units, offer.pool)
 	    : (struct unit){ .size = 1 };
 	struct cell waiting = number(demand->waiting);
 
@@ -147,12 +94,12 @@ add_long_row(struct table *table, const struct session *session, const struct gp
 	table_add(table,
 	    (struct cell[]){ COUNT_CELLS(type->name, type->counts), number(best->counts.free),
 		{ .text = best->counts.free > 0 ? best->room->node->name : NULL },
-		{ .number = offer.quote.hourly / unit.size }, { .text = unit.name }, waiting,
+		{ .number = offer.hourly / unit.size }, { .text = unit.name }, waiting,
 		number(demand->waiting_any),
 		number(demand->next_free == UNLIMITED
 			? UNSET
 			: most_of(0, demand->next_free - facts->scene.now)),
-		{ .text = flags_of(&session->cluster, type, offer) } });
+		{ .text = offer.flags } });
 }
 
 void
@@ -220,7 +167,7 @@ view_nodes(const struct session *session, const struct gpu_facts *facts)
 
 			table_add(&table,
 			    (struct cell[]){ { .text = room->node->name },
-				COUNT_CELLS(type->name, stock->counts), number(room->cpus),
+				COUNT_CELLS(type->name, stock->counts), number(room->open_cpus),
 				number(room->memory_mb), { .text = room->node->state },
 				{ .text = partitions_of(room) }, { .text = stock->hindrance } });
 		}

@@ -1,0 +1,49 @@
+/* Nodes, partitions and reservations as scontrol shows them, and the count of their GPUs. */
+#include "core/gpu_count.h"
+#include "fuzz.h"
+#include "slurm/gpu_scene.h"
+#include "slurm/reservation.h"
+#include "slurm/scontrol.h"
+
+struct readers {
+	struct cluster_reader cluster;
+	struct scene_reader scene;
+	struct reservation_reader reservations;
+};
+
+static void
+take_record(const struct record *record, void *context)
+{
+	struct readers *readers = context;
+	const struct node_kind *kind = scontrol_add_node(&readers->cluster, record);
+
+	if (kind != NULL)
+		scene_add_node(record, kind, &readers->scene);
+	scontrol_add_partition(&readers->cluster, record);
+	reservation_add(record, &readers->reservations);
+}
+
+void
+fuzz_input(const struct contents *input)
+{
+	struct cluster cluster;
+	struct gpu_scene scene = { .now = 1000 };
+	struct readers readers = { .cluster.cluster = &cluster, .scene.scene = &scene };
+	struct record_reader records = { .handler = take_record, .context = &readers };
+
+	cluster_init(&cluster);
+	lines_of_text(input->bytes, input->length, record_reader_line, &records);
+	record_reader_finish(&records);
+	if (readers.cluster.error != NULL || readers.scene.error != NULL)
+		return;
+	scontrol_finish(&readers.cluster);
+	scene.reservations = readers.reservations.reservations;
+	const struct gpu_census census = gpu_count(&cluster, &scene);
+
+	for (size_t i = 0; i < census.count; i++) {
+		const struct gpu_counts *counts = &census.items[i]->counts;
+
+		REQUIRE(counts->used >= 0 && counts->unavailable >= 0);
+		REQUIRE(counts->stranded >= 0 && counts->free >= 0);
+	}
+}

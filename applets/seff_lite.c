@@ -1,13 +1,208 @@
+/* seff-lite: what jobs used of what they held, and what the rest cost. It follows Slurm's seff. */
+
 #include "commands.h"
-#include "util/finding.h"
+#include "seff_lite/advice.h"
+#include "seff_lite/arrays.h"
+#include "seff_lite/gather.h"
+#include "seff_lite/listing.h"
+#include "seff_lite/single.h"
+
+/* More would bury a table of jobs that were not named. */
+#define MOST_UNNAMED_ARRAYS 5
+#define MOST_LISTED_NAMES 10
+
+struct options {
+	struct common_options common;
+	struct filters filters;
+	const char *group_by;
+	bool suggest;
+};
+
+#define AT(member) offsetof(struct options, member)
+
+static const struct option_spec option_specs[] = {
+	{ "jobs", 'j', OPTION_LIST, AT(filters.jobs), "JOB,...", "these jobs" },
+	{ "allusers", 'a', OPTION_FLAG, AT(filters.all_users), NULL, "everybody's jobs" },
+	{ "user", 'u', OPTION_LIST, AT(filters.users), "USER,...", "these users' jobs" },
+	{ "accounts", 'A', OPTION_LIST, AT(filters.accounts), "ACCOUNT", "jobs of these accounts" },
+	{ "partition", 'r', OPTION_LIST, AT(filters.partitions), "PARTITION",
+	    "jobs in these partitions" },
+	{ "state", 's', OPTION_LIST, AT(filters.states), "STATE,...", "jobs in these states" },
+	{ "starttime", 'S', OPTION_TEXT, AT(filters.since), "TIME", "since then (7 days ago)" },
+	{ "endtime", 'E', OPTION_TEXT, AT(filters.until), "TIME", "until then (now)" },
+	{ "suggest", 0, OPTION_FLAG, AT(suggest), NULL, "print #SBATCH lines for next time" },
+	{ "group-by", 0, OPTION_TEXT, AT(group_by), "user|account|name|partition",
+	    "rank groups by their waste" },
+	OPTION_FROM("read saved output of sacct -P, and ask Slurm nothing"),
+	OPTION_JSON,
+	OPTIONS_TABLE('o', 'n', 'P'),
+	OPTION_UNITS,
+	OPTION_CLUSTER,
+	OPTION_REFRESH,
+	OPTION_COLOR,
+	OPTIONS_CONFIG,
+	{ 0 },
+};
+
+struct report {
+	const struct options *options;
+	struct session session;
+	struct selection selection;
+	struct pricing pricing;
+	struct listing listing;
+	struct arrays arrays;
+	struct advice advice;
+	struct arena scratch;
+
+	int64_t runs;
+	bool for_reader;          /* it is aligned text, which keeps its rows anyway */
+	bool one_job;             /* the runs so far are all of one job, or of one task */
+	struct run last;          /* while that holds */
+	struct strings stray_qos; /* whose factors nobody has told */
+};
+
+static void
+note_qos(struct report *report, const char *qos)
+{
+	if (qos != NULL && !text_equal(qos, "normal") && !report->pricing.factors_missing &&
+	    report->stray_qos.count < MOST_LISTED_NAMES && !strings_have(&report->stray_qos, qos) &&
+	    accounts_find_qos(&report->session.cluster.accounts, qos) == NULL)
+		strings_add(&report->stray_qos, text_copy(qos));
+}
+
+static void
+take_run(const struct run *run, void *context)
+{
+	struct report *report = context;
+	const struct efficiency efficiency = efficiency_of(run);
+
+	report->one_job &= report->runs++ == 0 || text_equal(run->id, report->last.id);
+	if (report->one_job)
+		report->last = run_copy(run);
+	if (report->for_reader)
+		arrays_add(&report->arrays, run, &efficiency);
+	note_qos(report, run->qos);
+	struct arena *outer = arena_enter(&report->scratch);
+
+	if (report->options->suggest)
+		advice_add(&report->advice, &report->pricing, run);
+	else
+		listing_add(&report->listing, run, &efficiency);
+	arena_enter(outer);
+	arena_release(&report->scratch);
+}
+
+static bool
+is_about_one_job(const struct report *report)
+{
+	struct job_id id;
+
+	return report->one_job && job_id_parse(report->last.id, &id) && id.indices == NULL &&
+	    (report->selection.names_jobs ? report->selection.wanted.count == 1
+					  : report->options->common.from != NULL);
+}
+
+static void
+print_report(struct report *state)
+{
+	if (state->options->suggest) {
+		advice_finish(&state->advice, &state->session, &state->pricing);
+		return;
+	}
+	if (is_about_one_job(state)) {
+		single_print(&state->session, &state->pricing, &state->last);
+		if (state->runs == 1)
+			return;
+		puts("\nThat was the last of its runs:");
+	}
+	listing_finish(&state->listing);
+	if (state->selection.names_jobs || state->arrays.count <= MOST_UNNAMED_ARRAYS)
+		arrays_print(&state->arrays);
+}
+
+static enum status
+report_missing(const struct selection *selection)
+{
+	struct strings missing = { 0 };
+	size_t count = 0;
+
+	for (size_t i = 0; i < selection->wanted.count; i++)
+		if (!selection->wanted.items[i]->found && count++ < MOST_LISTED_NAMES)
+			strings_add(&missing, selection->wanted.items[i]->text);
+	if (count == 0)
+		return STATUS_YES;
+	report(LEVEL_ERROR, "Job not found: %s%s", strings_join(&missing, ", "),
+	    count > missing.count ? text_format(" and %zu more", count - missing.count) : "");
+	return STATUS_BAD_INPUT;
+}
+
+static void
+print_remarks(const struct report *state)
+{
+	const char *since = state->selection.filters.since;
+
+	fflush(stdout);
+	if (state->stray_qos.count > 0)
+		report(LEVEL_WARNING,
+		    "the usage factor of QOS %s is not known, and is taken as 1; "
+		    "[qos NAME] in the config can give it",
+		    strings_join(&state->stray_qos, ", "));
+	if (state->runs == 0 && state->selection.wanted.count == 0)
+		report(LEVEL_NOTE, "no jobs%s%s", since != NULL ? " since " : "",
+		    since != NULL ? since : "");
+}
+
+static void
+check_options(const struct options *options, const struct strings *operands)
+{
+	const struct table_style *style = &options->common.table;
+
+	if (options->suggest &&
+	    (options->group_by != NULL || style->pipe || style->columns != NULL))
+		usage_error(&seff_lite_command,
+		    "--suggest prints no table, so it goes with none of --group-by, -P and -o");
+	if (text_equal(options->common.from, "-") && strings_have(operands, "-"))
+		usage_error(&seff_lite_command, "stdin cannot give both job ids and --from");
+}
 
 static int
-run(int argc, char **argv)
+run_seff_lite(int argc, char **argv)
 {
-	(void)argc;
-	fail(STATUS_BAD_INPUT, "%s is not written yet", argv[0]);
+	struct options options = { 0 };
+	const struct strings operands = options_parse(&seff_lite_command, &options, argc, argv);
+	const struct table_style *style = &options.common.table;
+	struct report state = { .options = &options };
+
+	check_options(&options, &operands);
+	session_open(&state.session, &options.common);
+	listing_init(&state.listing, &state.session, &state.pricing, options.group_by);
+	state.selection = selection_read(&options.filters, &operands, options.common.from != NULL);
+	state.for_reader = !style->json && !style->pipe && !style->no_header &&
+	    options.group_by == NULL && !options.suggest;
+	state.one_job = state.for_reader && style->columns == NULL;
+	if (!state.selection.names_jobs || state.selection.wanted.count > 0)
+		gather(&(struct gathering){ .session = &state.session,
+		    .selection = &state.selection,
+		    .needs_nodes = options.suggest,
+		    .pricing = &state.pricing,
+		    .on_run = take_run,
+		    .context = &state });
+	if (state.runs > 0)
+		print_report(&state);
+	listing_release(&state.listing);
+	print_remarks(&state);
+	return (int)report_missing(&state.selection);
 }
 
 const struct command seff_lite_command = {
-	.name = "seff-lite", .summary = "Not written yet.", .main = run
+	.name = "seff-lite",
+	.summary = "Show what jobs used of what they held, what they cost, and what was wasted.",
+	.usage = "[OPTION...] [JOB...]",
+	.options = option_specs,
+	.examples = "seff-lite                                    # your last 7 days\n"
+		    "seff-lite 4711                               # one job, or an array\n"
+		    "seff-lite --suggest slurm-4711.out           # what to ask for next time\n"
+		    "squeue --me -h -o %i | seff-lite -           # ids from stdin\n"
+		    "seff-lite -a -S now-30days --group-by user   # who wastes most",
+	.main = run_seff_lite,
 };

@@ -48,6 +48,7 @@ struct run {
 	const char *submit, *start, *end;
 	const char *state;        /* one word, in capitals */
 	const char *cancelled_by; /* a user id */
+	bool provisional; /* a stand-in, for the seconds until the database is told of the job */
 	int64_t uid, exit_code, signal;
 	int64_t elapsed_s, limit_s; /* the limit may be UNLIMITED */
 

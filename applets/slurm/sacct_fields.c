@@ -245,13 +245,15 @@ sacct_parse_run(const struct sacct_row *row, struct run *run)
 	*run = run_unknown();
 	run->raw_id = copy_of(fields[SACCT_RAW_ID]);
 	run->id = fields[SACCT_ID] != NULL ? text_copy(fields[SACCT_ID]) : run->raw_id;
-	run->name = copy_of(fields[SACCT_NAME]);
+	run->provisional = text_equal(fields[SACCT_NAME], "allocation") &&
+	    text_equal(fields[SACCT_QOS], "Unknown");
+	run->name = run->provisional ? NULL : copy_of(fields[SACCT_NAME]);
 	run->user = copy_of(fields[SACCT_USER]);
 	run->group = copy_of(fields[SACCT_GROUP]);
 	run->account = copy_of(fields[SACCT_ACCOUNT]);
 	run->cluster = copy_of(fields[SACCT_CLUSTER]);
 	run->partition = copy_of(fields[SACCT_PARTITION]);
-	run->qos = copy_of(fields[SACCT_QOS]);
+	run->qos = run->provisional ? NULL : copy_of(fields[SACCT_QOS]);
 	run->work_directory = copy_of(fields[SACCT_WORK_DIRECTORY]);
 	if (!text_equal(fields[SACCT_NODE_LIST], "None assigned"))
 		run->node_list = copy_of(fields[SACCT_NODE_LIST]);

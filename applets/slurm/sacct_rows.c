@@ -13,6 +13,7 @@
 	"StdIn,StdOut,StdErr,Container,WCKey,Licenses"
 /* Room for a pasted prompt, or for warnings that were saved with the output. */
 #define LINES_BEFORE_HEADER 20
+#define MOST_SHARED_SPARES 32
 
 static const char *const field_names[SACCT_FIELD_COUNT] = {
 	[SACCT_ID] = "JobID",
@@ -173,6 +174,8 @@ can_begin(enum sacct_field field, char first)
 	case SACCT_EXIT_CODE:
 	case SACCT_ELAPSED:
 	case SACCT_CPUS:
+	case SACCT_NCPUS:
+	case SACCT_NODES:
 	case SACCT_CPU_TIME:
 		return isdigit((unsigned char)first);
 	case SACCT_STATE:
@@ -182,35 +185,52 @@ can_begin(enum sacct_field field, char first)
 	}
 }
 
-/* Where a column begins, if the spare delimiters are part of the text in the holder. */
+/* Which texts hold the delimiters that a row has too many. A name is in SubmitLine too. */
+struct spares {
+	size_t columns[2], counts[2];
+};
+
+/* The offset of the delimiter that ends a column. */
 static size_t
-start_of(const struct sacct_rows *rows, size_t column, size_t holder, size_t spare)
+end_of(const struct sacct_rows *rows, size_t column, const struct spares *spares)
 {
-	if (column == 0)
-		return 0;
-	return rows->cuts[column - 1 + (column > holder ? spare : 0)] + rows->delimiter_length;
+	return rows->cuts[column + (column >= spares->columns[0] ? spares->counts[0] : 0) +
+	    (column >= spares->columns[1] ? spares->counts[1] : 0)];
+}
+
+static size_t
+start_of(const struct sacct_rows *rows, size_t column, const struct spares *spares)
+{
+	return column == 0 ? 0 : end_of(rows, column - 1, spares) + rows->delimiter_length;
 }
 
 /* Whether the columns then look right. */
 static bool
-fits(const struct sacct_rows *rows, const char *text, size_t holder, size_t spare)
+fits(const struct sacct_rows *rows, const char *text, const struct spares *spares)
 {
 	for (size_t column = 0; column < rows->column_count; column++)
-		if (!can_begin(rows->fields[column], text[start_of(rows, column, holder, spare)]))
+		if (!can_begin(rows->fields[column], text[start_of(rows, column, spares)]))
 			return false;
 	return true;
 }
 
-/* The column whose text holds the spare delimiters, or column_count if none can. */
-static size_t
-find_holder(const struct sacct_rows *rows, const char *text, size_t spare)
+/* Tries them all in one text first, and then shared between two. */
+static bool
+place_spares(const struct sacct_rows *rows, const char *text, size_t count, struct spares *spares)
 {
-	size_t column = 0;
+	for (size_t moved = 0; moved < count && moved <= MOST_SHARED_SPARES; moved++) {
+		for (size_t one = 0; one < rows->column_count; one++) {
+			const size_t last = moved == 0 ? one : rows->column_count - 1;
 
-	while (column < rows->column_count &&
-	    !(rows->free_text[column] && fits(rows, text, column, spare)))
-		column++;
-	return column;
+			for (size_t other = one; rows->free_text[one] && other <= last; other++) {
+				*spares =
+				    (struct spares){ { one, other }, { count - moved, moved } };
+				if (rows->free_text[other] && fits(rows, text, spares))
+					return true;
+			}
+		}
+	}
+	return false;
 }
 
 static const char *
@@ -227,21 +247,21 @@ wrong_count(const struct sacct_rows *rows, size_t delimiters)
 static const char *
 hand_on(struct sacct_rows *rows, char *text, size_t delimiters)
 {
-	if (delimiters < delimiters_in_a_row(rows))
-		return wrong_count(rows, delimiters);
-	const size_t spare = delimiters - delimiters_in_a_row(rows);
-	const size_t holder = spare > 0 ? find_holder(rows, text, spare) : rows->column_count;
+	const size_t wanted = delimiters_in_a_row(rows);
+	struct spares spares = { 0 };
 	struct sacct_row row = { 0 };
 
-	if (spare > 0 && holder == rows->column_count)
+	if (delimiters < wanted ||
+	    (delimiters > wanted && !place_spares(rows, text, delimiters - wanted, &spares)))
 		return wrong_count(rows, delimiters);
-	for (size_t column = 0; column < delimiters_in_a_row(rows); column++)
-		text[rows->cuts[column + (column >= holder ? spare : 0)]] = '\0';
-	for (size_t column = 0; column < rows->column_count; column++) {
-		const char *field = text + start_of(rows, column, holder, spare);
+	for (size_t column = 0, start = 0; column < rows->column_count; column++) {
+		const size_t end =
+		    column < wanted ? end_of(rows, column, &spares) : start + strlen(text + start);
 
+		text[end] = '\0';
 		if (rows->fields[column] != SACCT_FIELD_COUNT)
-			row.fields[rows->fields[column]] = *field != '\0' ? field : NULL;
+			row.fields[rows->fields[column]] = end > start ? text + start : NULL;
+		start = end + rows->delimiter_length;
 	}
 	return rows->handler(&row, rows->context);
 }
@@ -299,7 +319,8 @@ ends_pending(struct sacct_rows *rows, const char *line, size_t length)
 
 	if (rows->pending_delimiters >= wanted)
 		return found > 0;
-	return rows->pending_delimiters > 0 && found >= wanted && fits(rows, line, 0, 0);
+	return rows->pending_delimiters > 0 && found >= wanted &&
+	    fits(rows, line, &(struct spares){ 0 });
 }
 
 static bool

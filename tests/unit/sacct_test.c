@@ -77,6 +77,7 @@ TEST(spare_delimiters_go_to_the_text_that_can_hold_them)
 
 	CHECK_TEXT(run.name, "a");
 	CHECK_TEXT(run.state, "FAILED");
+	CHECK_TEXT(read_one("JobName|JobID|SubmitLine|State\na|b|1|-J a|b|FAILED\n").name, "a|b");
 }
 
 TEST(joined_outputs_each_have_a_header)

@@ -1,0 +1,208 @@
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "seff_lite/columns.h"
+#include "seff_lite/listing.h"
+#include "util/escape.h"
+
+static const struct {
+	const char *key, *heading;
+} groupings[] = { [GROUP_USER] = { "user", "USER" },
+	[GROUP_ACCOUNT] = { "account", "ACCOUNT" },
+	[GROUP_NAME] = { "name", "NAME" },
+	[GROUP_PARTITION] = { "partition", "PARTITION" } };
+
+static enum grouping
+grouping_named(const char *word)
+{
+	if (word == NULL)
+		return GROUP_NONE;
+	for (enum grouping grouping = GROUP_USER; grouping <= GROUP_PARTITION; grouping++)
+		if (text_same(word, groupings[grouping].key))
+			return grouping;
+	fail(STATUS_BAD_INPUT, "--group-by takes user, account, name or partition, not '%s'", word);
+}
+
+static bool
+is_aligned(const struct listing *listing)
+{
+	const struct table_style *style = &listing->session->options->table;
+
+	return !style->json && !style->pipe;
+}
+
+static bool
+has_unit_column(const struct listing *listing)
+{
+	FOR_EACH (const struct unit, unit, &listing->session->config.units)
+		if (unit->pool != NULL)
+			return true;
+	return !is_aligned(listing);
+}
+
+static struct column *
+columns_of(const struct listing *listing, size_t *count)
+{
+	if (listing->grouping == GROUP_NONE)
+		return run_columns(has_unit_column(listing), count);
+	return group_columns(groupings[listing->grouping].key, groupings[listing->grouping].heading,
+	    has_unit_column(listing), count);
+}
+
+/* A header is printed at once with --pipe, so the table is not opened before Slurm has answered. */
+static void
+open_table(struct listing *listing)
+{
+	if (listing->open)
+		return;
+	struct arena *outer = arena_enter(&listing->kept);
+	size_t count;
+	const struct column *columns = columns_of(listing, &count);
+
+	session_open_table(listing->session, &listing->table, columns, count);
+	listing->open = true;
+	arena_enter(outer);
+}
+
+void
+listing_init(struct listing *listing, const struct session *session, const struct pricing *pricing,
+    const char *group_by)
+{
+	*listing = (struct listing){
+		.session = session, .pricing = pricing, .grouping = grouping_named(group_by)
+	};
+	const struct table_style trial = { session->options->table.columns, .no_header = true };
+	size_t count;
+	const struct column *columns = columns_of(listing, &count);
+	const char *error = table_init(&listing->table, columns, count, &trial);
+
+	if (error != NULL)
+		fail(STATUS_BAD_INPUT, "%s", error);
+}
+
+/* The name is "" where it is not known. */
+static struct group *
+group_for(struct listing *listing, struct groups *groups, const char *name, const char *pool)
+{
+	struct group *first = map_get(&groups->by_name, name), *group = first;
+
+	while (group != NULL && !text_same(group->pool, pool))
+		group = group->other_pool;
+	if (group != NULL)
+		return group;
+	struct arena *outer = arena_enter(&listing->kept);
+
+	group = allocate(1, sizeof(*group));
+	*group = (struct group){ .name = text_copy(name),
+		.pool = pool,
+		.unit = unit_for_pool(&listing->session->config.units, pool),
+		.other_pool = first };
+	map_put(&groups->by_name, group->name, group);
+	*PUSH(groups) = group;
+	arena_enter(outer);
+	return group;
+}
+
+void
+listing_add(struct listing *listing, const struct run *run, const struct efficiency *efficiency)
+{
+	const struct run_cost cost = cost_of(listing->pricing, run, efficiency);
+	struct group *total = group_for(listing, &listing->totals, "Total", cost.pool);
+	const char *const names[] = { [GROUP_USER] = run->user,
+		[GROUP_ACCOUNT] = run->account,
+		[GROUP_NAME] = run->name,
+		[GROUP_PARTITION] = run->partition };
+	const char *name = names[listing->grouping];
+
+	tally_add(&total->tally, run, efficiency, &cost);
+	if (listing->grouping != GROUP_NONE) {
+		tally_add(&group_for(listing, &listing->groups, name != NULL ? name : "", cost.pool)
+			       ->tally,
+		    run, efficiency, &cost);
+		return;
+	}
+	open_table(listing);
+	table_add(&listing->table, run_row(listing->pricing, run, efficiency, &cost, &total->unit));
+}
+
+static int
+compare_waste(const void *left, const void *right)
+{
+	const struct group *one = *(const struct group *const *)left;
+	const struct group *other = *(const struct group *const *)right;
+	const int by_pool = strcmp(one->pool, other->pool);
+
+	if (by_pool != 0)
+		return by_pool;
+	if (one->tally.wasted != other->tally.wasted)
+		return one->tally.wasted > other->tally.wasted ? -1 : 1;
+	return strcmp(one->name, other->name);
+}
+
+static void
+add_groups(struct listing *listing)
+{
+	struct groups *groups = &listing->groups;
+	struct arena scratch = { 0 }, *outer = arena_enter(&scratch);
+
+	if (groups->count > 1)
+		qsort(groups->items, groups->count, sizeof(struct group *), compare_waste);
+	for (size_t i = 0; i < groups->count; i++) {
+		const struct group *group = groups->items[i];
+
+		table_add(&listing->table,
+		    group_row(
+			*group->name != '\0' ? group->name : NULL, &group->tally, &group->unit));
+		arena_release(&scratch);
+	}
+	arena_enter(outer);
+}
+
+static void
+print_about_runs(const char *before, int64_t runs, const char *after)
+{
+	if (runs > 0)
+		printf("%s %" PRId64 " run%s %s\n", before, runs, text_plural((double)runs), after);
+}
+
+static void
+print_footnote(const struct group *total)
+{
+	const struct tally *tally = &total->tally;
+
+	printf("Costs are in %s.\n", escape_terminal(total->unit.name));
+	print_about_runs("The total leaves out", tally->without_cost, "whose cost is not known.");
+	print_about_runs("The waste leaves out", tally->without_waste - tally->without_cost,
+	    "with no record of use.");
+	print_about_runs("The waste of", tally->overlooking_gpus,
+	    "goes by CPU and memory, as GPU use was not recorded.");
+}
+
+void
+listing_finish(struct listing *listing)
+{
+	const bool has_totals = is_aligned(listing) && !listing->session->options->table.no_header;
+
+	open_table(listing);
+	add_groups(listing);
+	for (size_t i = 0; has_totals && i < listing->totals.count; i++) {
+		const struct group *total = listing->totals.items[i];
+
+		table_add(&listing->table,
+		    listing->grouping == GROUP_NONE
+			? run_total_row(&total->tally, &total->unit)
+			: group_row(total->name, &total->tally, &total->unit));
+	}
+	table_finish(&listing->table);
+	for (size_t i = 0; has_totals && i < listing->totals.count; i++)
+		print_footnote(listing->totals.items[i]);
+}
+
+void
+listing_release(struct listing *listing)
+{
+	strbuf_release(&listing->table.kept);
+	arena_release(&listing->kept);
+}

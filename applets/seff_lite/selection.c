@@ -1,0 +1,239 @@
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "seff_lite/selection.h"
+#include "slurm/moment.h"
+#include "util/file.h"
+#include "util/finding.h"
+#include "util/number.h"
+
+#define USUAL_WINDOW "now-7days"
+#define JOB_KEY_SIZE 24
+
+static const struct {
+	const char *letters, *name;
+} states[] = { { "BF", "BOOT_FAIL" }, { "CA", "CANCELLED" }, { "CD", "COMPLETED" },
+	{ "DL", "DEADLINE" }, { "F", "FAILED" }, { "NF", "NODE_FAIL" }, { "OOM", "OUT_OF_MEMORY" },
+	{ "PD", "PENDING" }, { "PR", "PREEMPTED" }, { "R", "RUNNING" }, { "RQ", "REQUEUED" },
+	{ "RS", "RESIZING" }, { "RV", "REVOKED" }, { "S", "SUSPENDED" }, { "TO", "TIMEOUT" } };
+
+static const char *
+state_in_full(const char *word)
+{
+	struct strings names = { 0 };
+
+	for (size_t i = 0; i < COUNT_OF(states); i++) {
+		if (text_same(word, states[i].letters) || text_same(word, states[i].name))
+			return states[i].name;
+		strings_add(&names, states[i].name);
+	}
+	fail(STATUS_BAD_INPUT, "there is no job state '%s'%s; the states are %s", word,
+	    text_suggestion(word, &names), strings_join(&names, ", "));
+}
+
+static const char *
+moment(const char *option, const char *text)
+{
+	const char *parsed = text != NULL ? moment_parse(text, time(NULL)) : NULL;
+
+	if (text != NULL && parsed == NULL)
+		fail(STATUS_BAD_INPUT,
+		    "%s takes a time such as 2026-12-25, 2026-12-25T14:30 or now-3days, not '%s'",
+		    option, text);
+	return parsed;
+}
+
+static void
+want(struct selection *selection, const char *word)
+{
+	struct job_id id;
+
+	if (!job_id_parse(word, &id) && !job_id_parse(job_id_in_file_name(word), &id))
+		fail(STATUS_BAD_INPUT,
+		    "'%.200s' is neither a job id, such as 12, 12_3 or 12+1, nor a log's name, "
+		    "such as slurm-12.out",
+		    word);
+	const char *job = text_format("%" PRId64, id.job);
+	const char *text = id.indices != NULL ? word
+	    : id.task != UNSET                ? text_format("%s_%" PRId64, job, id.task)
+	    : id.component != UNSET           ? text_format("%s+%" PRId64, job, id.component)
+					      : job;
+
+	if (map_get(&selection->by_text, text) != NULL)
+		return;
+	struct wanted *wanted = allocate(1, sizeof(*wanted));
+
+	*wanted = (struct wanted){ text, id, false, map_get(&selection->by_job, job) };
+	map_put(&selection->by_text, text, wanted);
+	map_put(&selection->by_job, job, wanted);
+	*PUSH(&selection->wanted) = wanted;
+}
+
+/* A comma parts ids, except between an array's brackets or in a log's name. */
+static void
+want_each(struct selection *selection, const char *list)
+{
+	const bool is_list = list[strspn(list, "0123456789_+,")] == '\0' && *list != '\0';
+	const struct strings words = text_split(list, is_list ? "," : "");
+
+	if (words.count == 0)
+		want(selection, list);
+	for (size_t i = 0; i < words.count; i++)
+		want(selection, words.items[i]);
+}
+
+/* The heading and the rule under it, as squeue and sacct print them, are passed over. */
+static void
+want_line(char *line, size_t length, void *selection)
+{
+	const struct strings words = text_split(line, " \t");
+
+	(void)length;
+	for (size_t i = 0; i < words.count; i++)
+		if (!text_list_has("JobID,JobIDRaw", words.items[i]) &&
+		    words.items[i][strspn(words.items[i], "-")] != '\0')
+			want_each(selection, words.items[i]);
+}
+
+/* An array's last task has the array's own number, which would name them all. */
+static const char *
+own_job(void)
+{
+	const char *array = getenv("SLURM_ARRAY_JOB_ID"), *task = getenv("SLURM_ARRAY_TASK_ID");
+	const char *job = getenv("SLURM_JOB_ID");
+
+	if (job == NULL || *job == '\0')
+		return NULL;
+	return array != NULL && task != NULL ? text_format("%s_%s", array, task) : job;
+}
+
+static bool
+has_filters(const struct filters *filters)
+{
+	return filters->all_users || filters->since != NULL || filters->until != NULL ||
+	    filters->users.count > 0 || filters->accounts.count > 0 ||
+	    filters->partitions.count > 0 || filters->states.count > 0;
+}
+
+static void
+read_jobs(struct selection *selection, const struct strings *operands)
+{
+	for (size_t i = 0; i < selection->filters.jobs.count; i++)
+		want_each(selection, selection->filters.jobs.items[i]);
+	for (size_t i = 0; i < operands->count; i++) {
+		const char *error = NULL;
+
+		if (text_equal(operands->items[i], "-"))
+			error = file_read_lines("-", want_line, selection);
+		else
+			want_each(selection, operands->items[i]);
+		if (error != NULL)
+			fail(STATUS_BAD_INPUT, "%s", error);
+	}
+	selection->names_jobs = operands->count > 0 || selection->wanted.count > 0;
+}
+
+struct selection
+selection_read(const struct filters *given, const struct strings *operands, bool saved)
+{
+	struct selection selection = { .filters = *given };
+	struct filters *filters = &selection.filters;
+	const char *own = saved ? NULL : own_job();
+
+	read_jobs(&selection, operands);
+	if (own != NULL && !selection.names_jobs && !has_filters(filters)) {
+		want(&selection, own);
+		selection.names_jobs = true;
+	}
+	selection.own_job = own != NULL && selection.wanted.count == 1 &&
+	    (text_equal(selection.wanted.items[0]->text, own) ||
+		text_equal(selection.wanted.items[0]->text, getenv("SLURM_JOB_ID")));
+	for (size_t i = 0; i < filters->states.count; i++)
+		filters->states.items[i] = state_in_full(filters->states.items[i]);
+	if (filters->since == NULL && !saved && !selection.names_jobs)
+		filters->since = USUAL_WINDOW;
+	filters->since = moment("--starttime", filters->since);
+	filters->until = moment("--endtime", filters->until);
+	if (filters->since != NULL && filters->until != NULL &&
+	    strcmp(filters->since, filters->until) > 0)
+		fail(STATUS_BAD_INPUT, "--endtime %s is before the start, %s; give an earlier -S",
+		    filters->until, filters->since);
+	return selection;
+}
+
+static bool
+mark_found(struct selection *selection, const char *text)
+{
+	char key[JOB_KEY_SIZE];
+	struct job_id id;
+	bool any = false;
+
+	if (!job_id_parse(text, &id))
+		return false;
+	snprintf(key, sizeof(key), "%" PRId64, id.job);
+	struct wanted *exact = map_get(&selection->by_text, text);
+	struct wanted *whole = map_get(&selection->by_text, key);
+
+	/* The usual cases need no walk through what may be every task of an array. */
+	if (exact != NULL && id.indices == NULL) {
+		if (whole != NULL)
+			whole->found = true;
+		return exact->found = true;
+	}
+	for (struct wanted *wanted = map_get(&selection->by_job, key); wanted != NULL;
+	     wanted = wanted->same_job)
+		if (job_id_covers(&wanted->id, &id))
+			any = wanted->found = true;
+	return any;
+}
+
+bool
+selection_names(struct selection *selection, const struct run *run)
+{
+	if (!selection->names_jobs)
+		return true;
+	struct wanted *by_number =
+	    run->raw_id != NULL ? map_get(&selection->by_text, run->raw_id) : NULL;
+
+	if (by_number != NULL)
+		by_number->found = true;
+	return mark_found(selection, run->id) || by_number != NULL;
+}
+
+static bool
+allows(const struct strings *list, const char *value)
+{
+	return list->count == 0 || strings_have(list, value);
+}
+
+bool
+selection_passes(const struct selection *selection, const struct run *run)
+{
+	const struct filters *filters = &selection->filters;
+	const char *begun = run->start != NULL ? run->start : run->submit;
+
+	return (filters->all_users || allows(&filters->users, run->user)) &&
+	    allows(&filters->accounts, run->account) &&
+	    allows(&filters->partitions, run->partition) && allows(&filters->states, run->state) &&
+	    (filters->since == NULL || run->end == NULL || strcmp(run->end, filters->since) >= 0) &&
+	    (filters->until == NULL || begun == NULL || strcmp(begun, filters->until) <= 0);
+}
+
+const char *
+selection_lacks(const struct selection *selection, const struct sacct_rows *rows)
+{
+	const struct filters *filters = &selection->filters;
+	const bool needed[SACCT_FIELD_COUNT] = { [SACCT_USER] = filters->users.count > 0,
+		[SACCT_ACCOUNT] = filters->accounts.count > 0,
+		[SACCT_PARTITION] = filters->partitions.count > 0,
+		[SACCT_STATE] = filters->states.count > 0,
+		[SACCT_END] = filters->since != NULL,
+		[SACCT_START] = filters->until != NULL };
+
+	for (enum sacct_field field = 0; field < SACCT_FIELD_COUNT; field++)
+		if (needed[field] && !rows->has[field])
+			return sacct_field_name(field);
+	return NULL;
+}

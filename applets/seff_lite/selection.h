@@ -1,0 +1,41 @@
+/* Which runs a report is about. */
+#ifndef SEFF_LITE_SELECTION_H
+#define SEFF_LITE_SELECTION_H
+
+#include "core/job_id.h"
+#include "slurm/sacct.h"
+#include "util/map.h"
+
+struct filters {
+	struct strings jobs, users, accounts, partitions, states;
+	const char *since, *until;
+	bool all_users;
+};
+
+struct wanted {
+	const char *text;
+	struct job_id id;
+	bool found;
+	struct wanted *same_job; /* the next that names a part of the same job */
+};
+
+struct selection {
+	struct filters filters; /* states are in full, and times as sacct prints them */
+	struct {
+		VECTOR(struct wanted *);
+	} wanted;
+	struct map by_text, by_job;
+	bool names_jobs; /* even if an empty stdin named none */
+	bool own_job;    /* it is the job that we run in */
+};
+
+/* Operands are ids, logs' names, or "-" for stdin. Exits on one that is none of them. */
+struct selection selection_read(const struct filters *, const struct strings *operands, bool saved);
+/* Whether the run is among the jobs named, if any are; it marks those as found. */
+bool selection_names(struct selection *, const struct run *);
+/* Does for saved output what sacct would have done with the other filters. */
+bool selection_passes(const struct selection *, const struct run *);
+/* The name of a column that a filter needs and the saved output lacks, or NULL. */
+const char *selection_lacks(const struct selection *, const struct sacct_rows *);
+
+#endif

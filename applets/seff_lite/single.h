@@ -1,0 +1,10 @@
+/* The report on one run: the lines of Slurm's seff, then ours. */
+#ifndef SEFF_LITE_SINGLE_H
+#define SEFF_LITE_SINGLE_H
+
+#include "common.h"
+#include "core/efficiency.h"
+
+void single_print(const struct session *, const struct pricing *, const struct run *);
+
+#endif

@@ -46,7 +46,7 @@ has_cpu_time() { [[ $(seff-lite --json "$1" | jq '.cpu_s >= 1') == true ]]; }
 
 @test "ids of every kind, and filters" {
 	report "$job_heterogeneous+1" "slurm-${job_array}_3.out" "${job_array}_[1-2]"
-	same "$(jq -r .job_id <<<"$output" | sort | xargs)" \
+	same "$(jq -r .job_id <<<"$output" | sort -t + -k 2 | xargs)" \
 		"${job_array}_1 ${job_array}_2 ${job_array}_3 $job_heterogeneous+1"
 	report -A course -s F
 	json_is .job_id "\"${job_array}_3\""

@@ -47,7 +47,7 @@ apply_hint(struct demand *demand)
 {
 	const char *hint = text_of(demand->component, FIELD_HINT);
 
-	if (demand->tasks_per_core > 0 || demand->threads_per_core > 0)
+	if (BLAME(demand->component, FIELD_TASKS_PER_CORE, FIELD_THREADS_PER_CORE, FIELD_SOCKET_LAYOUT)->text != NULL)
 		return;
 	if (text_list_has(hint, "nomultithread") || text_list_has(hint, "compute_bound") ||
 	    text_list_has(hint, "memory_bound"))
@@ -95,19 +95,24 @@ has_per_job_want(const struct demand *demand)
 	return false;
 }
 
-/* With no -N, a job has no more nodes than it has tasks or GPUs to put on them. */
+/* With no -N, a job has no more nodes than it has tasks, or else GPUs, to put on them. */
 static int64_t
 most_useful_nodes(const struct demand *demand)
 {
-	int64_t nodes = demand->tasks;
+	int64_t nodes = demand->overcommit ? 1 : demand->tasks;
 
 	if (demand->tasks_per_node > 0)
 		nodes = divide_up(demand->tasks, demand->tasks_per_node);
-	if (demand->overcommit)
-		nodes = 1;
-	for (size_t i = 0; i < demand->want_count; i++)
+	for (size_t i = 0; demand->tasks == 0 && i < demand->want_count; i++)
 		nodes = most_of(nodes, demand->wants[i].per_job);
 	return most_of(nodes, demand->min_nodes);
+}
+
+static void
+make_room_for_tasks_per_node(struct demand *demand)
+{
+	if (!demand->overcommit && demand->tasks != 1)
+		demand->min_cpus_per_node = most_of(demand->min_cpus_per_node, saturating_multiply(demand->tasks_per_node, demand->cpus_per_task));
 }
 
 static void
@@ -150,12 +155,13 @@ demand_resolve(
 							       : 1,
 		  demand->cpus_per_task);
 	demand->min_cpus_per_node = most_of(demand->min_cpus_per_node, demand->cpus_per_task);
-	if (!demand_resolve_gres(demand, findings) || !demand_resolve_memory(demand, findings) ||
-	    !demand_resolve_licenses(demand, findings))
+	if (!demand_resolve_gres(demand, findings))
 		return false;
-	if (demand->tasks_per_node > 0 && !demand->overcommit)
-		demand->min_cpus_per_node = most_of(demand->min_cpus_per_node,
-		    saturating_multiply(demand->tasks_per_node, demand->cpus_per_task));
+	make_room_for_tasks_per_node(demand);
+	if (!demand_resolve_memory(demand, findings) || !demand_resolve_licenses(demand, findings))
+		return false;
+	if (!is_older_than(demand->cluster, EVEN_CPUS_VERSION))
+		make_room_for_tasks_per_node(demand);
 	demand->min_nodes = most_of(demand->min_nodes, least_of(counted_nodes, demand->max_nodes));
 	settle_nodes(demand);
 	if (demand->tasks_per_node > 0 &&

@@ -7,6 +7,8 @@
 #include "core/request.h"
 
 #define GRES_WANT_LIMIT 8
+/* Taken as the first version that gives every task on every node the CPUs added for memory. */
+#define EVEN_CPUS_VERSION 2302
 
 /* A value that the job was given because it named none, or that Slurm changes. */
 struct assumption {
@@ -68,6 +70,13 @@ static inline bool
 is_gpu(const struct gres_want *want)
 {
 	return text_same(want->name, "gpu");
+}
+
+/* A site file that gives no version stands for a recent one. */
+static inline bool
+is_older_than(const struct cluster *cluster, int version)
+{
+	return cluster->version > 0 && cluster->version < version;
 }
 
 bool demand_has_gpus(const struct demand *);

@@ -20,24 +20,18 @@ demand_has_gpus(const struct demand *demand)
 	return false;
 }
 
-/* An untyped count goes with a typed one of the same name: --gpus=a100:4 --gpus-per-node=2. */
 static struct gres_want *
 want_for(struct demand *demand, const struct gres *gres, const struct setting *cause)
 {
 	for (size_t i = 0; i < demand->want_count; i++) {
 		struct gres_want *want = &demand->wants[i];
 
-		if (text_same(want->name, gres->name) &&
-		    (want->type == NULL || gres->type == NULL ||
-			text_same(want->type, gres->type))) {
-			want->type = want->type != NULL ? want->type : gres->type;
+		if (text_same(want->name, gres->name) && (want->type == NULL || gres->type == NULL || text_same(want->type, gres->type)))
 			return want;
-		}
 	}
 	if (demand->want_count == GRES_WANT_LIMIT)
 		return NULL;
-	demand->wants[demand->want_count] =
-	    (struct gres_want){ .name = gres->name, .type = gres->type, .cause = cause };
+	demand->wants[demand->want_count] = (struct gres_want){ .name = gres->name, .type = gres->type, .cause = cause };
 	return &demand->wants[demand->want_count++];
 }
 
@@ -52,6 +46,8 @@ add_want(struct demand *demand, const struct gres *gres, enum scope scope,
 	if (want == NULL)
 		return refuse(findings, "bad-gres", cause,
 		    "the limit is %d kinds of generic resource", GRES_WANT_LIMIT);
+	if (!text_same(want->type, gres->type))
+		return refuse(findings, "bad-gres", cause, "%s and %s must both name a type, or neither", want->cause->spelling, cause->spelling);
 	if (scope == PER_SOCKET && demand->sockets_per_node == 0)
 		return refuse(
 		    findings, "bad-gres", cause, "%s needs --sockets-per-node", cause->spelling);
@@ -69,7 +65,7 @@ static bool
 read_item(struct demand *demand, const char *item, enum scope scope, const struct setting *cause,
     struct findings *findings)
 {
-	const int version = demand->cluster->version;
+	
 	const char *cpus = text_after(item, "cpu");
 	struct gres_list list = { 0 };
 	const char *error = gres_parse(item, &list);
@@ -91,7 +87,7 @@ read_item(struct demand *demand, const char *item, enum scope scope, const struc
 	const char *type = list.items[0].type;
 
 	if (type != NULL && isdigit((unsigned char)*type) && text_ends_with(item, type) &&
-	    version > 0 && version < DIGIT_TYPE_VERSION)
+	    is_older_than(demand->cluster, DIGIT_TYPE_VERSION))
 		refuse(findings, "bad-gres", cause, "this Slurm takes '%s' for a count; write %s:1",
 		    type, type);
 	return add_want(demand, &list.items[0], scope, cause, findings);
@@ -175,6 +171,8 @@ apply_tasks_per_gpu(struct demand *demand, struct findings *findings)
 			cause, findings))
 			return false;
 	}
+	if (demand->want_count > 0 && demand->wants[0].per_node > 0)
+		demand->max_nodes = demand->min_nodes;
 	demand->tasks = saturating_multiply(gpus, cause->number);
 	demand->min_cpus =
 	    most_of(demand->min_cpus, saturating_multiply(demand->tasks, demand->cpus_per_task));
@@ -232,7 +230,7 @@ settle_cpus_per_gpu(struct demand *demand, struct findings *findings)
 	if (!demand_has_gpus(demand))
 		return true;
 	demand->cpus_per_gpu = given->number;
-	if (given->spelling == NULL && by_default > 0 && !demand->cpus_per_task_given) {
+	if (given->spelling == NULL && by_default > 0 && !demand->cpus_per_task_given && !is_given(demand->component, FIELD_TASKS_PER_GPU)) {
 		demand->cpus_per_gpu = by_default;
 		assume(&demand->assumptions, "CPUs", text_format("%" PRId64 " a GPU", by_default),
 		    "the default, DefCpuPerGPU");

@@ -5,8 +5,7 @@
 #include "core/size.h"
 #include "util/number.h"
 
-/* The first version that spreads the CPUs added for --mem evenly over the tasks. */
-#define EVEN_CPUS_VERSION 2302
+
 
 static const struct setting *
 memory_cause(const struct demand *demand)
@@ -47,9 +46,10 @@ split_memory_per_cpu(struct demand *demand, int64_t most)
 
 	demand->cpus_per_task = saturating_multiply(demand->cpus_per_task, ratio);
 	demand->mem_per_cpu = divide_up(demand->mem_per_cpu, ratio);
-	demand->min_cpus_per_node = most_of(demand->min_cpus_per_node, demand->cpus_per_task);
 	if (demand->tasks > 0)
 		demand->min_cpus = saturating_multiply(demand->tasks, demand->cpus_per_task);
+	if (demand->tasks == 0 || !is_older_than(demand->cluster, EVEN_CPUS_VERSION))
+		demand->min_cpus_per_node = most_of(demand->tasks > 0 ? demand->min_cpus_per_node : 0, demand->cpus_per_task);
 	assume(&demand->assumptions, "CPUs",
 	    text_format("%" PRId64 " a task, with %s each", demand->cpus_per_task,
 		size_format_mb(demand->mem_per_cpu)),
@@ -59,7 +59,6 @@ split_memory_per_cpu(struct demand *demand, int64_t most)
 static void
 cover_memory_per_node(struct demand *demand, int64_t mb, int64_t most)
 {
-	const int version = demand->cluster->version;
 	const int64_t cpus = divide_up(mb, most);
 
 	if (cpus <= demand->min_cpus_per_node)
@@ -67,17 +66,7 @@ cover_memory_per_node(struct demand *demand, int64_t mb, int64_t most)
 	demand->min_cpus_per_node = cpus;
 	if (demand->tasks_per_node > 0)
 		demand->cpus_per_task = divide_up(cpus, demand->tasks_per_node);
-	else if ((version == 0 || version >= EVEN_CPUS_VERSION) && demand->tasks > 0 &&
-	    is_given(demand->component, FIELD_NODES))
-		demand->min_cpus_per_node =
-		    saturating_multiply(
-			divide_up(saturating_multiply(cpus, demand->min_nodes), demand->tasks),
-			demand->tasks) /
-		    demand->min_nodes;
-	else
-		demand->cpus_per_task = 1;
-	assume(&demand->assumptions, "CPUs", text_format("at least %" PRId64 " a node", cpus),
-	    text_format("MaxMemPerCPU is %s", size_format_mb(most)));
+	assume(&demand->assumptions, "CPUs", text_format("%" PRId64 " a node", cpus), text_format("MaxMemPerCPU is %s", size_format_mb(most)));
 }
 
 /* The CPUs on one node, as the controller guesses them before it has chosen nodes. */

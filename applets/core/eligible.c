@@ -100,7 +100,7 @@ filter_read(const struct cluster *cluster, const struct component *component,
 		return false;
 	if (filter->required_nodes <= number_or(component, FIELD_MAX_NODES, UNLIMITED))
 		return true;
-	if (cluster->version > 0 && cluster->version < CHOICE_OF_NODES_VERSION)
+	if (is_older_than(cluster, CHOICE_OF_NODES_VERSION))
 		return refuse(findings, "options-conflict", list,
 		    "%s names more nodes than %s allows", list->spelling,
 		    component->settings[FIELD_NODES].spelling);

@@ -3,8 +3,9 @@
 #include "core/layout.h"
 #include "util/number.h"
 
-/* A slot holds the amount of one want, or the tasks. */
-#define TASK_SLOT GRES_WANT_LIMIT
+/* A slot holds the amount of one want, the CPUs set aside for the job, or its tasks. */
+#define CPU_SLOT GRES_WANT_LIMIT
+#define TASK_SLOT (GRES_WANT_LIMIT + 1)
 /* Up to this many, GPUs are chosen one by one; other resources can be counted in millions. */
 #define FEW_DEVICES 64
 
@@ -12,7 +13,7 @@
 struct group {
 	const struct offer *offer;
 	int64_t nodes;
-	int64_t each[GRES_WANT_LIMIT + 1];
+	int64_t each[TASK_SLOT + 1];
 	int64_t limit; /* of the slot being filled */
 };
 
@@ -70,8 +71,7 @@ gres_on_node(const struct demand *demand, const struct group *group, size_t slot
 {
 	const int64_t per_task = demand->wants[slot].per_task;
 
-	return per_task > 0 && demand->tasks_per_node == 0
-	    ? saturating_multiply(per_task, group->each[TASK_SLOT])
+	return per_task > 0 && demand->tasks_per_node == 0 && !demand->overcommit ? saturating_multiply(per_task, group->each[TASK_SLOT])
 	    : group->each[slot];
 }
 
@@ -101,9 +101,7 @@ spread_gres(const struct demand *demand, struct groups *groups)
 		}
 		fill(groups, i,
 		    most_of(want->per_job,
-			demand->tasks_per_node > 0
-			    ? saturating_multiply(want->per_task, demand->tasks)
-			    : 0));
+			demand->tasks_per_node > 0 || demand->overcommit ? saturating_multiply(want->per_task, demand->tasks) : 0));
 	}
 }
 
@@ -118,32 +116,98 @@ tasks_to_whole_cores(const struct demand *demand, const struct offer *offer)
 	return tasks;
 }
 
-static void
-spread_tasks(const struct demand *demand, struct groups *groups, enum leaning leaning)
+static int64_t
+least_cpus(const struct demand *demand, const struct group *group)
 {
-	const int64_t total = demand->overcommit ? 0 : layout_tasks_needed(demand);
+	return most_of(demand->min_cpus_per_node, saturating_multiply(demand->cpus_per_gpu, gpus_on_node(demand, group)));
+}
 
+/* The CPUs that the job's tasks and its GPUs call for, on all nodes together. */
+static int64_t
+cpus_in_all(const struct demand *demand, const struct groups *groups, bool with_minimum)
+{
+	int64_t for_gpus = 0, for_nodes = 0;
+
+	FOR_EACH (const struct group, group, groups) {
+		for_gpus = saturating_add(for_gpus, saturating_multiply(group->nodes, saturating_multiply(demand->cpus_per_gpu, gpus_on_node(demand, group))));
+		for_nodes = saturating_add(for_nodes, saturating_multiply(group->nodes, most_of(demand->min_cpus_per_node, demand->tasks_per_node)));
+	}
+	return most_of(most_of(demand->min_cpus, for_gpus), with_minimum ? for_nodes : 0);
+}
+
+/*
+ * Slurm sets CPUs aside before it deals out tasks: all that it can on the first nodes, keeping a
+ * core for each of the rest. A busy cluster may have them fall so as to waste no thread, or many.
+ */
+static void
+set_cpus_aside(const struct demand *demand, struct groups *groups, enum leaning leaning)
+{
+	const int64_t size = demand->cpus_per_task, total = cpus_in_all(demand, groups, false);
+
+	for (int pass = leaning == LEAN_DEAR ? 0 : 1; pass < 2; pass++) {
+		FOR_EACH (struct group, group, groups) {
+			int64_t tasks = group->offer->tasks;
+
+			if (demand->tasks_per_node > 0 || (demand->cpus_per_gpu > 0 && size == 1))
+				tasks = group->offer->cpus / size;
+			group->limit = size * (pass == 0 ? tasks - (tasks - 1) % tasks_to_whole_cores(demand, group->offer) : tasks);
+			if (leaning == LEAN_USUAL)
+				group->each[CPU_SLOT] = least_of(group->limit, group->offer->threads);
+			else
+				group->each[CPU_SLOT] = most_of(group->each[CPU_SLOT], leaning == LEAN_CHEAP ? group->limit : least_cpus(demand, group));
+		}
+		fill(groups, CPU_SLOT, total);
+	}
+	FOR_EACH (struct group, group, groups)
+		group->each[CPU_SLOT] = least_of(group->offer->cpus, most_of(group->each[CPU_SLOT], least_cpus(demand, group)));
+}
+
+static int64_t
+tasks_after_rounds(const struct demand *demand, const struct group *group, int64_t rounds)
+{
+	const int64_t a_round = most_of(1, group->offer->threads / demand->cpus_per_task);
+
+	return most_of(group->each[TASK_SLOT], least_of(group->limit, rounds * a_round));
+}
+
+/* Deals tasks round the nodes, a core at a time, up to each group's limit. */
+static void
+deal_tasks(const struct demand *demand, struct groups *groups, int64_t total)
+{
+	int64_t rounds = 0, too_many = UINT16_MAX + 1;
+
+	while (too_many - rounds > 1) {
+		const int64_t middle = (rounds + too_many) / 2;
+		int64_t dealt = 0;
+
+		FOR_EACH (const struct group, group, groups)
+			dealt = saturating_add(dealt, saturating_multiply(group->nodes, tasks_after_rounds(demand, group, middle)));
+		*(dealt <= total ? &rounds : &too_many) = middle;
+	}
 	FOR_EACH (struct group, group, groups) {
-		const int64_t round = tasks_to_whole_cores(demand, group->offer);
-		const int64_t cpus = most_of(demand->min_cpus_per_node,
-		    saturating_multiply(demand->cpus_per_gpu, gpus_on_node(demand, group)));
-		const int64_t least = most_of(1,
-		    demand->tasks_per_node > 0 && demand->cpus_per_task > 1 && !demand->overcommit
-			? demand->tasks_per_node
-			: cpus / demand->cpus_per_task);
-
-		group->each[TASK_SLOT] = least;
-		/* First to where a node wastes no thread, or to where it wastes the most. */
-		group->limit = group->offer->tasks;
-		if (leaning == LEAN_CHEAP)
-			group->limit = least_of(group->limit, divide_up(least, round) * round);
-		else if (leaning == LEAN_DEAR)
-			group->limit -= (group->limit - 1) % round;
+		group->each[TASK_SLOT] = tasks_after_rounds(demand, group, rounds);
+		group->limit = tasks_after_rounds(demand, group, rounds + 1);
 	}
 	fill(groups, TASK_SLOT, total);
+}
+
+static void
+spread_tasks(const struct demand *demand, struct groups *groups, int64_t nodes, enum leaning leaning)
+{
+	const int64_t size = demand->cpus_per_task;
+	const bool fixed_per_node = demand->tasks_per_node > 0 && size > 1;
+	const int64_t total = fixed_per_node ? saturating_multiply(demand->tasks_per_node, nodes) : cpus_in_all(demand, groups, true) / size;
+
+	set_cpus_aside(demand, groups, leaning);
+	if (demand->overcommit)
+		return;
 	FOR_EACH (struct group, group, groups)
-		group->limit = group->offer->tasks;
-	fill(groups, TASK_SLOT, total);
+		group->limit = least_of(group->each[CPU_SLOT] / size, fixed_per_node ? demand->tasks_per_node : UNLIMITED);
+	deal_tasks(demand, groups, total);
+	/* Tasks that are left over are dealt out all the same, and use what CPUs remain. */
+	FOR_EACH (struct group, group, groups)
+		group->limit = UINT16_MAX;
+	deal_tasks(demand, groups, total);
 }
 
 static const char *
@@ -243,11 +307,9 @@ holdings_of_node(const struct demand *demand, const struct group *group, enum le
 	const struct node_kind *kind = group->offer->kind;
 	const int64_t gpus =
 	    demand->exclusive ? gres_count(&kind->gres, "gpu", NULL) : gpus_on_node(demand, group);
-	const int64_t used =
-	    most_of(saturating_multiply(group->each[TASK_SLOT], demand->cpus_per_task),
-		saturating_multiply(demand->cpus_per_gpu, gpus));
+	const int64_t used = saturating_multiply(group->each[TASK_SLOT], demand->cpus_per_task);
 	const int64_t cpus =
-	    offer_billed_cpus(demand, group->offer, least_of(used, group->offer->cpus));
+	    offer_billed_cpus(demand, group->offer, least_of(used, group->each[CPU_SLOT]));
 	struct tres each = { 0 };
 
 	tres_set(&each, "cpu", (double)cpus);
@@ -269,12 +331,14 @@ layout_allocate(const struct demand *demand, const struct picks *picks, enum lea
 {
 	struct allocation allocation = { .shared = demand->licenses };
 	struct groups groups = { 0 };
+	int64_t nodes = 0;
 
-	FOR_EACH (const struct pick, pick, picks)
-		add_group(
-		    &groups, &(struct group){ .offer = pick->offer }, pick->nodes, TASK_SLOT, 1);
+	FOR_EACH (const struct pick, pick, picks) {
+		add_group(&groups, &(struct group){ .offer = pick->offer }, pick->nodes, TASK_SLOT, 1);
+		nodes += pick->nodes;
+	}
 	spread_gres(demand, &groups);
-	spread_tasks(demand, &groups, leaning);
+	spread_tasks(demand, &groups, nodes, leaning);
 	FOR_EACH (const struct group, group, &groups) {
 		struct node_use use = { group->offer->kind, group->nodes,
 			holdings_of_node(demand, group, leaning) };

@@ -88,8 +88,7 @@ int64_t
 want_on_each_node(const struct demand *demand, const struct gres_want *want)
 {
 	if (want->per_task > 0)
-		return saturating_multiply(
-		    want->per_task, least_of(demand->tasks, least_tasks_on_node(demand)));
+		return saturating_multiply(want->per_task, least_tasks_on_node(demand));
 	if (want->per_node > 0)
 		return want->per_node;
 	return demand->max_nodes == 1 ? want->per_job : 1;
@@ -182,14 +181,25 @@ measure_cpus(const struct demand *demand, struct offer *offer)
 	return fits;
 }
 
+/* A whole node brings its GPUs of other types too, but Slurm does not see that their memory fits. */
+static int64_t
+gpus_of_wanted_types(const struct demand *demand, const struct offer *offer)
+{
+	int64_t gpus = 0;
+
+	for (size_t i = 0; i < demand->want_count; i++)
+		if (is_gpu(&demand->wants[i]))
+			gpus = saturating_add(gpus, offer->gres[i]);
+	return gpus;
+}
+
 static struct shortfall
 measure_memory(const struct demand *demand, struct offer *offer)
 {
 	const int64_t had = offer->kind->memory_mb;
 	const int64_t per_gpu =
 	    demand->mem_per_gpu > 0 ? demand->mem_per_gpu : demand->default_mem_per_gpu;
-	const int64_t gpus = demand->exclusive ? gres_count(&offer->kind->gres, "gpu", NULL)
-					       : least_gpus_on_node(demand);
+	const int64_t gpus = demand->exclusive ? gpus_of_wanted_types(demand, offer) : least_gpus_on_node(demand);
 	int64_t needed = most_of(demand->mem_per_node, demand->mem_per_cpu);
 
 	if (demand->cluster->allocates_memory) {

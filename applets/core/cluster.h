@@ -74,6 +74,7 @@ struct cluster {
 	struct strings tracked_tres;
 	struct tres licenses;
 	bool licenses_known;
+	const struct reservations *reservations; /* NULL unless they were read */
 	const char *submit_plugins; /* NULL if there is none */
 	struct strings private_data;
 

@@ -131,6 +131,8 @@ settle_nodes(struct demand *demand)
 		number_or(demand->component, FIELD_USE_MIN_NODES, 0) == 0);
 	if (demand->max_nodes == UNLIMITED)
 		demand->max_nodes = most_useful_nodes(demand);
+	if (demand->tasks_per_node > 0)
+		demand->min_nodes = most_of(demand->min_nodes, least_of(demand->max_nodes, divide_up(demand->tasks, demand->tasks_per_node)));
 	for (size_t i = 0; i < demand->want_count; i++)
 		if (demand->wants[i].per_job > 0)
 			demand->max_nodes = least_of(demand->max_nodes, demand->wants[i].per_job);

@@ -7,8 +7,8 @@
 #include "core/request.h"
 
 #define GRES_WANT_LIMIT 8
-/* Taken as the first version that gives every task on every node the CPUs added for memory. */
-#define EVEN_CPUS_VERSION 2302
+/* The first version that shares the CPUs added for memory evenly among the tasks. */
+#define EVEN_CPUS_VERSION 2411
 
 /* A value that the job was given because it named none, or that Slurm changes. */
 struct assumption {

@@ -114,11 +114,7 @@ read_wants(struct demand *demand, struct findings *findings)
 		const struct strings items =
 		    text_split(text_same(cause->text, "none") ? NULL : cause->text, ",");
 
-		if (items.count > 0 && demand->cluster->grain == GRAIN_NODE &&
-		    sources[i].scope != PER_NODE)
-			refuse(findings, "bad-gres", cause,
-			    "this cluster allocates whole nodes and does not take %s; use --gres",
-			    cause->spelling);
+		
 		for (size_t j = 0; j < items.count; j++)
 			if (!read_item(demand,
 				text_format("%s%s", sources[i].prefix, items.items[j]),
@@ -227,10 +223,10 @@ settle_cpus_per_gpu(struct demand *demand, struct findings *findings)
 	if (given->spelling != NULL && demand->cpus_per_task_given)
 		return refuse(findings, "options-conflict", given,
 		    "%s cannot be used with --cpus-per-task", given->spelling);
-	if (!demand_has_gpus(demand))
+	if (!demand_has_gpus(demand) || demand->cluster->grain == GRAIN_NODE)
 		return true;
 	demand->cpus_per_gpu = given->number;
-	if (given->spelling == NULL && by_default > 0 && !demand->cpus_per_task_given && !is_given(demand->component, FIELD_TASKS_PER_GPU)) {
+	if (given->spelling == NULL && by_default > 0 && !demand->cpus_per_task_given && !(is_given(demand->component, FIELD_TASKS_PER_GPU) && demand->wants[0].per_node > 0)) {
 		demand->cpus_per_gpu = by_default;
 		assume(&demand->assumptions, "CPUs", text_format("%" PRId64 " a GPU", by_default),
 		    "the default, DefCpuPerGPU");
@@ -244,6 +240,16 @@ settle_cpus_per_gpu(struct demand *demand, struct findings *findings)
 	return true;
 }
 
+/* select/linear knows GPUs only as a count on each node. */
+static void
+check_whole_node_options(const struct demand *demand, struct findings *findings)
+{
+	const struct setting *cause = BLAME(demand->component, FIELD_GPUS, FIELD_GPUS_PER_SOCKET, FIELD_GPUS_PER_TASK, FIELD_CPUS_PER_GPU, FIELD_MEM_PER_GPU);
+
+	if (demand->cluster->grain == GRAIN_NODE && cause->text != NULL)
+		refuse(findings, "bad-gres", cause, "this cluster allocates whole nodes and does not take %s; ask for GPUs with --gres", cause->spelling);
+}
+
 bool
 demand_resolve_gres(struct demand *demand, struct findings *findings)
 {
@@ -251,6 +257,7 @@ demand_resolve_gres(struct demand *demand, struct findings *findings)
 
 	if (!read_wants(demand, findings) || !apply_tasks_per_gpu(demand, findings))
 		return false;
+	check_whole_node_options(demand, findings);
 	add_default_gres(demand, findings);
 	for (size_t i = 0; i < demand->want_count; i++) {
 		const char *conflict = reconcile(demand, &demand->wants[i]);

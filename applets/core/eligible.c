@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <string.h>
 
 #include "core/eligible.h"
 #include "core/hostlist.h"
@@ -82,6 +83,28 @@ read_hosts(const struct cluster *cluster, const struct setting *cause, struct ma
 	return true;
 }
 
+/* A list of reservations is not followed; the bounds still hold for it. */
+static bool
+read_reservation(const struct cluster *cluster, const struct setting *cause, struct node_filter *filter, struct findings *findings)
+{
+	struct strings names = { 0 };
+	int64_t nodes;
+
+	if (cause->text == NULL || cluster->reservations == NULL || strchr(cause->text, ',') != NULL)
+		return true;
+	FOR_EACH (const struct reservation, reservation, cluster->reservations) {
+		strings_add(&names, reservation->name);
+		if (text_equal(reservation->name, cause->text))
+			filter->reservation = reservation;
+	}
+	if (filter->reservation == NULL)
+		return refuse(findings, "no-such-reservation", cause, "there is no reservation '%s' for you%s", cause->text, text_suggestion(cause->text, &names));
+	/* The user's groups may not have been read. */
+	if (filter->reservation->groups.allowed.count == 0 && !cluster->user_is_root && reservation_access(cluster, filter->reservation).refusal != NULL)
+		refuse(findings, "no-such-reservation", cause, "reservation %s is not for you or your accounts", cause->text);
+	return read_hosts(cluster, &(struct setting){ .spelling = cause->spelling, .text = filter->reservation->nodes }, &filter->reserved, &nodes, findings);
+}
+
 bool
 filter_read(const struct cluster *cluster, const struct component *component,
     struct node_filter *filter, struct findings *findings)
@@ -94,6 +117,7 @@ filter_read(const struct cluster *cluster, const struct component *component,
 	if (!read_constraint(
 		cluster, &component->settings[FIELD_CONSTRAINT], &filter->constraint, findings) ||
 	    !read_constraint(cluster, &component->settings[FIELD_PREFER], &preferred, findings) ||
+	    !read_reservation(cluster, &component->settings[FIELD_RESERVATION], filter, findings) ||
 	    !read_hosts(cluster, list, &filter->listed, &filter->required_nodes, findings) ||
 	    !read_hosts(cluster, &component->settings[FIELD_EXCLUDE], &filter->excluded, &excluded,
 		findings))
@@ -159,7 +183,7 @@ refuse_constraint(
     const struct demand *demand, const struct node_filter *filter, struct findings *findings)
 {
 	const struct setting *cause =
-	    BLAME(demand->component, FIELD_CONSTRAINT, FIELD_EXCLUDE, FIELD_NODE_LIST);
+	    BLAME(demand->component, FIELD_CONSTRAINT, FIELD_EXCLUDE, FIELD_RESERVATION, FIELD_NODE_LIST);
 	struct strings partitions = { 0 };
 
 	FOR_EACH (const struct partition, partition, &demand->cluster->partitions)
@@ -180,9 +204,9 @@ count_nodes(const struct node_filter *filter, struct offer *offer)
 	const bool only_listed = filter->listed.count > 0 && filter->required_nodes == 0;
 
 	offer->available = only_listed ? 0 : offer->kind->count;
-	for (size_t i = 0; filter->listed.count + filter->excluded.count > 0 && i < hosts->count;
+	for (size_t i = 0; filter->listed.count + filter->excluded.count + filter->reserved.count > 0 && i < hosts->count;
 	     i++) {
-		const bool excluded = map_get(&filter->excluded, hosts->items[i]) != NULL;
+		const bool excluded = map_get(&filter->excluded, hosts->items[i]) != NULL || (filter->reserved.count > 0 && map_get(&filter->reserved, hosts->items[i]) == NULL);
 		const bool listed = !excluded && map_get(&filter->listed, hosts->items[i]) != NULL;
 
 		offer->available += only_listed ? listed : -excluded;

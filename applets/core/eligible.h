@@ -2,13 +2,15 @@
 #ifndef CORE_ELIGIBLE_H
 #define CORE_ELIGIBLE_H
 
+#include "core/access.h"
 #include "core/constraint.h"
 #include "core/offer.h"
 
-/* What a component says of nodes by name and by feature. */
+/* What a component says of nodes by name, feature and reservation. */
 struct node_filter {
 	struct constraint constraint;
-	struct map listed, excluded; /* by host name */
+	const struct reservation *reservation; /* NULL if it names none, or they are not known */
+	struct map listed, excluded, reserved; /* by host name */
 	int64_t required_nodes;      /* 0 if the list is only one to choose from */
 };
 

@@ -151,6 +151,14 @@ list_partitions(const struct cluster *cluster, const struct component *component
 	struct job_part part = { .component = component,
 		.minutes = number_or(component, FIELD_TIME, UNSET) };
 
+	for (size_t i = 0; names.count == 0 && cluster->reservations != NULL && i < cluster->reservations->count; i++) {
+		const struct reservation *reservation = &cluster->reservations->items[i];
+
+		if (text_equal(reservation->name, text_of(component, FIELD_RESERVATION)) && reservation->partition != NULL) {
+			strings_add(&names, reservation->partition);
+			assume(&part.assumptions, "partition", reservation->partition, "the reservation's");
+		}
+	}
 	if (names.count == 0 && cluster->default_partition == NULL)
 		return refuse(findings, "no-such-partition", cause,
 		    "there is no default partition; name one of %s", strings_join(&known, ", "));

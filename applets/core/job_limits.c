@@ -228,6 +228,8 @@ limits_check_partition(
 		refuse(findings, "partition-limit", size,
 		    "partition %s takes no job of fewer than %" PRId64 " nodes", partition->name,
 		    partition->min_nodes);
+	if (number_or(part->component, FIELD_TASKS_PER_NODE, 0) > partition->max_tasks_per_node)
+		refuse(findings, "partition-limit", BLAME(part->component, FIELD_TASKS_PER_NODE), "partition %s allows --ntasks-per-node up to %" PRId64, partition->name, partition->max_tasks_per_node);
 	if (part->minutes > longest)
 		refuse_time(part, "partition-limit", text_format("partition %s", partition->name),
 		    longest,

@@ -8,6 +8,9 @@
 #define TASK_SLOT (GRES_WANT_LIMIT + 1)
 /* Up to this many, GPUs are chosen one by one; other resources can be counted in millions. */
 #define FEW_DEVICES 64
+#define WHOLE_TASKS_VERSION 2302
+/* Before this, select/linear counts no GRES in what a job holds. */
+#define LINEAR_GRES_VERSION 2302
 
 /* Nodes of one offer that each hold the same. */
 struct group {
@@ -135,12 +138,22 @@ cpus_in_all(const struct demand *demand, const struct groups *groups, bool with_
 	return most_of(most_of(demand->min_cpus, for_gpus), with_minimum ? for_nodes : 0);
 }
 
+/* Older Slurm counts on a node's last CPUs though no whole task fits there, and so gives too few. */
+static bool
+splits_tasks(const struct demand *demand)
+{
+	for (size_t i = 0; i < demand->want_count; i++)
+		if (demand->wants[i].per_task > 0)
+			return false;
+	return is_older_than(demand->cluster, WHOLE_TASKS_VERSION) && !(demand->cluster->allocates_memory && demand->mem_per_cpu > 0);
+}
+
 /*
  * Slurm sets CPUs aside before it deals out tasks: all that it can on the first nodes, keeping a
- * core for each of the rest. A busy cluster may have them fall so as to waste no thread, or many.
+ * core for each other node that it must have. A busy cluster may have them fall so as to waste no thread, or many.
  */
 static void
-set_cpus_aside(const struct demand *demand, struct groups *groups, enum leaning leaning)
+set_cpus_aside(const struct demand *demand, struct groups *groups, int64_t nodes, enum leaning leaning)
 {
 	const int64_t size = demand->cpus_per_task, total = cpus_in_all(demand, groups, false);
 
@@ -151,8 +164,10 @@ set_cpus_aside(const struct demand *demand, struct groups *groups, enum leaning 
 			if (demand->tasks_per_node > 0 || (demand->cpus_per_gpu > 0 && size == 1))
 				tasks = group->offer->cpus / size;
 			group->limit = size * (pass == 0 ? tasks - (tasks - 1) % tasks_to_whole_cores(demand, group->offer) : tasks);
+			if (leaning == LEAN_USUAL && splits_tasks(demand))
+				group->limit = most_of(group->limit, group->offer->cpus);
 			if (leaning == LEAN_USUAL)
-				group->each[CPU_SLOT] = least_of(group->limit, group->offer->threads);
+				group->each[CPU_SLOT] = nodes > demand->min_nodes ? 0 : least_of(group->limit, group->offer->threads);
 			else
 				group->each[CPU_SLOT] = most_of(group->each[CPU_SLOT], leaning == LEAN_CHEAP ? group->limit : least_cpus(demand, group));
 		}
@@ -198,16 +213,22 @@ spread_tasks(const struct demand *demand, struct groups *groups, int64_t nodes, 
 	const bool fixed_per_node = demand->tasks_per_node > 0 && size > 1;
 	const int64_t total = fixed_per_node ? saturating_multiply(demand->tasks_per_node, nodes) : cpus_in_all(demand, groups, true) / size;
 
-	set_cpus_aside(demand, groups, leaning);
+	set_cpus_aside(demand, groups, nodes, leaning);
 	if (demand->overcommit)
 		return;
 	FOR_EACH (struct group, group, groups)
-		group->limit = least_of(group->each[CPU_SLOT] / size, fixed_per_node ? demand->tasks_per_node : UNLIMITED);
+		group->limit = least_of(group->each[CPU_SLOT] / size, demand->tasks_per_node > 0 ? demand->tasks_per_node : UNLIMITED);
 	deal_tasks(demand, groups, total);
 	/* Tasks that are left over are dealt out all the same, and use what CPUs remain. */
-	FOR_EACH (struct group, group, groups)
-		group->limit = UINT16_MAX;
-	deal_tasks(demand, groups, total);
+	int64_t left = total;
+
+	FOR_EACH (const struct group, group, groups)
+		left -= least_of(left, saturating_multiply(group->nodes, group->each[TASK_SLOT]));
+	FOR_EACH (struct group, group, groups) {
+		group->each[TASK_SLOT] += left / most_of(1, nodes);
+		group->limit = group->each[TASK_SLOT] + 1;
+	}
+	fill(groups, TASK_SLOT, total);
 }
 
 static const char *
@@ -293,6 +314,9 @@ static void
 add_all_gres(const struct demand *demand, const struct node_kind *kind, struct tres *each)
 {
 	const bool wants_shares = is_wanted(demand, "shard") || is_wanted(demand, "mps");
+
+	if (demand->cluster->grain == GRAIN_NODE && is_older_than(demand->cluster, LINEAR_GRES_VERSION))
+		return;
 
 	FOR_EACH (const struct gres, gres, &kind->gres)
 		if (text_list_has("shard,mps", gres->name)

@@ -94,25 +94,26 @@ want_on_each_node(const struct demand *demand, const struct gres_want *want)
 	return demand->max_nodes == 1 ? want->per_job : 1;
 }
 
+/* A whole node brings its GPUs of other types too, but Slurm does not look for room for those. */
 static int64_t
-least_gpus_on_node(const struct demand *demand)
+least_gpus_on_node(const struct demand *demand, const struct offer *offer)
 {
 	int64_t gpus = 0;
 
 	for (size_t i = 0; i < demand->want_count; i++)
 		if (is_gpu(&demand->wants[i]))
-			gpus = saturating_add(gpus, want_on_each_node(demand, &demand->wants[i]));
+			gpus = saturating_add(gpus, demand->exclusive ? offer->gres[i] : want_on_each_node(demand, &demand->wants[i]));
 	return gpus;
 }
 
 static int64_t
-least_cpus_on_node(const struct demand *demand)
+least_cpus_on_node(const struct demand *demand, const struct offer *offer)
 {
 	const int64_t tasks = demand->overcommit ? 1 : least_tasks_on_node(demand);
 
 	return most_of(
 	    most_of(demand->min_cpus_per_node, saturating_multiply(tasks, demand->cpus_per_task)),
-	    saturating_multiply(demand->cpus_per_gpu, least_gpus_on_node(demand)));
+	    saturating_multiply(demand->cpus_per_gpu, least_gpus_on_node(demand, offer)));
 }
 
 static struct shortfall
@@ -174,24 +175,13 @@ measure_cpus(const struct demand *demand, struct offer *offer)
 	if (demand->exclusive && allowed < kind->cpus)
 		return (struct shortfall){ LACK_CPUS, BLAME(demand->component, FIELD_EXCLUSIVE),
 			"CPUs (MaxCPUsPerNode)", kind->cpus, allowed };
-	if (offer->cpus < least_cpus_on_node(demand))
+	if (offer->cpus < least_cpus_on_node(demand, offer))
 		return (struct shortfall){ LACK_CPUS, cause,
 			offer->cpus < kind->cpus ? "usable CPUs" : "CPUs",
-			least_cpus_on_node(demand), offer->cpus };
+			least_cpus_on_node(demand, offer), offer->cpus };
 	return fits;
 }
 
-/* A whole node brings its GPUs of other types too, but Slurm does not see that their memory fits. */
-static int64_t
-gpus_of_wanted_types(const struct demand *demand, const struct offer *offer)
-{
-	int64_t gpus = 0;
-
-	for (size_t i = 0; i < demand->want_count; i++)
-		if (is_gpu(&demand->wants[i]))
-			gpus = saturating_add(gpus, offer->gres[i]);
-	return gpus;
-}
 
 static struct shortfall
 measure_memory(const struct demand *demand, struct offer *offer)
@@ -199,14 +189,14 @@ measure_memory(const struct demand *demand, struct offer *offer)
 	const int64_t had = offer->kind->memory_mb;
 	const int64_t per_gpu =
 	    demand->mem_per_gpu > 0 ? demand->mem_per_gpu : demand->default_mem_per_gpu;
-	const int64_t gpus = demand->exclusive ? gpus_of_wanted_types(demand, offer) : least_gpus_on_node(demand);
+	const int64_t gpus = least_gpus_on_node(demand, offer);
 	int64_t needed = most_of(demand->mem_per_node, demand->mem_per_cpu);
 
 	if (demand->cluster->allocates_memory) {
 		needed = most_of(needed, saturating_multiply(gpus, per_gpu));
 		needed = most_of(needed,
 		    memory_for_cpus(demand, offer,
-			offer_billed_cpus(demand, offer, least_cpus_on_node(demand))));
+			offer_billed_cpus(demand, offer, least_cpus_on_node(demand, offer))));
 	}
 	if (needed > had)
 		return (struct shortfall){ LACK_MEMORY,
@@ -230,8 +220,7 @@ measure_memory(const struct demand *demand, struct offer *offer)
 static struct shortfall
 measure_tasks(const struct demand *demand, struct offer *offer)
 {
-	const int64_t allowed = least_of(demand->partition->max_tasks_per_node,
-	    demand->overcommit ? UNLIMITED : demand->cluster->max_tasks_per_node);
+	const int64_t allowed = demand->overcommit ? UNLIMITED : demand->cluster->max_tasks_per_node;
 
 	offer->tasks = least_of(allowed,
 	    demand->overcommit ? INT32_MAX : offer->cpus / cpus_taken_by_task(demand, offer));

@@ -1,6 +1,9 @@
 /* Puts a job and its cluster together. */
+#include <string.h>
+
 #include "job_estimate/funds.h"
 #include "job_estimate/job.h"
+#include "slurm/reservation.h"
 
 static const char *
 cluster_of(struct job *job)
@@ -16,23 +19,35 @@ cluster_of(struct job *job)
 }
 
 static void
-read_cluster(struct session *session, struct job *job, bool again)
+read_cluster(struct session *session, const struct job *job, const char *name, bool again)
 {
 	struct live_query query = {
 		.partitions = true, .nodes = true, .accounts = true, .user = job->user
 	};
-	const char *name = cluster_of(job);
-	const struct cluster *cluster = &session->cluster;
+	struct reservation_reader reader = { 0 };
+	bool names_reservation = false;
+	struct cluster *cluster = &session->cluster;
 
-	FOR_EACH (const struct component, component, &job->request)
+	FOR_EACH (const struct component, component, &job->request) {
 		query.licenses |= is_given(component, FIELD_LICENSES);
+		names_reservation |= is_given(component, FIELD_RESERVATION);
+	}
 	if (!again && cluster->partitions.count > 0 &&
 	    (!cluster->live ||
 		(text_equal(name, session->slurm.cluster) &&
-		    (cluster->licenses_known || !query.licenses))))
+		    !query.licenses && !names_reservation)))
 		return;
 	session->slurm.cluster = name;
+	if (names_reservation)
+		*PUSH(&query.also) = reservation_call(&session->slurm, &reader);
 	session_read_cluster(session, &query);
+	if (!names_reservation || !cluster->live)
+		return;
+	const char *error = reservation_finish(&reader, query.also.items[0]);
+
+	if (error != NULL)
+		fail(STATUS_NO_SLURM, "%s", error);
+	cluster->reservations = memcpy(allocate(1, sizeof(reader.reservations)), &reader.reservations, sizeof(reader.reservations));
 }
 
 bool
@@ -45,13 +60,13 @@ request_assess(const struct session *session, const struct request *request,
 	return findings_count(findings, LEVEL_ERROR) == 0;
 }
 
-/* The cache cannot tell that a QOS has been granted, or a flag changed, in the last minutes. */
+/* A job is not refused on the word of the cache, which cannot tell of a QOS just granted. */
 static bool
 may_be_outdated(const struct session *session, const struct findings *findings)
 {
 	FOR_EACH (const struct finding, finding, findings)
 		if (finding->level == LEVEL_ERROR &&
-		    text_list_has("qos-not-allowed,partition-closed", finding->id))
+		    text_list_has("qos-not-allowed,partition-closed,funds-short,funds-refused", finding->id))
 			return session->cluster.accounts.cached;
 	return false;
 }
@@ -67,11 +82,13 @@ job_assess(struct session *session, struct job *job)
 	job->findings_of_reading = job->findings.count;
 	if (!job->plain)
 		return;
-	read_cluster(session, job, false);
+	const char *name = cluster_of(job);
+
+	read_cluster(session, job, name, false);
 	request_assess(session, &job->request, &job->estimate, &findings);
 	if (may_be_outdated(session, &findings)) {
 		session->slurm.refresh = true;
-		read_cluster(session, job, true);
+		read_cluster(session, job, name, true);
 		findings = (struct findings){ 0 };
 		request_assess(session, &job->request, &job->estimate, &findings);
 	}

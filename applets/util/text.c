@@ -60,13 +60,17 @@ text_trim(const char *text)
 bool
 text_equal(const char *one, const char *other)
 {
-	return one == NULL || other == NULL ? one == other : strcmp(one, other) == 0;
+	return one == NULL || other == NULL ? one == other
+					    : *one == *other && strcmp(one, other) == 0;
 }
 
 bool
 text_same(const char *one, const char *other)
 {
-	return one == NULL || other == NULL ? one == other : strcasecmp(one, other) == 0;
+	if (one == NULL || other == NULL)
+		return one == other;
+	/* Most comparisons fail at the first letter, and need no call. */
+	return (*one | 0x20) == (*other | 0x20) && strcasecmp(one, other) == 0;
 }
 
 const char *

@@ -1,7 +1,21 @@
 /* What scontrol's assoc_mgr and sacctmgr show of associations and QOS. */
+#include "core/balance.h"
 #include "fuzz.h"
 #include "slurm/assoc_mgr.h"
 #include "slurm/sacctmgr.h"
+
+static void
+draw_on(const struct balance_view *view, const struct association *association)
+{
+	const struct accounts *accounts = &view->cluster->accounts;
+	struct balances balances = { 0 };
+	struct claim claim = { .payer = { association, accounts->qos.items, NULL }, .minutes = 60 };
+
+	balances_add(&balances, view, association);
+	tres_parse("cpu=4,billing=400", &claim.counted);
+	claim.requested = claim.counted;
+	budget_check(accounts, &(struct claims){ &claim, 1 });
+}
 
 void
 fuzz_input(const struct contents *input)
@@ -12,14 +26,15 @@ fuzz_input(const struct contents *input)
 
 	cluster_init(&cluster);
 	accounts->user = "nobody";
+	accounts->stored = accounts->enforce_limits = true;
+	accounts->enforce_safe = input->length % 2 == 0;
 	lines_of_text(input->bytes, input->length, assoc_mgr_line, &reader);
 	if (assoc_mgr_finish(&reader) != NULL)
 		accounts_forget(accounts);
 	sacctmgr_read_qos(input->bytes, accounts);
 	sacctmgr_read_associations(input->bytes, accounts);
-	const struct strings names = accounts_of_user(accounts);
+	const struct balance_view view = balance_view_of(&cluster);
 
-	for (size_t i = 0; i < names.count; i++)
-		association_default_qos(
-		    accounts, accounts_find_association(accounts, names.items[i], "gpu"));
+	for (size_t i = 0; i < accounts->associations.count; i++)
+		draw_on(&view, accounts->associations.items[i]);
 }

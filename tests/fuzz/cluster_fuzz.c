@@ -1,27 +1,61 @@
-/* What scontrol shows of the config, partitions, nodes and licences. */
+/* What scontrol shows of the config, partitions, nodes, licences and reservations. */
 #include "fuzz.h"
+#include "slurm/gpu_scene.h"
+#include "slurm/reservation.h"
 #include "slurm/scontrol.h"
 
+struct readers {
+	struct cluster_reader cluster;
+	struct scene_reader scene;
+	struct reservation_reader reservations;
+};
+
 static void
-take_record(const struct record *record, void *reader)
+take_record(const struct record *record, void *context)
 {
-	scontrol_add_node(reader, record);
-	scontrol_add_partition(reader, record);
-	scontrol_add_license(reader, record);
+	struct readers *readers = context;
+	const struct node_kind *kind = scontrol_add_node(&readers->cluster, record);
+
+	if (kind != NULL)
+		scene_add_node(record, kind, &readers->scene);
+	scontrol_add_partition(&readers->cluster, record);
+	scontrol_add_license(&readers->cluster, record);
+	reservation_add(record, &readers->reservations);
+}
+
+static void
+count_gpus(const struct cluster *cluster, const struct gpu_scene *scene)
+{
+	const struct gpu_census census = gpu_count(cluster, scene);
+
+	for (size_t i = 0; i < census.count; i++) {
+		const struct gpu_counts *counts = &census.items[i]->counts;
+
+		REQUIRE(counts->used >= 0 && counts->unavailable >= 0 && counts->stranded >= 0 &&
+		    counts->free >= 0);
+		REQUIRE(counts->total ==
+		    counts->used + counts->unavailable + counts->stranded + counts->free);
+	}
 }
 
 void
 fuzz_input(const struct contents *input)
 {
 	struct cluster cluster;
-	struct cluster_reader reader = { .cluster = &cluster };
-	struct record_reader records = { .handler = take_record, .context = &reader };
+	struct gpu_scene scene = { .now = 1000 };
+	struct readers readers = { .cluster.cluster = &cluster, .scene.scene = &scene };
+	struct record_reader records = { .handler = take_record, .context = &readers };
 
 	cluster_init(&cluster);
-	lines_of_text(input->bytes, input->length, scontrol_config_line, &reader);
+	lines_of_text(input->bytes, input->length, scontrol_config_line, &readers.cluster);
 	lines_of_text(input->bytes, input->length, record_reader_line, &records);
 	record_reader_finish(&records);
-	if (reader.error != NULL)
+	if (readers.cluster.error != NULL || readers.scene.error != NULL ||
+	    readers.reservations.error != NULL)
 		return;
-	scontrol_finish(&reader);
+	cluster.live = true;
+	scontrol_finish(&readers.cluster);
+	scene.reservations = readers.reservations.reservations;
+	count_gpus(&cluster, &scene);
+	fuzz_use_cluster(&cluster);
 }

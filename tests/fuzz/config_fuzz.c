@@ -1,7 +1,8 @@
-/* A config file: read, checked, and made into a cluster. */
+/* A config file: read, checked, made into a cluster, dumped and priced with. */
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "core/config_describe.h"
 #include "fuzz.h"
 
 void
@@ -20,4 +21,8 @@ fuzz_input(const struct contents *input)
 		return;
 	cluster_init(&cluster);
 	config_apply(&config, &cluster, &findings);
+	const struct description description = config_describe(&config, &cluster);
+
+	description_format(&description);
+	fuzz_use_cluster(&cluster);
 }

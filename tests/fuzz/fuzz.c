@@ -2,7 +2,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "core/estimate.h"
+#include "core/rates.h"
 #include "fuzz.h"
+
+#define PARTITIONS_TRIED 2
 
 int LLVMFuzzerInitialize(const int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length);
@@ -20,6 +24,47 @@ fuzz_fail(const char *file, int line, const char *source)
 {
 	fprintf(stderr, "%s:%d: this does not hold: %s\n", file, line, source);
 	abort();
+}
+
+void
+fuzz_price(const struct cluster *cluster, const struct submission *submission)
+{
+	struct findings findings = { 0 };
+	struct request request = { 0 };
+
+	if (!sbatch_read(submission, &request, &findings)) {
+		REQUIRE(findings_count(&findings, LEVEL_ERROR) > 0);
+		return;
+	}
+	const struct estimate estimate = estimate_job(cluster, &request, &findings);
+	const double amount = price_amount(&estimate.price), slack = amount * 1e-9;
+
+	if (!estimate.priced) {
+		REQUIRE(findings_count(&findings, LEVEL_ERROR) > 0);
+		return;
+	}
+	/* Written so that an unknown price, which is NAN, passes. */
+	REQUIRE(!(amount < 0));
+	REQUIRE(!(price_amount(&estimate.least) > amount + slack));
+	REQUIRE(!(price_amount(&estimate.most) < amount - slack));
+}
+
+void
+fuzz_use_cluster(const struct cluster *cluster)
+{
+	static const char *const jobs[] = { "-t 5", "-N 2 --exclusive",
+		"-n 7 -c 3 --mem-per-cpu=3G", "--gpus=3 --cpus-per-gpu=2 -L ansys" };
+
+	for (size_t i = 0; i < cluster->partitions.count && i < PARTITIONS_TRIED; i++) {
+		rates_of(cluster, &cluster->partitions.items[i]);
+		for (size_t job = 0; job < COUNT_OF(jobs); job++) {
+			struct submission submission = { .options = text_split(jobs[job], " ") };
+
+			strings_add(&submission.options,
+			    text_format("--partition=%s", cluster->partitions.items[i].name));
+			fuzz_price(cluster, &submission);
+		}
+	}
 }
 
 int

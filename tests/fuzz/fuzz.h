@@ -3,7 +3,7 @@
 #define FUZZ_H
 
 #include "core/config.h"
-#include "util/file.h"
+#include "slurm/sbatch.h"
 
 void fuzz_input(const struct contents *);
 
@@ -13,6 +13,11 @@ struct site {
 	struct cluster cluster;
 };
 const struct site *fuzz_site(void);
+
+/* Reads and prices a job, and requires that the price lies between its bounds. */
+void fuzz_price(const struct cluster *, const struct submission *);
+/* Prices a few jobs of different shapes in the first partitions, and lists the rates there. */
+void fuzz_use_cluster(const struct cluster *);
 
 /* Ends the run, so that libFuzzer keeps the input. */
 #define REQUIRE(condition) ((condition) ? (void)0 : fuzz_fail(__FILE__, __LINE__, #condition))

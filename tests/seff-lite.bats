@@ -112,6 +112,8 @@ ids_from() { seff-lite -n -P -o job_id --from "$@" | xargs; }
 	same "$(ids_from "$WEEK" -S 2026-12-20T20:00 -E 2026-12-22)" '4712 4713'
 	run -2 seff-lite --from "$SAVED/no-usage.txt" -u demo
 	contains "$output" 'no User column'
+	run -2 seff-lite --from <(sed 's|2026-12-\(..\)T|\1/12/2026 |g' "$WEEK") -S 2026-12-20
+	contains "$output" SLURM_TIME_FORMAT
 }
 
 @test "bad options are named" {

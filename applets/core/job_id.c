@@ -103,19 +103,6 @@ job_id_is_array(const struct job_id *id)
 	return id->task != UNSET || id->indices != NULL;
 }
 
-int64_t
-job_id_task_count(const struct job_id *id)
-{
-	struct index_range range;
-	int64_t count = 0;
-
-	if (id->indices == NULL)
-		return 1;
-	for (const char *at = id->indices; index_range_next(&at, &range);)
-		count = saturating_add(count, (range.last - range.first) / range.stride + 1);
-	return count;
-}
-
 static bool
 has_task(const struct job_id *id, int64_t task)
 {

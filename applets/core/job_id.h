@@ -16,8 +16,6 @@ bool job_id_parse(const char *, struct job_id *);
 /* The id in a log's name, such as logs/slurm-12_3.out or train.o12; or NULL. */
 const char *job_id_in_file_name(const char *);
 bool job_id_is_array(const struct job_id *);
-/* How many tasks it stands for: 1 unless it has indices. */
-int64_t job_id_task_count(const struct job_id *);
 /* Whether the two name something in common. A bare job holds all its tasks and components. */
 bool job_id_covers(const struct job_id *wanted, const struct job_id *);
 

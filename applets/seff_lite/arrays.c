@@ -17,7 +17,7 @@ arrays_add(struct arrays *arrays, const struct run *run, const struct efficiency
 	if (!job_id_parse(run->id, &id) || !job_id_is_array(&id))
 		return;
 	snprintf(key, sizeof(key), "%" PRId64, id.job);
-	struct array *array = map_get(&arrays->by_job, key);
+	struct named_array *array = map_get(&arrays->by_job, key);
 
 	if (array == NULL) {
 		array = *PUSH(arrays) = allocate(1, sizeof(*array));
@@ -91,7 +91,7 @@ print_spreads(const struct array_summary *summary)
 }
 
 static void
-print_array(struct array *array)
+print_array(struct named_array *array)
 {
 	const struct array_summary summary = array_summarize(&array->rows);
 	const char *separator = ": ";

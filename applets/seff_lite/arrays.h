@@ -4,14 +4,14 @@
 
 #include "core/array_summary.h"
 
-struct array {
+struct named_array {
 	int64_t job;
 	const char *name;
 	struct array_rows rows;
 };
 
 struct arrays {
-	VECTOR(struct array *);
+	VECTOR(struct named_array *);
 	struct map by_job;
 };
 

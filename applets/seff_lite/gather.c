@@ -3,19 +3,15 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "core/config_check.h"
 #include "seff_lite/gather.h"
-#include "slurm/database.h"
+#include "seff_lite/tariffs.h"
 #include "util/file.h"
-#include "util/number.h"
 
 #define REPORT_FIELDS \
 	(SACCT(RAW_ID) | SACCT(NAME) | SACCT(USER) | SACCT(UID) | SACCT(GROUP) | SACCT(ACCOUNT) | \
 	    SACCT(CLUSTER) | SACCT(PARTITION) | SACCT(QOS) | SACCT(EXIT_CODE) | SACCT(START) | \
 	    SACCT(END) | SACCT(LIMIT) | SACCT(REQUESTED_CPUS) | SACCT(NODE_LIST) | \
 	    SACCT_RESOURCES | SACCT_MEASURES)
-/* Seconds. scontrol would try a dead controller for nine, and a report can do without it. */
-#define CONTROLLER_PATIENCE 4
 /* The kernel takes no argument longer than 128 KiB. */
 #define LONGEST_ID_LIST 100000
 /* sstat calls on every node of each. */
@@ -51,11 +47,11 @@ take_saved_run(const struct run *run, void *context)
 {
 	struct collector *collector = context;
 	struct selection *selection = collector->gathering->selection;
-	const char *lacking = selection_lacks(selection, &collector->reader.rows);
+	const char *obstacle = selection_obstacle(selection, &collector->reader.rows, run);
 
-	if (lacking != NULL)
-		fail(STATUS_BAD_INPUT, "%s: it has no %s column to filter by",
-		    file_display_name(collector->gathering->session->options->from), lacking);
+	if (obstacle != NULL)
+		fail(STATUS_BAD_INPUT, "%s: %s",
+		    file_display_name(collector->gathering->session->options->from), obstacle);
 	if (selection_passes(selection, run) && selection_names(selection, run))
 		deliver(collector, run);
 }
@@ -88,59 +84,6 @@ gather_saved(struct collector *collector, const char *path)
 		    file_display_name(path), collector->lone_steps,
 		    text_plural((double)collector->lone_steps),
 		    collector->lone_steps == 1 ? "its" : "their");
-}
-
-static bool
-config_prices_by_node(const struct config *config)
-{
-	for (size_t i = 0; i < config->sections.count; i++) {
-		const struct config_section *section = config->sections.items[i];
-
-		if (config_find_entry(section, "node_share") != NULL ||
-		    (section->type->kind == SECTION_NODES &&
-			config_find_entry(section, "pool") != NULL))
-			return true;
-	}
-	return false;
-}
-
-/* The recorded billing and the QOS factors, which the database has, are Slurm's whole bill. */
-static void
-do_without_controller(struct session *session, const char *error)
-{
-	cluster_init(&session->cluster);
-	session->cluster.name = "";
-	session->cluster.accounts.usage_error = error;
-	database_read(&session->slurm, DATABASE_QOS, &session->cluster);
-	session->cluster.name = NULL;
-	session_apply_config(session);
-}
-
-/* Returns a warning, which is worth giving only if sacct does answer. */
-static const char *
-read_prices(const struct gathering *gathering)
-{
-	struct session *session = gathering->session;
-	const struct accounts *accounts = &session->cluster.accounts;
-	const struct live_query query = { .partitions = true,
-		.nodes = gathering->needs_nodes || config_prices_by_node(&session->config),
-		.qos_factors = true,
-		.patience = (int)least_of(CONTROLLER_PATIENCE, session->slurm.patience) };
-	const char *error = NULL;
-
-	if (session->options->site != NULL && config_describes_site(&session->config))
-		session_apply_config(session);
-	else if ((error = session_try_slurm(session, &query)) != NULL)
-		do_without_controller(session, error);
-	*gathering->pricing = pricing_of(&session->cluster, accounts->database_error != NULL);
-	if (accounts->database_error != NULL)
-		return text_format(
-		    "costs are not known without the QOS factors (%s)", accounts->database_error);
-	if (error != NULL)
-		return text_format("the controller did not answer (%s), so costs are as Slurm "
-				   "recorded them, and waste may be understated",
-		    error);
-	return NULL;
 }
 
 static bool
@@ -368,7 +311,8 @@ complete_held_runs(struct collector *collector, const struct strings *ids)
 static void
 gather_live(struct collector *collector)
 {
-	const struct selection *selection = collector->gathering->selection;
+	const struct gathering *gathering = collector->gathering;
+	const struct selection *selection = gathering->selection;
 	const struct strings ids = ids_to_ask_for(selection);
 	size_t next = 0;
 
@@ -380,7 +324,8 @@ gather_live(struct collector *collector)
 
 	/* The database works on it while the prices, which its first row needs, are read. */
 	process_start(call);
-	const char *warning = read_prices(collector->gathering);
+	const char *warning =
+	    tariffs_read(gathering->session, gathering->needs_nodes, gathering->pricing);
 
 	finish_call(collector, call);
 	ask_for_rest(collector, &ids, next);

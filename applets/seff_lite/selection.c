@@ -1,3 +1,4 @@
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -221,19 +222,37 @@ selection_passes(const struct selection *selection, const struct run *run)
 	    (filters->until == NULL || begun == NULL || strcmp(begun, filters->until) <= 0);
 }
 
+/* SLURM_TIME_FORMAT can make sacct print times that do not sort. */
+static bool
+has_standard_times(const struct run *run, const struct sacct_rows *rows)
+{
+	const char *time = run->end != NULL ? run->end : run->start;
+
+	if (time == NULL)
+		return !run_is(run, "COMPLETED") || !rows->has[SACCT_END];
+	return fnmatch("[0-9][0-9][0-9][0-9]-*-*T*:*:*", time, 0) == 0;
+}
+
 const char *
-selection_lacks(const struct selection *selection, const struct sacct_rows *rows)
+selection_obstacle(
+    const struct selection *selection, const struct sacct_rows *rows, const struct run *run)
 {
 	const struct filters *filters = &selection->filters;
-	const bool needed[SACCT_FIELD_COUNT] = { [SACCT_USER] = filters->users.count > 0,
-		[SACCT_ACCOUNT] = filters->accounts.count > 0,
-		[SACCT_PARTITION] = filters->partitions.count > 0,
-		[SACCT_STATE] = filters->states.count > 0,
-		[SACCT_END] = filters->since != NULL,
-		[SACCT_START] = filters->until != NULL };
+	const struct {
+		bool needed;
+		enum sacct_field field;
+	} columns[] = { { filters->users.count > 0, SACCT_USER },
+		{ filters->accounts.count > 0, SACCT_ACCOUNT },
+		{ filters->partitions.count > 0, SACCT_PARTITION },
+		{ filters->states.count > 0, SACCT_STATE }, { filters->since != NULL, SACCT_END },
+		{ filters->until != NULL, SACCT_START } };
 
-	for (enum sacct_field field = 0; field < SACCT_FIELD_COUNT; field++)
-		if (needed[field] && !rows->has[field])
-			return sacct_field_name(field);
+	for (size_t i = 0; i < COUNT_OF(columns); i++)
+		if (columns[i].needed && !rows->has[columns[i].field])
+			return text_format(
+			    "it has no %s column to filter by", sacct_field_name(columns[i].field));
+	if ((filters->since != NULL || filters->until != NULL) && !has_standard_times(run, rows))
+		return "-S and -E need times such as 2026-12-25T14:30:00; save it without "
+		       "SLURM_TIME_FORMAT";
 	return NULL;
 }

@@ -35,7 +35,8 @@ struct selection selection_read(const struct filters *, const struct strings *op
 bool selection_names(struct selection *, const struct run *);
 /* Does for saved output what sacct would have done with the other filters. */
 bool selection_passes(const struct selection *, const struct run *);
-/* The name of a column that a filter needs and the saved output lacks, or NULL. */
-const char *selection_lacks(const struct selection *, const struct sacct_rows *);
+/* Why the filters cannot be applied to a run of saved output, or NULL. */
+const char *selection_obstacle(
+    const struct selection *, const struct sacct_rows *, const struct run *);
 
 #endif

@@ -95,12 +95,12 @@ scan_clock(const char **cursor, double *seconds)
 		if (!number_scan(cursor, LARGEST_COUNT, &part))
 			return false;
 	}
-	double fraction = 0, scale = 1;
+	int64_t fraction = 0, scale = 1;
 
 	if (**cursor == '.')
-		for (++*cursor; is_digit(**cursor) && scale < 1e9; ++*cursor, scale *= 10)
+		for (++*cursor; is_digit(**cursor) && scale < LARGEST_COUNT; ++*cursor, scale *= 10)
 			fraction = 10 * fraction + (**cursor - '0');
-	*seconds = (double)days * 86400 + total + (double)part + fraction / scale;
+	*seconds = (double)days * 86400 + total + (double)part + (double)fraction / (double)scale;
 	return true;
 }
 

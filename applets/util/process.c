@@ -16,8 +16,6 @@
 #define KEPT_ERRORS_LIMIT ((size_t)64 << 10)
 #define STREAMS 3 /* stdin, stdout and stderr, by their numbers */
 
-extern char **environ;
-
 struct child {
 	struct process *process;
 	volatile pid_t pid;

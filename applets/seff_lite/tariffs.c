@@ -1,0 +1,58 @@
+#include "seff_lite/tariffs.h"
+#include "core/config_check.h"
+#include "slurm/database.h"
+#include "util/number.h"
+
+/* Seconds. scontrol would try a dead controller for nine, and a report can do without it. */
+#define CONTROLLER_PATIENCE 4
+
+static bool
+config_prices_by_node(const struct config *config)
+{
+	for (size_t i = 0; i < config->sections.count; i++) {
+		const struct config_section *section = config->sections.items[i];
+
+		if (config_find_entry(section, "node_share") != NULL ||
+		    (section->type->kind == SECTION_NODES &&
+			config_find_entry(section, "pool") != NULL))
+			return true;
+	}
+	return false;
+}
+
+/* The recorded billing and the QOS factors, which the database has, are Slurm's whole bill. */
+static void
+do_without_controller(struct session *session, const char *error)
+{
+	cluster_init(&session->cluster);
+	session->cluster.name = "";
+	session->cluster.accounts.usage_error = error;
+	database_read(&session->slurm, DATABASE_QOS, &session->cluster);
+	session->cluster.name = NULL;
+	session_apply_config(session);
+}
+
+const char *
+tariffs_read(struct session *session, bool needs_nodes, struct pricing *pricing)
+{
+	const struct accounts *accounts = &session->cluster.accounts;
+	const struct live_query query = { .partitions = true,
+		.nodes = needs_nodes || config_prices_by_node(&session->config),
+		.qos_factors = true,
+		.patience = (int)least_of(CONTROLLER_PATIENCE, session->slurm.patience) };
+	const char *error = NULL;
+
+	if (session->options->site != NULL && config_describes_site(&session->config))
+		session_apply_config(session);
+	else if ((error = session_try_slurm(session, &query)) != NULL)
+		do_without_controller(session, error);
+	*pricing = pricing_of(&session->cluster, accounts->database_error != NULL);
+	if (accounts->database_error != NULL)
+		return text_format(
+		    "costs are not known without the QOS factors (%s)", accounts->database_error);
+	if (error != NULL)
+		return text_format("the controller did not answer (%s), so costs are as Slurm "
+				   "recorded them, and waste may be understated",
+		    error);
+	return NULL;
+}

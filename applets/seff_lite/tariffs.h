@@ -1,0 +1,11 @@
+/* Reads what past jobs are priced by, as far as Slurm tells it soon. */
+#ifndef SEFF_LITE_TARIFFS_H
+#define SEFF_LITE_TARIFFS_H
+
+#include "common.h"
+#include "core/efficiency.h"
+
+/* Returns a warning about what is missing, or NULL. Nodes are read too if the config needs them. */
+const char *tariffs_read(struct session *, bool needs_nodes, struct pricing *);
+
+#endif

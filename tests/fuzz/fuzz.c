@@ -1,6 +1,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/estimate.h"
 #include "core/rates.h"
@@ -24,6 +25,18 @@ fuzz_fail(const char *file, int line, const char *source)
 {
 	fprintf(stderr, "%s:%d: this does not hold: %s\n", file, line, source);
 	abort();
+}
+
+const struct contents *
+fuzz_without_paths(const struct contents *text)
+{
+	struct contents *copy = allocate(1, sizeof(*copy));
+
+	*copy = (struct contents){ text_copy_bytes(text->bytes, text->length), text->length };
+	for (size_t i = 0; i < copy->length; i++)
+		if (copy->bytes[i] == '/' && (i < 4 || memcmp(&copy->bytes[i - 4], "gres", 4) != 0))
+			copy->bytes[i] = '_';
+	return copy;
 }
 
 void

@@ -14,6 +14,8 @@ struct site {
 };
 const struct site *fuzz_site(void);
 
+/* A copy with no slash but in "gres/": a list of nodes with a slash is a file to be read. */
+const struct contents *fuzz_without_paths(const struct contents *);
 /* Reads and prices a job, and requires that the price lies between its bounds. */
 void fuzz_price(const struct cluster *, const struct submission *);
 /* Prices a few jobs of different shapes in the first partitions, and lists the rates there. */

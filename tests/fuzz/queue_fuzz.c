@@ -1,35 +1,46 @@
-/* The output of squeue, and what gpu_avail and qstat make of it. */
+/* A job id on the first line and squeue's output after it, as far as the attributes of qstat -f. */
+#include <string.h>
+
 #include "fuzz.h"
+#include "pbs/lookup.h"
 #include "pbs/status.h"
 #include "slurm/gpu_jobs.h"
+
+/* Listing members takes as long as there are members, and Slurm sets the limit on those. */
+#define MOST_MEMBERS 1000
 
 static void
 take_view(const struct pbs_view *view, void *dialect)
 {
-	REQUIRE(pbs_attributes_of(view, *(enum pbs_dialect *)dialect).count > 0);
-}
+	const struct pbs_attributes attributes =
+	    pbs_attributes_of(view, *(const enum pbs_dialect *)dialect);
 
-static void
-show_as_pbs(struct queued_job *job, enum pbs_dialect dialect)
-{
-	struct pbs_queued queued = { .number = job->number, .is_array = job->indexes != NULL };
-
-	*PUSH(&queued.records) = &(struct pbs_record){ .job = job };
-	pbs_queued_walk(&queued, dialect, job->members < 10, take_view, &dialect);
+	REQUIRE(strchr("QHWRSECFBX", view->state) != NULL);
+	FOR_EACH (const struct pbs_attribute, attribute, &attributes)
+		REQUIRE(attribute->text != NULL);
 }
 
 void
 fuzz_input(const struct contents *input)
 {
+	const size_t id_length = strcspn(input->bytes, "\n");
+	const size_t skipped = id_length + (id_length < input->length);
 	struct queue queue = { .separator = "|", .details = true };
+	struct pbs_lookup lookup = { 0 };
+	struct pbs_target target;
+	struct pbs_queued queued;
 
-	lines_of_text(input->bytes, input->length, queue_line, &queue);
-	if (queue_finish(&queue, &(struct process){ .status = 0 }) != NULL)
+	lines_of_text(input->bytes + skipped, input->length - skipped, queue_line, &queue);
+	if (queue_finish(&queue, &(struct process){ .status = 0 }) != NULL ||
+	    !pbs_target_parse(text_copy_bytes(input->bytes, id_length), &target))
 		return;
+	FOR_EACH (const struct queued_job, job, &queue)
+		if (job->members > MOST_MEMBERS)
+			return;
 	gpu_jobs_of_queue(&queue, &(struct gpu_jobs){ 0 });
-	FOR_EACH (struct queued_job, job, &queue) {
-		REQUIRE(job->number >= 0 && job->members >= 1 && job->state != NULL);
-		show_as_pbs(job, PBS_TORQUE);
-		show_as_pbs(job, PBS_PRO);
-	}
+	pbs_lookup_add_queue(&lookup, &queue);
+	if (!pbs_lookup_find(&lookup, &target, &queued))
+		return;
+	for (enum pbs_dialect dialect = PBS_TORQUE; dialect <= PBS_PRO; dialect++)
+		pbs_queued_walk(&queued, dialect, true, take_view, &dialect);
 }

@@ -247,6 +247,8 @@ translate_extension(struct job *job, const struct item *item)
 		job_set(job, item->line, "reservation", item->value);
 	else if (text_equal(item->name, "signal"))
 		translate_signal(job, item);
+	else if (text_equal(item->name, "nmatchpolicy"))
+		return text_same(item->value, "exactnode"); /* which is how --nodes counts */
 	else if (!text_equal(item->name, "naccesspolicy"))
 		return false;
 	else if (text_list_has("singlejob,singletask", item->value))

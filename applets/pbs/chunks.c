@@ -157,6 +157,10 @@ read_parts(struct job *job, const struct item *request, const char *text, struct
 		if (parts.count == 1)
 			read_outer_fields(job, &fields);
 		lacks_ranks |= fields.mpiprocs == UNSET && fields.ppn == UNSET && fields.ncpus != 1;
+		if (fields.ncpus == UNSET && text_equal(request->name, "select"))
+			job_report(job, REMARK_DEFAULT_CPUS, request->line,
+			    "a chunk without ncpus gets one CPU; set --cpus-per-task if the old "
+			    "site gave more");
 		add_chunk(chunks, &fields);
 	}
 	if (lacks_ranks && job->body.launches_mpi > 0 && text_equal(request->name, "select"))

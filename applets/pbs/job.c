@@ -99,11 +99,17 @@ add_finding(struct job *job, enum remark remark, int line, struct strbuf *text)
 {
 	const struct pbs_source *source = job->source;
 	const bool is_in_file = source->path != NULL && (line > 0 || source->submission == NULL);
-
-	*PUSH(&job->result->findings) = (struct finding){ .id = remark_types[remark].id,
+	struct findings *findings = &job->result->findings;
+	const struct finding *last =
+	    findings->count > 0 ? &findings->items[findings->count - 1] : NULL;
+	const struct finding finding = { .id = remark_types[remark].id,
 		.level = remark_types[remark].level,
 		.place = { is_in_file ? file_display_name(source->path) : NULL, line },
 		.text = strbuf_finish(text) };
+
+	/* Each chunk or stream of one directive may give the same cause. */
+	if (last == NULL || last->place.line != line || !text_equal(last->text, finding.text))
+		*PUSH(findings) = finding;
 }
 
 void

@@ -25,6 +25,7 @@ const struct remark_type remark_types[REMARK_COUNT] = {
 	[REMARK_UNEQUAL_CHUNKS] = { "unequal-chunks", LEVEL_WARNING },
 
 	[REMARK_ARRAY_SIZE] = { "array-size", LEVEL_ADVICE },
+	[REMARK_DEFAULT_CPUS] = { "default-cpus", LEVEL_ADVICE },
 	[REMARK_HOME_LOG] = { "home-log", LEVEL_ADVICE },
 	[REMARK_HOST_NAME] = { "host-name", LEVEL_ADVICE },
 	[REMARK_MEMORY_SPLIT] = { "memory-split", LEVEL_ADVICE },

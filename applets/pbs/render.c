@@ -106,7 +106,7 @@ add_header(struct page *page)
 	}
 }
 
-/* By component and line; what no directive asked for comes last. */
+/* By component and line, with options before comments. What no directive asked for comes last. */
 static int
 compare_entries(const void *one, const void *other)
 {
@@ -118,7 +118,9 @@ compare_entries(const void *one, const void *other)
 		return first->component < second->component ? -1 : 1;
 	if (first->component > 0)
 		return 0;
-	return (first_line > second_line) - (first_line < second_line);
+	if (first_line != second_line)
+		return first_line < second_line ? -1 : 1;
+	return (first->name == NULL) - (second->name == NULL);
 }
 
 static void

@@ -271,11 +271,21 @@ static void
 set_nodes(const struct target *target, const struct chunk *chunk)
 {
 	const int64_t tasks = least_of(chunk->ranks, chunk->cpus);
+	const bool divides = chunk->cpus % tasks == 0;
+	const bool has_gpus = chunk->gpus > 0 || target->wide->gpus > 0;
 
+	/*
+	 * Slurm ignores --mincpus beside both --ntasks-per-node and --cpus-per-task, so one must
+	 * go. With GPUs the second stays, or a partition's DefCpuPerGPU would count.
+	 */
 	set_count(target, "nodes", chunk->count);
-	set_count(target, "ntasks-per-node", tasks);
-	set_count(target, "cpus-per-task", chunk->cpus / tasks);
-	if (chunk->cpus % tasks != 0)
+	if (divides || !has_gpus)
+		set_count(target, "ntasks-per-node", tasks);
+	else
+		set_count(target, "ntasks", saturating_multiply(tasks, chunk->count));
+	if (divides || has_gpus)
+		set_count(target, "cpus-per-task", chunk->cpus / tasks);
+	if (!divides)
 		set_count(target, "mincpus", chunk->cpus);
 	if (tasks < chunk->ranks)
 		job_report(target->job, REMARK_MPIPROCS, target->line,
@@ -295,7 +305,8 @@ set_tasks(const struct target *target, const struct chunk *chunk)
 	if (per_node != UNSET)
 		set_count(target, "nodes", divide_up(chunk->count, per_node));
 	set_count(target, "ntasks", chunk->count);
-	if (per_node != UNSET)
+	/* Slurm would fill up a last node that has fewer. */
+	if (per_node != UNSET && chunk->count % per_node == 0)
 		set_count(target, "ntasks-per-node", per_node);
 	set_count(target, "cpus-per-task", chunk->cpus);
 	set_memory(target, chunk, false);

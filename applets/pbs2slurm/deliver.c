@@ -80,18 +80,22 @@ common_folder(const struct strings *operands)
 	return common != NULL ? text_copy_bytes(common, strlen(common) - 1) : "";
 }
 
-/* An administrator's rewrite leaves the file its owner's. Others cannot, and need not, give it
- * away. */
+/* An administrator's rewrite leaves the file its owner's. Others cannot give a file away. */
+static const char *
+give_to_owner(const char *path, const struct stat *model)
+{
+	if (lchown(path, model->st_uid, model->st_gid) == 0 || errno == EPERM || errno == EINVAL)
+		return NULL;
+	return failure(path);
+}
+
 static const char *
 write_like(const char *path, const struct contents *contents, const struct stat *model)
 {
 	const char *error =
 	    file_replace(path, contents->bytes, contents->length, model->st_mode & ACCESSPERMS);
 
-	if (error == NULL && lchown(path, model->st_uid, model->st_gid) != 0 && errno != EPERM &&
-	    errno != EINVAL)
-		return failure(path);
-	return error;
+	return error != NULL ? error : give_to_owner(path, model);
 }
 
 static const char *
@@ -109,7 +113,11 @@ replace_with_backup(const char *path, const struct contents *old, const struct c
 		return failure(backup);
 	if ((error = write_like(backup, old, model)) != NULL)
 		return error;
-	return write_like(path, new, model);
+	/* While the file is as it was, a backup would only fill the disk further. */
+	if ((error = file_replace(path, new->bytes, new->length, model->st_mode & ACCESSPERMS)) !=
+	    NULL)
+		unlink(backup);
+	return error != NULL ? error : give_to_owner(path, model);
 }
 
 const char *

@@ -128,7 +128,8 @@ report_catches(const struct cluster *cluster, const struct gpu_facts *facts)
 
 		if (type->free_by_reservation > 0)
 			report(LEVEL_NOTE,
-			    "%" PRId64 " of the free %s are reserved for you: give --reservation=%s",
+			    "%" PRId64
+			    " of the free %s are reserved for you: give --reservation=%s",
 			    type->free_by_reservation, type->name,
 			    strings_join(&type->reservations, " or "));
 	}

@@ -162,6 +162,14 @@ keys_of_file() { sed -nE 's/^([a-z_]+) =.*/\1/p' "$1" | sort -u; }
 	json_is 'select(.item == "cpu" or .name == "a100" or .name == "p100") | .price_per_hour' $'124\n1000\n2401'
 }
 
+@test "a unit keeps its capitals" {
+	printf '%b[site]\nunit = SU\n[unit SU]\nbilling_units = 60\n[unit EUR]\nprice = 0.02\nper = su\n' "$SMALL_SITE" >site.ini
+	run -0 job_estimate --site site.ini -t 60 --units su
+	same "$output" "Estimated job cost: 1.0000 SU"
+	run -0 job_estimate --site site.ini -t 60 --units EUR
+	same "$output" "Estimated job cost: 0.0200 EUR"
+}
+
 @test "rates lists prices, pools, terms and QOS" {
 	run -0 slurmbox rates --site incline -p hetero -P -n -o item,price_per_hour,unit,terms
 	same "$output" $'node|1|CPUH|whole nodes\nnode|1|GPU-CPUH|whole nodes\nnode|1|HM-CPUH|whole nodes'

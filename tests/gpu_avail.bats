@@ -51,6 +51,8 @@ counts_are() { json_is '[.type, .total, .used, .unavailable, .stranded, .free]' 
 	contains "$output" "NodeName=n1: State, CPUAlloc or AllocMem is missing"
 	run -2 gpu_avail --from <(sed 's/gpu:8(/gpu:99999999999(/' "$SAVED/nodes-untyped.txt")
 	contains "$output" "more than the limit of 65535 GPUs"
+	run -2 gpu_avail --from <(tr '\n' ' ' <"$BUSY")
+	contains "$output" "several nodes run together"
 	run -2 gpu_avail --from missing.txt
 	contains "$output" "missing.txt: No such file"
 }

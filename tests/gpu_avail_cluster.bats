@@ -64,10 +64,10 @@ stands_at() {
 
 @test "a job takes a whole core, some memory, or with --exclusive all" {
 	occupy -p smt -c 60 --mem=1G
-	occupy -p gpu -w gv1 --mem=0
+	occupy -p gpu -w gv1 --mem=$((256000 - 32000)) # What is left is DefMemPerGPU, until one job starts.
 	occupy -p gpu -w ga1 --exclusive
 	stands_at t4 '[0,0,2,2]' -p smt
-	stands_at v100 '[0,0,2,0]' -p gpu
+	stands_at v100 '[0,0,1,1]' -p gpu
 	stands_at a100 '[4,0,0,4]' -p gpu
 }
 
@@ -97,11 +97,10 @@ stands_at() {
 
 @test "-l gives Slurm's own price for the flags, the demand and the next end" {
 	run -0 --separate-stderr as_user gpu_avail -l --json --units billing-hours
-	while read -r price flags; do
-		# shellcheck disable=SC2086
-		job=$(submit $flags -t 30)
-		wait_until job_is "$job" RUNNING
-		contains "$(squeue -h -j "$job" -O tres-alloc:0)," "billing=$price,"
+	while read -ra offer; do
+		id=$(submit "${offer[@]:1}" -t 30)
+		wait_until job_is "$id" RUNNING
+		contains "$(squeue -h -j "$id" -O tres-alloc:0)," "billing=${offer[0]},"
 	done < <(jq -r '"\(.price_per_hour) \(.flags)"' <<<"$output")
 	json_is 'select(.type == "a100") | .price_per_hour' 6000
 
@@ -116,12 +115,14 @@ stands_at() {
 }
 
 @test "the flags ask for less where the default CPUs and memory would not fit" {
-	occupy -p gpu -w gv1 -c 26 --mem=240G
+	occupy -p gpu -w gv1 -c 26 --mem=1G
+	occupy -p smt --mem=255000
 	run -0 --separate-stderr as_user gpu_avail -l --json
-	read -ra flags < <(jq -r 'select(.type == "v100") | .flags' <<<"$output")
-	same "${flags[*]}" "--partition=gpu --gres=gpu:v100:1 --cpus-per-task=1 --mem=5G"
-	occupy "${flags[@]}"
-	occupy "${flags[@]}"
+	json_is 'select(.type == "v100") | .flags' '"--partition=gpu --gres=gpu:v100:1 --cpus-per-task=1"'
+	json_is 'select(.type == "t4") | .flags' '"--partition=smt --gres=gpu:t4:1 --mem=250M"'
+	while read -ra flags; do
+		occupy "${flags[@]}"
+	done < <(jq -r .flags <<<"$output")
 }
 
 @test "it makes at most six calls to the controller, whatever the user's variables" {

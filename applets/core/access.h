@@ -12,7 +12,7 @@ struct access {
 
 struct reservation {
 	const char *name;
-	int64_t start, end; /* seconds since the epoch */
+	int64_t start, end;            /* seconds since the epoch */
 	const char *nodes, *partition; /* a host list and a name; either may be NULL */
 	struct map cores;      /* by host, an int64_t; a host that is not in it is reserved whole */
 	struct gres_list gpus; /* on each host that is not reserved whole */

@@ -132,6 +132,13 @@ partition_defaults(const struct cluster *cluster, const struct partition *partit
 	return defaults;
 }
 
+bool
+partition_gives_whole_nodes(const struct cluster *cluster, const struct partition *partition)
+{
+	return partition->exclusive || cluster->grain == GRAIN_NODE ||
+	    partition->grain == GRAIN_NODE;
+}
+
 /* Since 23.11 an account in the list stands for those below it too. */
 static bool
 lists_account(const struct cluster *cluster, const struct strings *list, const char *account)

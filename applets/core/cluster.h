@@ -104,6 +104,7 @@ const struct node_kind *cluster_find_host(const struct cluster *, const char *ho
 
 /* The partition's defaults, with the cluster's where it has none. */
 struct job_defaults partition_defaults(const struct cluster *, const struct partition *);
+bool partition_gives_whole_nodes(const struct cluster *, const struct partition *);
 /* Why the user may not submit there, or NULL. A NULL account or QOS is not checked. */
 const char *partition_refusal(
     const struct cluster *, const struct partition *, const char *account, const char *qos);

@@ -58,13 +58,17 @@ apply_nodes_to_live(const struct config_section *section, struct node_kind *desc
 		struct node_kind *kind = cluster->kinds.items[i];
 		const size_t count = count_listed(&kind->hosts, &listed);
 
-		if (listed.count > 0 ? count == 0 : !strings_have(&kind->features, section->name) && !is_in_partition(namesake, kind))
+		if (listed.count > 0 ? count == 0
+				     : !strings_have(&kind->features, section->name) &&
+			    !is_in_partition(namesake, kind))
 			continue;
 		kind->pool = described->pool;
 		matched = true;
 		if (count > 0 && count < kind->hosts.count)
-			findings_add(findings, LEVEL_WARNING, "config-doubtful", (struct place){ section->file, 0 },
-			    "%s lists only some of %s, which are alike, so all of them get its pool",
+			findings_add(findings, LEVEL_WARNING, "config-doubtful",
+			    (struct place){ section->file, 0 },
+			    "%s lists only some of %s, which are alike, so all of them get its "
+			    "pool",
 			    config_section_title(section), hostlist_compress(&kind->hosts));
 	}
 	if (!matched && cluster->kinds.count > 0)

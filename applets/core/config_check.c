@@ -24,16 +24,17 @@ config_store(
 {
 	FOR_EACH (const struct config_entry, entry, &section->entries) {
 		const struct config_key *key = entry->key;
+		void *target = key != NULL ? targets.of[key->target] : NULL;
 
-		if (key == NULL || targets.of[key->target] == NULL)
+		if (target == NULL)
 			continue;
 		const char *error = value_parse(key->type, key->choices, entry->value,
-		    &config->units, (char *)targets.of[key->target] + key->offset);
+		    &config->units, (char *)target + key->offset);
 
 		if (error != NULL)
 			return config_fault(section, entry, error);
 		if (key->target == TARGET_RATE)
-			((struct tariff *)targets.of[TARGET_RATE])->own_rate = true;
+			((struct tariff *)target)->own_rate = true;
 	}
 	return NULL;
 }
@@ -62,6 +63,7 @@ read_unit(struct config *config, const struct config_section *section)
 	}
 	if (text_same(unit.pool, unit.name))
 		unit.name = unit.pool;
+	unit.lost_capitals = unit.name == section->name;
 	*PUSH(&config->units) = unit;
 	return NULL;
 }
@@ -79,8 +81,9 @@ choose_unit(struct config *config, const struct config_section *site)
 		return config_fault(site, config_find_entry(site, "unit"),
 		    text_format("there is no unit '%s'%s", name, text_suggestion(name, &names)));
 	/* A section's name has lost its capitals; this value has kept them. */
-	if (text_equal(unit->name, text_lower(name)) && unit->name != config->units.items[0].name)
+	if (unit->lost_capitals)
 		unit->name = name;
+	unit->lost_capitals = false;
 	config->units.site_default = unit->name;
 	return NULL;
 }

@@ -115,7 +115,9 @@ parse_amount(const char *text, const struct units *units, double *amount)
 static bool
 parse_share(const char *text, double *share)
 {
-	*share = text_same(text, "none") ? NAN : text_same(text, "whole");
+	*share = text_same(text, "whole") ? 1 : 0;
+	if (text_same(text, "none"))
+		*share = NAN;
 	return text_list_has("none,exact,whole", text) ||
 	    (parse_fraction(text, share) && *share >= 1e-6 && *share <= 1);
 }

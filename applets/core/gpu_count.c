@@ -111,8 +111,16 @@ apply_claims(struct gpu_room *room, const struct claim *claims)
 	return cpus;
 }
 
-/* How many jobs of one CPU and 1 MiB would fit. Where jobs get whole nodes, one gets all there is.
- */
+/* Slurm wants DefMemPerGPU to be left on a node, even for a job whose --mem asks for less. */
+static int64_t
+jobs_by_memory(const struct cluster *cluster, const struct partition *partition, int64_t memory_mb)
+{
+	const int64_t needed = most_of(1, partition_defaults(cluster, partition).mem_per_gpu);
+
+	return cluster->allocates_memory ? most_of(0, memory_mb - needed + 1) : UNLIMITED;
+}
+
+/* Jobs of one CPU and 1 MiB. Where jobs get whole nodes, one gets all that there is. */
 static int64_t
 jobs_that_fit(const struct cluster *cluster, const struct partition *partition,
     const struct gpu_room *room, int64_t cpus)
@@ -121,14 +129,26 @@ jobs_that_fit(const struct cluster *cluster, const struct partition *partition,
 	const enum grain grain =
 	    partition->grain != GRAIN_INHERIT ? partition->grain : cluster->grain;
 
-	if (partition->exclusive || grain == GRAIN_NODE)
+	if (partition_gives_whole_nodes(cluster, partition))
 		return cpus == kind->cpus ? UNLIMITED : 0;
 	/* Two jobs never share a core, even where Slurm bills by the thread. */
 	const int64_t cpus_a_job =
 	    grain == GRAIN_SOCKET ? most_of(1, kind->cpus / kind->sockets) : kind->threads_per_core;
 	const int64_t jobs = least_of(cpus, partition->max_cpus_per_node) / cpus_a_job;
 
-	return cluster->allocates_memory ? least_of(jobs, room->memory_mb) : jobs;
+	return least_of(jobs, jobs_by_memory(cluster, partition, room->memory_mb));
+}
+
+static const char *
+name_shortage(
+    const struct cluster *cluster, const struct partition *partition, const struct gpu_room *room)
+{
+	if (partition_gives_whole_nodes(cluster, partition))
+		return "jobs need the whole node";
+	return jobs_that_fit(cluster, partition, room, room->cpus) <
+		jobs_by_memory(cluster, partition, room->memory_mb)
+	    ? "too few CPUs left"
+	    : "less memory left than the default for a GPU";
 }
 
 static const char *
@@ -168,6 +188,7 @@ choose_routes(const struct cluster *cluster, struct gpu_room *room, int64_t rese
 		if (useful >= room->jobs)
 			*PUSH(&room->routes) = route;
 		room->jobs = most_of(room->jobs, useful);
+		room->shortage = name_shortage(cluster, route->partition, room);
 		room->jobs_unreserved = most_of(room->jobs_unreserved,
 		    jobs_that_fit(cluster, route->partition, room, room->cpus));
 	}
@@ -197,11 +218,9 @@ find_room(const struct counting *counting, const struct gpu_node *node, struct g
 static const char *
 why_stranded(const struct gpu_room *room)
 {
-	if (room->memory_mb == 0 && room->cpus > 0)
-		return "no memory left";
-	if (room->cpus == 0)
-		return "no CPU left";
-	return room->jobs_unreserved > 0 ? "too few CPUs left" : "no room for another job";
+	if (room->cpus == 0 || room->memory_mb == 0)
+		return room->cpus == 0 ? "no CPU left" : "no memory left";
+	return room->shortage;
 }
 
 static struct gpu_stock

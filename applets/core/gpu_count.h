@@ -52,6 +52,7 @@ struct gpu_room {
 	const struct gres_list *reserved_gpus; /* for others, or NULL */
 	const char *closed;                    /* why nothing can be had there, or NULL */
 	const char *partly_closed;             /* why some of it cannot, or NULL */
+	const char *shortage;                  /* what would run out first */
 	int64_t cpus, memory_mb;
 	int64_t open_cpus;             /* those of the CPUs that others have not reserved */
 	int64_t jobs, jobs_unreserved; /* of the least size; the second, if no core were reserved */

@@ -137,8 +137,7 @@ add_running_job(struct survey *survey, const struct gpu_job *job)
 	}
 }
 
-/* The nodes show all that is in use, but a job may be hidden, or hold a GPU that it does not list.
- */
+/* The nodes show all that is in use, but a job may be hidden, or not list its GPUs. */
 static void
 add_unseen(struct survey *survey)
 {

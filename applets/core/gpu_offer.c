@@ -61,8 +61,7 @@ work_out_price(const struct cluster *cluster, struct quote *quote)
 	}
 }
 
-/* With the defaults the job might wait beside a free GPU, so it asks for its part of what is left.
- */
+/* A job whose defaults would make it wait asks for its part of what is left. */
 static void
 fit_into_room(const struct cluster *cluster, struct quote *quote, const struct gpu_stock *stock)
 {

@@ -18,8 +18,7 @@ struct listing {
 static bool
 sells_whole_nodes(const struct cluster *cluster, const struct partition *partition)
 {
-	return partition->exclusive || cluster->grain == GRAIN_NODE ||
-	    partition->grain == GRAIN_NODE || partition->tariff.node_share == 1;
+	return partition_gives_whole_nodes(cluster, partition) || partition->tariff.node_share == 1;
 }
 
 static struct rate

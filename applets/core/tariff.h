@@ -41,8 +41,8 @@ struct tariff {
 	enum rounding round_terms, round_rate;
 	/* Charges each node's largest used fraction, rounded up to this. NAN is off, 0 is exact. */
 	double node_share;
-	bool own_rate; /* the config set one of the above, so Slurm's recorded billing is not the
-			  rate */
+	/* The config set one of the above, so the billing that Slurm records is not the rate. */
+	bool own_rate;
 
 	struct charge_rule rule;
 	struct size_steps size_factors; /* from that many nodes on */

@@ -49,8 +49,12 @@ unit_for_pool(const struct units *units, const char *pool)
 	const struct unit *chosen = units_find(units, units->chosen);
 	const struct unit *usual = units_find(units, units->site_default);
 
-	if (expresses(chosen, pool))
-		return *chosen;
+	if (expresses(chosen, pool)) {
+		struct unit unit = *chosen;
+
+		unit.name = unit.lost_capitals ? units->chosen : unit.name;
+		return unit;
+	}
 	if (usual != NULL && text_same(usual->pool, pool))
 		return *usual;
 	FOR_EACH (const struct unit, unit, units)

@@ -8,6 +8,7 @@
 
 struct unit {
 	const char *name;
+	bool lost_capitals; /* as a section's name does; it is then shown as the user spells it */
 	double size;      /* one of it, in billing × minutes (or minutes of its pool's resource) */
 	const char *pool; /* the only pool that it expresses; NULL for all that count billing */
 	/* The config may give the size as a price of another unit instead. */

@@ -12,13 +12,27 @@ struct saved_reader {
 	struct scene_reader scene;
 };
 
+/* A listing that has lost its line ends would pass for its first node. */
+static bool
+holds_several_nodes(const struct record *record)
+{
+	size_t count = 0;
+
+	FOR_EACH (const struct record_field, field, record)
+		count += text_equal(field->key, "CPUTot");
+	return count > 1;
+}
+
 static void
 take_saved_record(const struct record *record, void *context)
 {
 	struct saved_reader *reader = context;
 	const struct node_kind *kind = scontrol_add_node(&reader->cluster, record);
 
-	if (kind != NULL)
+	if (holds_several_nodes(record))
+		scontrol_keep_fault(&reader->scene.error, record,
+		    "several nodes run together; each must begin a line");
+	else if (kind != NULL)
 		scene_add_node(record, kind, &reader->scene);
 }
 

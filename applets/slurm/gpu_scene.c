@@ -114,7 +114,8 @@ scene_add_node(const struct record *record, const struct node_kind *kind, void *
 		.used = read_use(reader, record, kind) };
 
 	if (state == NULL || node.cpus_used == UNSET || node.memory_used_mb == UNSET) {
-		scontrol_keep_fault(&reader->error, record, "State, CPUAlloc or AllocMem is missing");
+		scontrol_keep_fault(
+		    &reader->error, record, "State, CPUAlloc or AllocMem is missing");
 		return;
 	}
 	if (gpus > MOST_GPUS_A_NODE) {
@@ -125,6 +126,7 @@ scene_add_node(const struct record *record, const struct node_kind *kind, void *
 	read_state(record, state, &node);
 	/* Slurm may have nothing to say of a node that has never been up. */
 	if (!has_key(record, "GresUsed") && (node.outage == NULL || node.cpus_used > 0))
-		scontrol_keep_fault(&reader->error, record, "GresUsed is missing; add -d: scontrol -d show node");
+		scontrol_keep_fault(
+		    &reader->error, record, "GresUsed is missing; add -d: scontrol -d show node");
 	*PUSH(&reader->scene->nodes) = node;
 }

@@ -35,7 +35,8 @@ read_reserved_cores(const struct record *record, struct reservation *reservation
 	const int64_t total = record_number(record, "CoreCnt", 0);
 
 	/* Slurm lists the cores only some seconds after it has reserved them. */
-	if (record_number(record, "NodeCnt", 0) == 1 && reservation->nodes != NULL && total > 0 && total <= INT32_MAX)
+	if (record_number(record, "NodeCnt", 0) == 1 && reservation->nodes != NULL && total > 0 &&
+	    total <= INT32_MAX)
 		reserve_cores(reservation, reservation->nodes, total);
 	for (size_t i = 1; i < record->count; i++) {
 		const struct record_field *node = &record->items[i - 1], *cores = &record->items[i];
@@ -86,9 +87,11 @@ reservation_add(const struct record *record, void *context)
 struct process *
 reservation_call(const struct slurm *slurm, struct reservation_reader *reader)
 {
-	struct process *call = slurm_call(slurm, "scontrol", "-d", "-o", "show", "reservation", NULL);
+	struct process *call =
+	    slurm_call(slurm, "scontrol", "-d", "-o", "show", "reservation", NULL);
 
-	*reader = (struct reservation_reader){ .records = { .handler = reservation_add, .context = reader } };
+	*reader = (struct reservation_reader){ .records = { .handler = reservation_add,
+						   .context = reader } };
 	strings_add(&call->environment, "SLURM_TIME_FORMAT=%s");
 	call->on_line = record_reader_line;
 	call->context = &reader->records;

@@ -11,7 +11,8 @@ void
 scontrol_keep_fault(const char **first, const struct record *record, const char *problem)
 {
 	if (problem != NULL && *first == NULL)
-		*first = text_format("%s=%s: %s", record->items[0].key, record->items[0].value, problem);
+		*first =
+		    text_format("%s=%s: %s", record->items[0].key, record->items[0].value, problem);
 }
 
 const char *
@@ -69,12 +70,8 @@ scontrol_add_partition(struct cluster_reader *reader, const struct record *recor
 	partition->max_cpus_per_node = record_number(record, "MaxCPUsPerNode", UNLIMITED);
 	partition->max_cpus_per_socket = record_number(record, "MaxCPUsPerSocket", UNLIMITED);
 	scontrol_job_defaults(record_text(record, "JobDefaults"), &partition->defaults);
-	FOR_EACH (const struct record_field, field, record) {
-		int64_t *memory = scontrol_memory_setting(&partition->defaults, field->key), mb;
-
-		if (memory != NULL && number_parse(field->value, INT64_C(1) << 53, &mb) && mb > 0)
-			*memory = mb;
-	}
+	FOR_EACH (const struct record_field, field, record)
+		scontrol_memory_setting(&partition->defaults, field->key, field->value);
 	scontrol_keep_fault(&reader->error, record,
 	    weights_parse(record_text(record, "TRESBillingWeights"), &partition->tariff.weights));
 }
@@ -141,7 +138,8 @@ scontrol_add_node(struct cluster_reader *reader, const struct record *record)
 
 	if (node.cpus <= 0 || node.cpus > MOST_CPUS_A_NODE || node.memory_mb <= 0 ||
 	    node.memory_mb > INT32_MAX) {
-		scontrol_keep_fault(&reader->error, record, "CPUTot or RealMemory is missing or is out of range");
+		scontrol_keep_fault(
+		    &reader->error, record, "CPUTot or RealMemory is missing or is out of range");
 		return NULL;
 	}
 	strbuf_format(&likeness,

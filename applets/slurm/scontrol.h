@@ -32,6 +32,6 @@ const char *scontrol_kept_text(const struct record *, const char *key);
 /* Settings that the cluster and a partition spell alike. */
 enum grain scontrol_grain(const char *select_parameters);
 void scontrol_job_defaults(const char *list, struct job_defaults *);
-int64_t *scontrol_memory_setting(struct job_defaults *, const char *key);
+void scontrol_memory_setting(struct job_defaults *, const char *key, const char *value);
 
 #endif

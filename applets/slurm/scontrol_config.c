@@ -58,16 +58,21 @@ scontrol_job_defaults(const char *list, struct job_defaults *defaults)
 	read_parameter(list, "defmempergpu", &defaults->mem_per_gpu);
 }
 
-int64_t *
-scontrol_memory_setting(struct job_defaults *defaults, const char *key)
+void
+scontrol_memory_setting(struct job_defaults *defaults, const char *key, const char *value)
 {
+	int64_t mb;
+
+	if (!number_parse(value, INT64_C(1) << 53, &mb) || mb == 0)
+		return;
 	if (text_equal(key, "DefMemPerCPU"))
-		return &defaults->mem_per_cpu;
-	if (text_equal(key, "DefMemPerNode"))
-		return &defaults->mem_per_node;
-	if (text_equal(key, "MaxMemPerCPU"))
-		return &defaults->max_mem_per_cpu;
-	return text_equal(key, "MaxMemPerNode") ? &defaults->max_mem_per_node : NULL;
+		defaults->mem_per_cpu = mb;
+	else if (text_equal(key, "DefMemPerNode"))
+		defaults->mem_per_node = mb;
+	else if (text_equal(key, "MaxMemPerCPU"))
+		defaults->max_mem_per_cpu = mb;
+	else if (text_equal(key, "MaxMemPerNode"))
+		defaults->max_mem_per_node = mb;
 }
 
 static void
@@ -94,11 +99,8 @@ read_accounting_setting(struct accounts *accounts, const char *key, const char *
 static void
 read_setting(struct cluster *cluster, const char *key, const char *value)
 {
-	int64_t *memory = scontrol_memory_setting(&cluster->defaults, key), mb;
-
-	if (memory != NULL && number_parse(value, INT64_C(1) << 53, &mb) && mb > 0) {
-		*memory = mb;
-	} else if (text_equal(key, "ClusterName")) {
+	scontrol_memory_setting(&cluster->defaults, key, value);
+	if (text_equal(key, "ClusterName")) {
 		cluster->name = text_copy(value);
 	} else if (text_list_has("SlurmctldHost[0],SlurmctldPort", key)) {
 		cluster->controller =

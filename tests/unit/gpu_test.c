@@ -102,7 +102,8 @@ counts_in_partition(const char *partition, const char *fields)
 static const char *
 counts_under_reservation(const char *reservation, const char *fields)
 {
-	set_scene(text_format("ReservationName=r %s StartTime=9000 EndTime=20000 Nodes=n[1-2] NodeCnt=2\n%s",
+	set_scene(text_format(
+	    "ReservationName=r %s StartTime=9000 EndTime=20000 Nodes=n[1-2] NodeCnt=2\n%s",
 	    reservation, node("n1", fields)));
 	return counts();
 }
@@ -142,6 +143,10 @@ TEST(each_free_gpu_needs_a_cpu_and_some_memory)
 	CHECK_TEXT(counts_of_node("CPUAlloc=16"), "a 0/0/4/0");
 	CHECK_TEXT(counts_of_node("AllocMem=1000"), "a 0/0/4/0");
 	CHECK_TEXT(counts_of_node("AllocMem=900 MemSpecLimit=98"), "a 0/0/2/2");
+	CHECK_TEXT(
+	    counts_in_partition("JobDefaults=DefMemPerGPU=100", "AllocMem=901"), "a 0/0/4/0");
+	CHECK_TEXT(
+	    counts_in_partition("JobDefaults=DefMemPerGPU=100", "AllocMem=899"), "a 0/0/2/2");
 	set_scene(node("n1", "AllocMem=1000"));
 	cluster.allocates_memory = false;
 	CHECK_TEXT(counts(), "a 0/0/0/4");
@@ -150,7 +155,9 @@ TEST(each_free_gpu_needs_a_cpu_and_some_memory)
 TEST(jobs_take_whole_cores_sockets_or_nodes)
 {
 	CHECK_TEXT(counts_of_node("CPUAlloc=4 ThreadsPerCore=2"), "a 0/0/2/2");
-	CHECK_TEXT(counts_in_partition("SelectTypeParameters=CR_CPU", "CPUAlloc=4 ThreadsPerCore=2"), "a 0/0/2/2");
+	CHECK_TEXT(
+	    counts_in_partition("SelectTypeParameters=CR_CPU", "CPUAlloc=4 ThreadsPerCore=2"),
+	    "a 0/0/2/2");
 	CHECK_TEXT(counts_in_partition("SelectTypeParameters=CR_SOCKET", "Sockets=2"), "a 0/0/2/2");
 	CHECK_TEXT(counts_in_partition("OverSubscribe=EXCLUSIVE", ""), "a 0/0/0/4");
 	CHECK_TEXT(counts_in_partition("OverSubscribe=EXCLUSIVE", "CPUAlloc=1"), "a 0/0/4/0");
@@ -212,7 +219,8 @@ TEST(a_reservation_counts_from_five_minutes_before_it_until_its_end)
 
 TEST(a_reservation_of_some_cores_or_gpus_leaves_the_rest)
 {
-	CHECK_TEXT(counts_under_reservation("Users=bob Nodes=n1 NodeCnt=1 CoreCnt=7", ""), "a 0/3/0/1");
+	CHECK_TEXT(
+	    counts_under_reservation("Users=bob Nodes=n1 NodeCnt=1 CoreCnt=7", ""), "a 0/3/0/1");
 	CHECK_TEXT(
 	    counts_under_reservation("Users=bob NodeName=n1 CoreIDs=0-3,6", "State=IDLE+RESERVED"),
 	    "a 0/1/0/3");

@@ -50,6 +50,8 @@ has_cpu_time() { [[ $(seff-lite --json "$1" | jq '.cpu_s >= 1') == true ]]; }
 		"${job_array}_1 ${job_array}_2 ${job_array}_3 $job_heterogeneous+1"
 	report -A course -s F
 	json_is .job_id "\"${job_array}_3\""
+	report -s running -A open,astro,course
+	json_is .name $'"a100_three"\n"cpu_hog"\n"slices"'
 	report -a -r basic
 	json_is .name '"heterogeneous"'
 	run -2 seff-lite 999999

@@ -42,7 +42,7 @@ histogram(const struct spread *spread)
 
 	for (size_t i = 0; i < HISTOGRAM_BINS; i++)
 		tallest = spread->bins[i] > tallest ? spread->bins[i] : tallest;
-	for (size_t i = 0; spread->max > spread->min && i < HISTOGRAM_BINS; i++)
+	for (size_t i = 0; i < HISTOGRAM_BINS; i++)
 		strbuf_add(&text, levels[(spread->bins[i] * LEVELS + tallest - 1) / tallest]);
 	return strbuf_finish(&text);
 }
@@ -78,11 +78,14 @@ print_spreads(const struct array_summary *summary)
 	table_init(&table, columns, COUNT_OF(columns), &(struct table_style){ 0 });
 	for (size_t i = 0; i < MEASURE_COUNT; i++) {
 		const struct spread *spread = &summary->spreads[i];
+		const bool varies =
+		    !text_equal(measures[i].show(spread->min), measures[i].show(spread->max));
 		const struct cell row[] = { { .text = measures[i].label },
 			{ .text = measures[i].show(spread->min) },
 			{ .text = measures[i].show(spread->median) },
 			{ .text = measures[i].show(spread->p95) },
-			{ .text = measures[i].show(spread->max) }, { .text = histogram(spread) } };
+			{ .text = measures[i].show(spread->max) },
+			{ .text = varies ? histogram(spread) : "" } };
 
 		if (spread->count > 0)
 			table_add(&table, row);

@@ -329,7 +329,10 @@ gather_live(struct collector *collector)
 
 	finish_call(collector, call);
 	ask_for_rest(collector, &ids, next);
-	if (warning != NULL)
+	/* With no runs it matters only as the sign of a cluster that does not exist. */
+	if (warning != NULL &&
+	    (collector->delivered > 0 || collector->held.count > 0 ||
+		collector->cut_jobs.count > 0 || gathering->session->slurm.cluster != NULL))
 		report(LEVEL_WARNING, "%s", warning);
 	if (collector->cut_jobs.count > 0) {
 		collector->query =

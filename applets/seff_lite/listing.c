@@ -5,7 +5,10 @@
 
 #include "seff_lite/columns.h"
 #include "seff_lite/listing.h"
+#include "seff_lite/wording.h"
 #include "util/escape.h"
+
+#define MOST_DECIMALS 8
 
 static const struct {
 	const char *key, *heading;
@@ -42,13 +45,33 @@ has_unit_column(const struct listing *listing)
 	return !is_aligned(listing);
 }
 
+/* Amounts that stand in a column need the same decimals: more of them, the larger the unit. */
+static void
+align_amounts(struct column *columns, size_t count, const struct units *units)
+{
+	const double size = unit_for_pool(units, DEFAULT_POOL).size;
+
+	for (struct column *column = columns; column < columns + count; column++) {
+		if (column->show == show_amount) {
+			column->show = NULL;
+			column->decimals =
+			    (int)fmin(MOST_DECIMALS, fmax(2, floor(log10(size)) - 2));
+		}
+	}
+}
+
 static struct column *
 columns_of(const struct listing *listing, size_t *count)
 {
-	if (listing->grouping == GROUP_NONE)
-		return run_columns(has_unit_column(listing), count);
-	return group_columns(groupings[listing->grouping].key, groupings[listing->grouping].heading,
-	    has_unit_column(listing), count);
+	const bool names_unit = has_unit_column(listing);
+	struct column *columns = listing->grouping == GROUP_NONE
+	    ? run_columns(names_unit, count)
+	    : group_columns(groupings[listing->grouping].key, groupings[listing->grouping].heading,
+		  names_unit, count);
+
+	if (!names_unit)
+		align_amounts(columns, *count, &listing->session->config.units);
+	return columns;
 }
 
 /* A header is printed at once with --pipe, so the table is not opened before Slurm has answered. */

@@ -118,6 +118,16 @@ has_filters(const struct filters *filters)
 	    filters->partitions.count > 0 || filters->states.count > 0;
 }
 
+/* Nearly every job of the week was running at some time in it, which is not what -s R asks. */
+static bool
+asks_about_now(const struct filters *filters)
+{
+	for (size_t i = 0; i < filters->states.count; i++)
+		if (!text_list_has("PENDING,RUNNING,SUSPENDED", filters->states.items[i]))
+			return false;
+	return filters->states.count > 0 && filters->until == NULL;
+}
+
 static void
 read_jobs(struct selection *selection, const struct strings *operands)
 {
@@ -153,7 +163,7 @@ selection_read(const struct filters *given, const struct strings *operands, bool
 		text_equal(selection.wanted.items[0]->text, getenv("SLURM_JOB_ID")));
 	for (size_t i = 0; i < filters->states.count; i++)
 		filters->states.items[i] = state_in_full(filters->states.items[i]);
-	if (filters->since == NULL && !saved && !selection.names_jobs)
+	if (filters->since == NULL && !saved && !selection.names_jobs && !asks_about_now(filters))
 		filters->since = USUAL_WINDOW;
 	filters->since = moment("--starttime", filters->since);
 	filters->until = moment("--endtime", filters->until);

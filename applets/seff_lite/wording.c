@@ -50,7 +50,7 @@ show_amount(double amount)
 {
 	struct strbuf text = { 0 };
 
-	if (amount > 0 && amount < 0.1)
+	if (amount > 0 && amount < 1)
 		return real_format(amount);
 	strbuf_add_fixed(&text, amount, 2);
 	return strbuf_finish(&text);

@@ -137,8 +137,12 @@ convert(struct run *run, const struct found_file *file, struct findings *finding
 static bool
 is_candidate(const struct run *run, const struct found_file *file)
 {
-	if (run->options.in_place && (file->is_link || is_backup_name(file->path)))
+	if (run->options.in_place && (file->is_link || is_backup_name(file->path))) {
+		if (!run->is_many)
+			report(LEVEL_ADVICE, "%s is named as a backup, so it is left alone",
+			    file->path);
 		return false;
+	}
 	return file->is_named ||
 	    (S_ISREG(file->status.st_mode) && (size_t)file->status.st_size <= SCRIPT_LIMIT &&
 		!is_backup_name(file->path));

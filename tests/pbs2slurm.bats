@@ -47,7 +47,7 @@ make_tree() {
 @test "translating twice changes nothing" {
 	for source in "$FIXTURES"/pbs2slurm/*/*.pbs "$EXAMPLES"/*.pbs; do
 		pbs2slurm "$source" >once 2>/dev/null || (($? == 1))
-		pbs2slurm --native <once 2>/dev/null | cmp - once
+		pbs2slurm --native once 2>/dev/null | cmp - once
 	done
 }
 
@@ -164,6 +164,8 @@ make_tree() {
 	job '-N earlier' | tee earlier >jobs/a.pbs.bak
 	run -1 pbs2slurm --in-place jobs
 	run -0 pbs2slurm --in-place jobs
+	run -0 pbs2slurm --in-place jobs/a.pbs.bak
+	contains "$output" 'left alone'
 	cmp earlier jobs/a.pbs.bak
 	cmp original jobs/a.pbs.bak.1
 	same "$(stat -c %a jobs/a.pbs jobs/a.pbs.bak.1 | xargs)" '751 751'

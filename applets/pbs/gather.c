@@ -2,6 +2,7 @@
 
 #include "pbs/steps.h"
 #include "pbs/values.h"
+#include "util/escape.h"
 
 /* A directive outweighs any variables: scripts for both systems name the variables of both. */
 #define DIRECTIVE_WEIGHT 10
@@ -43,7 +44,10 @@ read_directive(struct job *job, struct head_line *directive, struct pbs_argument
 		const char *spare = strings_join(&arguments->operands, " ");
 
 		job_report(job, REMARK_SPARE_WORDS, line,
-		    "'%s' belongs to no option and is left out; mend or delete it", spare);
+		    "'%s' belongs to no option and is left out; %s", spare,
+		    utf8_width(spare) < strlen(spare)
+			? "retype its dashes and spaces if it was pasted"
+			: "mend or delete it");
 		job_keep(job, REMARK_SPARE_WORDS, line, spare);
 	}
 	arguments->operands = arguments->command = (struct strings){ 0 };

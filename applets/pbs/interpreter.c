@@ -151,10 +151,16 @@ static void
 wrap(struct job *job)
 {
 	const struct mention *mention = pbs_body_mention(&job->body, "PBS_ENVIRONMENT");
+	const struct item *signal = job_find(job, 'l', "signal");
 
 	job->interpreter.family = SHELL_WRAPPED;
 	job->interpreter.is_bash = true;
 	job->interpreter.shebang = needs_login(job) ? "#!/bin/bash -l" : "#!/bin/bash";
+	if (signal != NULL)
+		job_report(job, REMARK_NO_EQUIVALENT, signal->line,
+		    "%s reaches only the wrapper round this script; pass it on from the wrapper's "
+		    "trap",
+		    item_text(signal));
 	if (mention != NULL)
 		job_report(job, REMARK_PBS_VARIABLE, mention->line,
 		    "$PBS_ENVIRONMENT is not set, since it misleads MPI; test $SLURM_JOB_ID "

@@ -238,8 +238,9 @@ add_destination(struct log_path *path, const struct stream *stream, const char *
 
 	add_given_path(path, given);
 	const bool has_slash = text_ends_with(path->pattern.text, "/");
+	const char *plain = strbuf_finish(&path->plain);
 
-	if (has_slash || (!path->varies && is_directory_for(job->source, path->plain.text))) {
+	if (has_slash || (!path->varies && is_directory_for(job->source, plain))) {
 		strbuf_add(&path->pattern, has_slash ? "" : "/");
 		if (job->dialect == PBS_TORQUE)
 			add_default_name(path, stream);

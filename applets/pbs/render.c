@@ -163,7 +163,7 @@ render_interactive(struct page *page)
 		strbuf_format(&page->text, "\"${SHELL:-/bin/bash}\" -c %s\n",
 		    escape_shell(strings_join(&arguments->operands, " ")));
 	else
-		strbuf_add(&page->text, "\"${SHELL:-/bin/bash}\" -l\n");
+		strbuf_add(&page->text, "\"${SHELL:-/bin/bash}\"\n");
 }
 
 void

@@ -9,16 +9,16 @@ struct cursor {
 	int line;
 };
 
+/* A CR by itself ends a line only in a file that has no LF; elsewhere it may be data. */
 static const char *
-without_crlf(const char *text)
+with_unix_line_ends(const char *text, bool has_lf)
 {
 	char *clean = allocate(strlen(text) + 1, 1), *end = clean;
 
 	for (; *text != '\0'; text++) {
-		if (*text == '\n')
-			while (end > clean && end[-1] == '\r')
-				end--;
-		*end++ = *text;
+		while (has_lf && *text == '\n' && end > clean && end[-1] == '\r')
+			end--;
+		*end++ = (char)(!has_lf && *text == '\r' ? '\n' : *text);
 	}
 	if (end > clean && end[-1] == '\r')
 		end--;
@@ -30,16 +30,11 @@ static const char *
 cleaned(const char *text)
 {
 	const char *after_bom = text_after(text, UTF8_BOM);
+	const bool has_lf = strchr(text, '\n') != NULL;
 
 	text = after_bom != NULL ? after_bom : text;
-	/* Only the first line tells: a later CR may be data in a file with Unix line ends. */
-	const char *end = strchr(text, '\n'), *directive = strstr(text, PBS_PREFIX);
-	const char *directive_end = directive != NULL ? strchr(directive, '\n') : NULL;
-
-	if ((end != NULL && end > text && end[-1] == '\r') ||
-	    (directive_end != NULL && directive_end[-1] == '\r'))
-		return without_crlf(text);
-	return text;
+	return strstr(text, has_lf ? "\r\n" : "\r") != NULL ? with_unix_line_ends(text, has_lf)
+							    : text;
 }
 
 static const char *

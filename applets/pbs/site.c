@@ -1,9 +1,12 @@
+#include <ctype.h>
 #include <string.h>
 
 #include "core/size.h"
 #include "pbs/site.h"
 #include "pbs/steps.h"
 #include "pbs/values.h"
+
+#define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.[]"
 
 static void
 add_need(struct needs *needs, struct strings *list, const char *name, int line)
@@ -116,6 +119,13 @@ site_add_property(struct job *job, const char *property, int line, struct needs 
 void
 site_add_host(struct job *job, const char *host, int line, struct needs *needs)
 {
+	const struct item item = { .letter = 'l', .name = "host", .value = host, .line = line };
+
+	if (!isalpha((unsigned char)*host) || host[strspn(host, HOST_CHARACTERS)] != '\0') {
+		job_drop(job, REMARK_NO_EQUIVALENT, &item,
+		    "this is no host's name; give --nodelist if the job needs certain nodes");
+		return;
+	}
 	add_need(needs, &needs->hosts, host, line);
 	job_report(job, REMARK_HOST_NAME, line,
 	    "'%s' is taken for the name of a Slurm node; check that it still is one", host);

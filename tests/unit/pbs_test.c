@@ -174,6 +174,19 @@ TEST(chunks_are_not_nodes)
 	CHECK_TEXT(options_for("-l nodes=1,ppn=8"), "nodes=1 ntasks-per-node=8 cpus-per-task=1");
 }
 
+TEST(only_names_go_into_the_node_list)
+{
+	CHECK_TEXT(options_for("-l hostlist=n[1-2]+[196-283]^+77"), "nodelist=n[1-2]");
+}
+
+TEST(any_kind_of_line_end_gives_the_same_script)
+{
+	const char *wanted = translate("#PBS -N a\none\ntwo\n", NULL).script.bytes;
+
+	CHECK_TEXT(translate("#PBS -N a\rone\rtwo\r", NULL).script.bytes, wanted);
+	CHECK_TEXT(translate("#PBS -N a\none\r\ntwo\r\r\n", NULL).script.bytes, wanted);
+}
+
 TEST(memory_rounds_up_and_only_the_largest_request_stays)
 {
 	CHECK_TEXT(options_for("-l mem=1kb"), "mem=1M");

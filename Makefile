@@ -125,6 +125,13 @@ fuzz: | $(AFTER_DEPS)
 	$(MAKE) fuzzers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
 	tests/fuzz/run $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
+$(BUILD)/bench/empty: $(BUILD)/obj/tests/bench/empty.o
+	@mkdir -p $(@D)
+	@$(LINK) -Wl,--no-as-needed -o $@ $^ $(LIBS)
+
+bench: all $(BUILD)/bench/empty
+	tests/bench/run $(BUILD) $(BENCH_PARTS)
+
 lint: | $(AFTER_DEPS)
 	$(MAKE) all unit-tests BUILD=$(BUILD)/strict CFLAGS='$(CFLAGS) -Werror'
 	tests/lint $(SOURCE_FLAGS)
@@ -135,4 +142,4 @@ clean:
 -include $(wildcard $(BUILD)/obj/*.d $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
 
 .PHONY: all deps demo install uninstall dist static deb rpm clean FORCE
-.PHONY: unit-tests test test-sanitized test-packages test-clients fuzzers fuzz lint
+.PHONY: unit-tests test test-sanitized test-packages test-clients fuzzers fuzz bench lint

@@ -1,21 +1,55 @@
-/* The output of sacct and sstat. */
+/* The output of sacct, what seff-lite works out from it, and the ids and times that it is given. */
+#include "core/array_summary.h"
+#include "core/suggestion.h"
 #include "fuzz.h"
+#include "slurm/moment.h"
 #include "slurm/sacct.h"
+#include "util/number.h"
+
+struct report {
+	struct pricing pricing;
+	struct evidence evidence;
+	struct array_rows rows;
+};
 
 static void
 take_run(const struct run *run, void *context)
 {
-	const struct run copy = run_copy(run);
+	struct report *report = context;
+	const struct efficiency efficiency = efficiency_of(run);
+	const struct run_cost cost = cost_of(&report->pricing, run, &efficiency);
+	struct evidence alone = { 0 };
+	struct job_id id;
 
-	(void)context;
-	REQUIRE(copy.id != NULL);
-	REQUIRE(!(copy.usage.cpu_s < 0) && !(copy.usage.mem_mb < 0) && !(copy.usage.energy_j < 0));
-	sacct_time(copy.start);
+	REQUIRE(!(cost.wasted < 0) && !(cost.wasted > cost.amount));
+	if (job_id_parse(run->id, &id) && job_id_is_array(&id))
+		array_add(&report->rows, &id, run, &efficiency);
+	evidence_add(&alone, run);
+	evidence_add(&report->evidence, run);
+	const struct ceilings none = { UNLIMITED, UNLIMITED };
+	const struct suggestion advice = suggest(&alone, run, &none);
+
+	if (run_is(run, "TIMEOUT") && advice.minutes != UNSET)
+		REQUIRE(advice.minutes * 60 > run->limit_s);
+	if (advice.tasks != UNSET)
+		REQUIRE(advice.tasks * advice.cpus_per_task < run->cpus);
+	suggest(&report->evidence, run, &none);
 }
 
 void
 fuzz_input(const struct contents *input)
 {
-	sacct_read_text(
-	    "input", input->bytes, input->length, &(struct sacct_reader){ .on_run = take_run });
+	struct cluster cluster;
+	struct job_id id;
+
+	cluster_init(&cluster);
+	struct report report = { .pricing = pricing_of(&cluster, false) };
+
+	sacct_read_text("input", input->bytes, input->length,
+	    &(struct sacct_reader){ .on_run = take_run, .context = &report });
+	REQUIRE(array_summarize(&report.rows).tasks >= 0);
+	if (job_id_parse(input->bytes, &id))
+		REQUIRE(job_id_covers(&id, &id));
+	job_id_in_file_name(input->bytes);
+	moment_parse(input->bytes, 0);
 }

@@ -84,6 +84,7 @@ qsub_id() {
 }
 
 @test "-I runs a shell on the job's node, on a terminal or from a pipe" {
+	export SHELL=/bin/bash
 	run -0 timeout 60 script -qec 'qsub -I -q basic -l nodes=1:ppn=2' /dev/null \
 		<<<'echo "on=$SLURMD_NODENAME np=$PBS_NP $(tty) tasks=$(srun echo | wc -l)"; exit'
 	[[ $output =~ on=bc[12]\ np=2\ /dev/pts/[0-9]+\ tasks=2 ]]

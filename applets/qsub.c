@@ -50,6 +50,14 @@ static const struct option_spec option_specs[] = {
 	{ 0 },
 };
 
+/* Whether a word that looks like one of our options is the value of the PBS option before it. */
+static bool
+is_value(const char *word, const struct strings *before)
+{
+	return text_after(word, "--") != NULL &&
+	    pbs_arguments_read(before, 0, &(struct pbs_arguments){ 0 }) != NULL;
+}
+
 static struct pbs_arguments
 read_arguments(struct qsub_options *options, int argc, char **argv)
 {
@@ -61,7 +69,8 @@ read_arguments(struct qsub_options *options, int argc, char **argv)
 		strings_add(&given, argv[i]);
 	for (size_t i = 0; i < given.count; i++) {
 		in_command |= text_equal(given.items[i], "--");
-		if (in_command || options_take(&qsub_command, options, given.items + i, 1) == 0)
+		if (in_command || is_value(given.items[i], &words) ||
+		    options_take(&qsub_command, options, given.items + i, 1) == 0)
 			strings_add(&words, given.items[i]);
 	}
 	const char *error = pbs_arguments_read(&words, 0, &arguments);
@@ -88,6 +97,9 @@ read_script(const struct pbs_arguments *arguments, struct pbs_source *source)
 
 	if (error != NULL)
 		fail(QSUB_FAILED, "%s", error);
+	/* Most likely the program that was to write it has failed. */
+	if (script->length == 0)
+		fail(QSUB_FAILED, "%s: the script is empty", file_display_name(source->path));
 }
 
 /* A job that calls qsub or qstat itself must find them, set up as they are here. */

@@ -118,6 +118,10 @@ qsub_id() {
 	run -1 qsub missing.pbs
 	contains "$output" 'missing.pbs: No such file'
 	run -2 qsub one two
+	run -1 qsub </dev/null
+	contains "$output" 'the script is empty'
+	run -0 qsub -N --dry-run --dry-run <<<'true'
+	contains "$output" '--job-name=--dry-run'
 	run -0 qsub --dry-run -l walltime=90 <<<'echo body'
 	contains "$output" '#SBATCH --time=00:0'
 	same "${lines[-1]}" 'echo body'

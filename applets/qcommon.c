@@ -43,13 +43,19 @@ q_open(struct q_session *session, enum pbs_dialect signs)
 	session->status = 0;
 }
 
+bool
+q_slurm_failed(const struct q_session *session)
+{
+	return session->status == status_of(session, FAULT_SLURM);
+}
+
 void
 q_complain(struct q_session *session, enum pbs_fault fault, const char *subject)
 {
 	fflush(stdout);
 	fprintf(stderr, "%s: %s%s%s\n", getprogname(), faults[fault].before,
 	    escape_terminal(subject), faults[fault].after);
-	if (session->status != status_of(session, FAULT_SLURM))
+	if (!q_slurm_failed(session))
 		session->status = status_of(session, fault);
 }
 

@@ -26,6 +26,7 @@ struct q_session {
 void q_open(struct q_session *, enum pbs_dialect signs);
 /* Prints PBS's message with the subject, and keeps its status. A failure of Slurm outranks all. */
 void q_complain(struct q_session *, enum pbs_fault, const char *subject);
+bool q_slurm_failed(const struct q_session *);
 /* Exits if there is an error text of Slurm's. */
 void q_require(struct q_session *, const char *error);
 /* Adds the job id, or complains of it. */

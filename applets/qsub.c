@@ -6,8 +6,9 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "common.h"
+#include "pbs/prerequisites.h"
 #include "pbs/submit.h"
+#include "qcommon.h"
 #include "util/escape.h"
 #include "util/paths.h"
 
@@ -15,7 +16,7 @@
 enum { QSUB_FAILED = 1, QSUB_BAD_USAGE = 2 };
 
 struct qsub_options {
-	struct common_options common;
+
 	bool dry_run;
 };
 
@@ -146,6 +147,20 @@ translate(const struct config *config, const struct pbs_arguments *arguments)
 }
 
 static void
+check_prerequisites(struct q_session *session, const struct pbs_translation *translation)
+{
+	const char *lacking;
+
+	q_require(session,
+	    pbs_find_lacking_prerequisite(
+		&session->base.slurm, pbs_slurm_option(translation, "dependency="), &lacking));
+	if (lacking != NULL) {
+		q_complain(session, FAULT_UNKNOWN_JOB, lacking);
+		exit(session->status);
+	}
+}
+
+static void
 print_id(const char *id, const struct pbs_translation *translation)
 {
 	if (!translation->is_quiet)
@@ -182,14 +197,17 @@ run(int argc, char **argv)
 {
 	struct qsub_options options = { 0 };
 	const struct pbs_arguments arguments = read_arguments(&options, argc, argv);
-	struct session session;
+	struct q_session session;
 
-	session_open(&session, &options.common);
-	const struct pbs_translation translation = translate(&session.config, &arguments);
+	q_open(&session, PBS_UNSTATED);
+	const struct pbs_translation translation = translate(&session.base.config, &arguments);
 
+	session.dialect = translation.dialect;
+	if (!options.dry_run)
+		check_prerequisites(&session, &translation);
 	if (translation.is_interactive) {
 		const struct process *salloc =
-		    pbs_interactive_call(&session.slurm, &translation, isatty(STDIN_FILENO));
+		    pbs_interactive_call(&session.base.slurm, &translation, isatty(STDIN_FILENO));
 
 		if (!options.dry_run)
 			fail(QSUB_FAILED, "%s", process_exec(salloc));
@@ -199,7 +217,7 @@ run(int argc, char **argv)
 		return STATUS_YES;
 	}
 	if (!options.dry_run)
-		return submit(&session.slurm, &translation);
+		return submit(&session.base.slurm, &translation);
 	fwrite(translation.script.bytes, 1, translation.script.length, stdout);
 	return STATUS_YES;
 }

@@ -300,6 +300,16 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 	contains "$(ids_and_states)" "$FAILED.lab=F"
 }
 
+@test "qsub starts no job on the strength of one that is forgotten and did not end as it asks" {
+	for id in "$FAILED.lab" 999999; do
+		run -153 qsub -W "depend=afterok:$id" <<<'true'
+		contains "$output" "qsub: Unknown Job Id ${id%.lab}"
+	done
+	fake sbatch 'echo 12'
+	run -0 qsub -W "depend=afternotok:$FAILED" <<<'true'
+	same "$output" 12.lab
+}
+
 @test "a client that dies or hangs is a failure, never an unknown or finished job" {
 	fake squeue 'printf 12; kill -9 $$'
 	for command in qstat qdel qhold qsig; do
@@ -322,6 +332,8 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 	contains "$stderr" "cannot tell what became of $FAILED: sacct"
 	lacks "$stderr" 'Unknown Job Id'
 	contains "$output" "Job Id: $id.lab"
+	run -164 --separate-stderr qstat -x "$FAILED"
+	same "$output" ''
 	cancel_all_jobs
 	stop_daemon slurmctld
 	echo MessageTimeout=1 >>"$SLURM_CONF"

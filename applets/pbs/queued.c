@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "core/job_id.h"
 #include "pbs/queued.h"
 
 /* PBS's exit statuses for a job that did not end by itself. */
@@ -95,7 +96,7 @@ ranges_have(const struct ranges *ranges, int64_t index)
 {
 	FOR_EACH (const struct index_range, range, ranges)
 		if (index >= range->first && index <= range->last &&
-		    (index - range->first) % range->step == 0)
+		    (index - range->first) % range->stride == 0)
 			return true;
 	return false;
 }
@@ -113,7 +114,7 @@ clip(struct index_range *range, const struct ranges *wanted)
 	}
 	range->last = least_of(range->last, last);
 	if (first > range->first && first <= last)
-		range->first += divide_up(first - range->first, range->step) * range->step;
+		range->first += divide_up(first - range->first, range->stride) * range->stride;
 }
 
 static void
@@ -134,9 +135,9 @@ common_indexes(const char *indexes, const struct ranges *wanted, int64_t *count)
 	struct strbuf text = { 0 };
 
 	*count = 0;
-	for (struct index_range range; index_range_scan(&indexes, &range);) {
+	for (struct index_range range; index_range_next(&indexes, &range);) {
 		clip(&range, wanted);
-		for (int64_t index = range.first; index <= range.last; index += range.step)
+		for (int64_t index = range.first; index <= range.last; index += range.stride)
 			if (ranges_have(wanted, index))
 				add_to_runs(&runs, index);
 	}
@@ -156,7 +157,7 @@ pbs_queued_narrow(const struct pbs_queued *whole, const char *indexes, struct pb
 	struct pbs_queued found = { .number = whole->number, .is_array = true, .is_part = true };
 	struct ranges wanted = { 0 };
 
-	for (struct index_range range; index_range_scan(&indexes, &range);)
+	for (struct index_range range; index_range_next(&indexes, &range);)
 		*PUSH(&wanted) = range;
 	for (size_t i = 0; whole->is_array && i < whole->records.count; i++) {
 		const struct pbs_record *record = whole->records.items[i];
@@ -231,9 +232,9 @@ hand_on_members(struct pbs_view view, pbs_view_handler *handler, void *context)
 
 	if (view.state == 'F')
 		view.state = 'X';
-	for (struct index_range range; index_range_scan(&indexes, &range);)
+	for (struct index_range range; index_range_next(&indexes, &range);)
 		for (view.id.index = range.first; view.id.index <= range.last;
-		     view.id.index += range.step)
+		     view.id.index += range.stride)
 			hand_on(&view, handler, context);
 }
 

@@ -36,6 +36,25 @@ struct handover {
 	int64_t number;
 };
 
+const char *
+pbs_slurm_option(const struct pbs_translation *translation, const char *name)
+{
+	const char *option = text_format("--%s", name), *line = translation->script.bytes, *rest;
+
+	for (size_t i = 0; i < translation->allocation.count; i++)
+		if ((rest = text_after(translation->allocation.items[i], option)) != NULL)
+			return rest;
+	/* sbatch stops reading at the first command. */
+	while (*line == '#' || *line == '\n') {
+		const char *end = strchrnul(line, '\n'), *words = text_after(line, "#SBATCH ");
+
+		if (words != NULL && (rest = text_after(words, option)) != NULL)
+			return text_copy_bytes(rest, (size_t)(end - rest));
+		line = end + (*end != '\0');
+	}
+	return NULL;
+}
+
 /* Slurm would hand the variables of the job that calls qsub on to the new one. */
 static void
 leave_this_job(struct process *call)
@@ -90,7 +109,7 @@ sbatch_call(const struct slurm *slurm, struct handover *handover)
 	if (handover->translation->blocks)
 		strings_add(&call->argv, "--wait");
 	for (size_t i = 0; i < COUNT_OF(rivals); i++)
-		if (strstr(script->bytes, text_format("\n#SBATCH --%s", rivals[i].option)) != NULL)
+		if (pbs_slurm_option(handover->translation, rivals[i].option) != NULL)
 			strings_add(&call->environment, rivals[i].variables);
 	leave_this_job(call);
 	call->input = script->bytes;

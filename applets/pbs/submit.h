@@ -12,6 +12,8 @@ struct pbs_receipt {
 	const struct process *sbatch;
 };
 
+/* What follows --NAME in the first of the job's options to begin so, or NULL. */
+const char *pbs_slurm_option(const struct pbs_translation *, const char *name);
 void pbs_submit(const struct slurm *, const struct pbs_translation *, struct pbs_receipt *);
 /* The call that allocates the nodes of an interactive job, and runs its shell on the first. */
 struct process *pbs_interactive_call(

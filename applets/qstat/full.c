@@ -150,8 +150,8 @@ add_json(struct json *json, const struct pbs_attributes *attributes)
 		json_close_object(json);
 }
 
-void
-full_begin(struct full_printer *printer, const char *server)
+static void
+open_document(struct full_printer *printer)
 {
 	if (printer->format == FULL_XML)
 		fputs("<?xml version=\"1.0\"?>\n<Data>", stdout);
@@ -160,7 +160,7 @@ full_begin(struct full_printer *printer, const char *server)
 	json_open_object(&printer->json, NULL);
 	json_integer(&printer->json, "timestamp", time(NULL));
 	json_string(&printer->json, "pbs_version", "slurmbox " SLURMBOX_VERSION);
-	json_string(&printer->json, "pbs_server", server);
+	json_string(&printer->json, "pbs_server", printer->server);
 }
 
 void
@@ -168,6 +168,8 @@ full_print(struct full_printer *printer, const char *name, const struct pbs_attr
 {
 	struct json *json = &printer->json;
 
+	if (printer->count == 0)
+		open_document(printer);
 	if (printer->format == FULL_XML) {
 		printf("<%s>", subjects[printer->subject].xml_element);
 		print_element(subjects[printer->subject].xml_name, escape_terminal(name));
@@ -194,6 +196,8 @@ full_print(struct full_printer *printer, const char *name, const struct pbs_attr
 void
 full_end(struct full_printer *printer)
 {
+	if (printer->count == 0)
+		open_document(printer);
 	if (printer->format == FULL_XML)
 		puts("</Data>");
 	if (printer->format != FULL_JSON)

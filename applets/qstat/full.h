@@ -12,13 +12,13 @@ struct full_printer {
 	enum full_format format;
 	enum full_subject subject;
 	const char *delimiter; /* for FULL_DSV */
+	const char *server;    /* for FULL_JSON */
 	size_t count;
 	struct json json;
 };
 
-/* Only JSON names the server, which may be NULL. */
-void full_begin(struct full_printer *, const char *server);
 void full_print(struct full_printer *, const char *name, const struct pbs_attributes *);
+/* Closes the document, which is an empty one if nothing was printed. */
 void full_end(struct full_printer *);
 
 #endif

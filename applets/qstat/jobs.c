@@ -233,7 +233,9 @@ qstat_jobs(struct q_session *session, const struct qstat_request *request)
 	struct listing listing = { .session = session,
 		.request = request,
 		.users = q_user_names(&request->users),
-		.printer = { request->format, FULL_JOBS, request->delimiter } };
+		.printer = { .format = request->format,
+		    .subject = FULL_JOBS,
+		    .delimiter = request->delimiter } };
 	struct pbs_lookup named = { 0 }, listed = { 0 };
 	struct pbs_targets targets = { 0 };
 	struct strings partitions = { 0 };
@@ -243,8 +245,8 @@ qstat_jobs(struct q_session *session, const struct qstat_request *request)
 		read_listed(&listing, &partitions, &listed);
 	if (targets.count > 0)
 		history_error = read_named(&listing, &targets, &named);
-	full_begin(&listing.printer,
-	    request->format == FULL_JSON ? server_name(session, &named, &listed) : NULL);
+	if (request->format == FULL_JSON)
+		listing.printer.server = server_name(session, &named, &listed);
 	listing.knows_all_members = history_error == NULL;
 	FOR_EACH (const struct pbs_target, target, &targets)
 		show_named(&listing, &named, target, history_error);
@@ -252,5 +254,7 @@ qstat_jobs(struct q_session *session, const struct qstat_request *request)
 	for (size_t i = 0; i < listed.jobs.count; i++)
 		if (is_visible(&listing, listed.jobs.items[i]))
 			walk(&listing, listed.jobs.items[i]);
-	full_end(&listing.printer);
+	/* An empty document would say that there is no such job. */
+	if (listing.printer.count > 0 || !q_slurm_failed(session))
+		full_end(&listing.printer);
 }

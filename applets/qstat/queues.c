@@ -231,8 +231,9 @@ qstat_queues(struct q_session *session, const struct qstat_request *request)
 	const struct cluster *cluster = &session->base.cluster;
 	struct survey survey = { .request = request,
 		.dialect = session->dialect,
-		.printer = { request->format, request->servers ? FULL_SERVERS : FULL_QUEUES,
-		    request->delimiter } };
+		.printer = { .format = request->format,
+		    .subject = request->servers ? FULL_SERVERS : FULL_QUEUES,
+		    .delimiter = request->delimiter } };
 	struct live_query query = { .partitions = true };
 	struct process *jobs = queue_call(&session->base.slurm,
 	    &(struct queue_query){ .ended = session->dialect == PBS_TORQUE }, &survey.queue);
@@ -240,7 +241,7 @@ qstat_queues(struct q_session *session, const struct qstat_request *request)
 	*PUSH(&query.also) = jobs;
 	q_read_cluster(session, &query);
 	q_require(session, queue_finish(&survey.queue, jobs));
-	full_begin(&survey.printer, cluster->name);
+	survey.printer.server = cluster->name;
 	if (request->servers) {
 		print_server(&survey, cluster);
 	} else {

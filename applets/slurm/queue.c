@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/duration.h"
+#include "core/job_id.h"
 #include "slurm/queue.h"
 
 #define RECORD_LIMIT ((size_t)LINE_LIMIT_MIB << 20)
@@ -91,32 +92,13 @@ job_phase_of(const char *state)
 	return PHASE_RUNNING;
 }
 
-bool
-index_range_scan(const char **cursor, struct index_range *range)
-{
-	const char *at = *cursor;
-
-	if (!number_scan(&at, UINT32_MAX, &range->first))
-		return false;
-	range->last = range->first;
-	range->step = 1;
-	if (*at == '-' && (at++, !number_scan(&at, UINT32_MAX, &range->last)))
-		return false;
-	if (*at == ':' && (at++, !number_scan(&at, UINT32_MAX, &range->step)))
-		return false;
-	if (range->last < range->first || range->step == 0 || (*at != ',' && *at != '\0'))
-		return false;
-	*cursor = at + (*at == ',');
-	return true;
-}
-
 int64_t
 index_count(const char *cursor)
 {
 	int64_t count = 0;
 
-	for (struct index_range range; index_range_scan(&cursor, &range);)
-		count += (range.last - range.first) / range.step + 1;
+	for (struct index_range range; index_range_next(&cursor, &range);)
+		count += (range.last - range.first) / range.stride + 1;
 	return *cursor == '\0' ? count : 0;
 }
 

@@ -73,13 +73,7 @@ void queue_line(char *line, size_t length, void *queue);
 
 enum job_phase job_phase_of(const char *state);
 
-struct index_range {
-	int64_t first, last, step;
-};
-
-/* Reads the next range of a list such as "3-9:2,12". False at its end, or at a fault in it. */
-bool index_range_scan(const char **cursor, struct index_range *);
-/* How many indexes the list has; 0 if it has a fault. */
+/* How many indexes a list such as "3-9:2,12" has; 0 if it has a fault. */
 int64_t index_count(const char *);
 
 #endif

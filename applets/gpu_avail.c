@@ -110,6 +110,25 @@ why_none(const struct gpu_scene *scene)
 	return "there are no GPUs in the partitions that you may submit to";
 }
 
+static void
+warn_of_unknown_accounts(const struct cluster *cluster, bool shows_prices)
+{
+	const struct accounts *accounts = &cluster->accounts;
+	bool qos_matters = shows_prices;
+
+	FOR_EACH (const struct partition, partition, &cluster->partitions)
+		qos_matters |=
+		    partition->qos_access.allowed.count + partition->qos_access.denied.count > 0;
+	const char *error = accounts->usage_error != NULL ? accounts->usage_error
+	    : qos_matters                                 ? accounts->database_error
+							  : NULL;
+
+	if (error != NULL)
+		report(LEVEL_WARNING,
+		    "your accounts or QOS are not known, so closed partitions may be counted%s: %s",
+		    shows_prices ? ", and prices have no QOS factor" : "", error);
+}
+
 /* What the counts alone would leave the user to find out from a job that waits. */
 static void
 report_catches(const struct cluster *cluster, const struct gpu_facts *facts)
@@ -165,6 +184,7 @@ run(int argc, char **argv)
 		report(LEVEL_NOTE, "%s", why_none(&facts.scene));
 	/* The notes speak of the answer, so they follow it where both go to one file. */
 	fflush(stdout);
+	warn_of_unknown_accounts(&session.cluster, view == view_long);
 	report_catches(&session.cluster, &facts);
 	return need.count == 0 || is_met(&facts.census, need) ? STATUS_YES : STATUS_NO;
 }

@@ -138,6 +138,13 @@ stands_at() {
 	lacks "$(<calls)" squeue
 }
 
+@test "with the database down it still counts, and says that prices lack the QOS's factor" {
+	fake sacctmgr 'echo "Problem talking to the database" >&2; exit 1'
+	run -0 --separate-stderr gpu_avail -l -p gpu --json
+	json_is 'select(.type == "a100") | .free' 8
+	contains "$stderr" "prices have no QOS factor"
+}
+
 @test "under PrivateData the counts hold, and what is hidden is not shown as zero" {
 	needs_root
 	echo PrivateData=jobs,reservations,usage >>"$SLURM_CONF"

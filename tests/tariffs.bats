@@ -149,6 +149,8 @@ has_nodes() {
 	refuses 501600 --mem=501601
 	gives .mem_mb 1000000 -p advanced --gres=gpu:1 --mem=1000000
 	refuses 1000000 -p advanced --gres=gpu:1 --mem=1000001
+	gives '[.cost, .warnings]' '[4968,[]]' -a 1-69 -t 72:00:00
+	gives '[.cost, (.warnings[0] | contains("5000 GPUh"))]' '[5040,true]' -a 1-70 -t 72:00:00
 	run -0 slurmbox rates --site haicore
 	contains "$output" "allowance is 5000 GPUh, reset yearly"
 }

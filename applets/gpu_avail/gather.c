@@ -93,11 +93,6 @@ read_live(struct session *session, struct gpu_scene *scene, struct process *queu
 		fail(STATUS_NO_SLURM, "scontrol: cannot understand %s", reader.error);
 	scene->reservations = reserved.reservations;
 	read_groups(&session->cluster, scene);
-	if (session->cluster.accounts.usage_error != NULL)
-		report(LEVEL_WARNING,
-		    "your accounts are not known, so partitions that are closed "
-		    "to them may be counted: %s",
-		    session->cluster.accounts.usage_error);
 }
 
 /* A slip on the command line is an error; a config that has outlived a partition is not. */

@@ -96,6 +96,8 @@ make_tree() {
 	contains "$output" 'limit of 4 MiB'
 	run -2 pbs2slurm <(yes '#PBS -l walltime=1:00' | head -10000)
 	contains "$output" 'limit of 64 KiB'
+	run -2 pbs2slurm <(yes '' | head -100000 && echo '#PBS -N a')
+	contains "$output" 'limit of 100000 lines'
 }
 
 @test "no Slurm client is run without --verify" {

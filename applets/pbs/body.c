@@ -4,12 +4,14 @@
 #include "pbs/script.h"
 
 #define BLANKS " \t"
+#define LATE_DIRECTIVES_LISTED 100
 
 /* The words of one line, and where each stands in its command. */
 struct words {
 	const char *at;
-	bool is_first;   /* the next word names a command */
-	bool is_printed; /* the command is echo or the like, so its words are only text */
+	bool is_first;     /* the next word names a command */
+	bool is_printed;   /* the command is echo or the like, so its words are only text */
+	bool has_met_trap; /* the first look at a trap takes in the rest of the line */
 };
 
 struct word {
@@ -84,8 +86,10 @@ next_word(struct words *words, struct word *word)
 		if (byte == '\0' || (byte == ' ' && words->at[1] == '#'))
 			return false;
 		if (byte == ';' || byte == '|' || byte == '&' || byte == '(' || byte == '`' ||
-		    (byte == '{' && words->at[1] == ' ') || (byte == ')' && !words->is_printed))
-			*words = (struct words){ .at = words->at, .is_first = true };
+		    (byte == '{' && words->at[1] == ' ') || (byte == ')' && !words->is_printed)) {
+			words->is_first = true;
+			words->is_printed = false;
+		}
 	}
 	*word = (struct word){ .name = words->at };
 	for (; is_word_character(*words->at); words->at++)
@@ -115,17 +119,29 @@ mark(int *first_line, int number)
 		*first_line = number;
 }
 
-/* A trap that is plainly for signals alone leaves an EXIT trap in place. */
-static bool
-may_trap_exit(const char *arguments)
+/* A copy with what is quoted blanked out. NULL if a quote goes on to the next line. */
+static const char *
+without_quoted_text(const char *text)
 {
-	struct words words = { .at = arguments };
+	char *copy = text_copy(text);
+
+	for (char *open = copy, *close; (open = strpbrk(open, "'\"")) != NULL; open = close + 1) {
+		if ((close = strchr(open + 1, *open)) == NULL)
+			return NULL;
+		memset(open, ' ', (size_t)(close + 1 - open));
+	}
+	return copy;
+}
+
+/* Traps that are plainly for signals alone leave an EXIT trap in place. */
+static bool
+may_trap_exit(const char *rest_of_line)
+{
+	struct words words = { .at = without_quoted_text(rest_of_line) };
 	bool ends_in_signal = false;
 
-	for (struct word word; next_word(&words, &word);) {
-		const bool is_last_command = strpbrk(words.at, "'\"") == NULL;
-
-		if (is_last_command && WORD_AMONG(&word, "EXIT", "SIGEXIT", "exit", "0") != NULL)
+	for (struct word word; words.at != NULL && next_word(&words, &word);) {
+		if (WORD_AMONG(&word, "EXIT", "SIGEXIT", "exit", "0") != NULL)
 			return true;
 		ends_in_signal = WORD_AMONG(&word, "ERR", "HUP", "INT", "TERM", "USR1", "USR2",
 				     "SIGHUP", "SIGINT", "SIGTERM", "SIGUSR1", "SIGUSR2") != NULL;
@@ -151,10 +167,13 @@ scan_command_name(struct pbs_body *body, struct words *words, const struct word 
 		mark(&body->calls_module, number);
 	if (WORD_AMONG(word, "setenv", "foreach", "endif") != NULL)
 		mark(&body->has_csh_syntax, number);
-	if (body->defeats_exit_trap == 0 &&
-	    ((WORD_AMONG(word, "trap") != NULL && may_trap_exit(words->at)) ||
-		(WORD_AMONG(word, "exec") != NULL && !is_only_redirection(words->at))))
-		body->defeats_exit_trap = number;
+	if (WORD_AMONG(word, "exec") != NULL && !is_only_redirection(words->at))
+		mark(&body->defeats_exit_trap, number);
+	if (WORD_AMONG(word, "trap") != NULL && !words->has_met_trap) {
+		words->has_met_trap = true;
+		if (may_trap_exit(words->at))
+			mark(&body->defeats_exit_trap, number);
+	}
 }
 
 static void
@@ -229,7 +248,7 @@ pbs_body_scan(const char *text, int first_line, struct pbs_body *body)
 
 		line += strspn(line, BLANKS);
 		if (has_command && text_after(line, PBS_PREFIX " ") != NULL) {
-			if (!may_be_text)
+			if (!may_be_text && body->late_directives.count < LATE_DIRECTIVES_LISTED)
 				*PUSH(&body->late_directives) = number;
 			body->has_inner_job |= may_be_text;
 		}

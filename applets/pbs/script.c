@@ -37,14 +37,71 @@ cleaned(const char *text)
 							    : text;
 }
 
+/* Returns the end of the line that it leaves. */
 static const char *
-take_line(struct cursor *cursor)
+skip_line(struct cursor *cursor)
 {
-	const char *start = cursor->at, *end = strchrnul(start, '\n');
+	const char *end = strchrnul(cursor->at, '\n');
 
 	cursor->at = *end == '\n' ? end + 1 : end;
 	cursor->line++;
+	return end;
+}
+
+static const char *
+take_line(struct cursor *cursor)
+{
+	const char *start = cursor->at, *end = skip_line(cursor);
+
 	return text_copy_bytes(start, (size_t)(end - start));
+}
+
+/* What follows the prefix, or NULL if the line is no directive. */
+static const char *
+directive_in(const char *line, const char *prefix)
+{
+	return *prefix != '\0' ? text_after(line + strspn(line, BLANKS), prefix) : NULL;
+}
+
+/* False for a command, and at the end of the text. */
+static bool
+classify(const char *line, const char *prefix, enum head_kind *kind)
+{
+	if (directive_in(line, prefix) != NULL)
+		*kind = HEAD_DIRECTIVE;
+	else if (text_after(line, SBATCH_PREFIX) != NULL)
+		*kind = HEAD_SBATCH;
+	else
+		*kind = *line == ':' ? HEAD_COLON : HEAD_COMMENT;
+	return *kind != HEAD_COMMENT ||
+	    (*line != '\0' && strchr("#\n", line[strspn(line, BLANKS)]) != NULL);
+}
+
+/* Moves past the last directive. It keeps nothing, since the text may be far over the limits. */
+static struct cursor
+find_body(struct cursor cursor, const char *prefix, struct pbs_script *script)
+{
+	struct cursor body = cursor;
+	size_t directive_bytes = 0;
+
+	for (enum head_kind kind; classify(cursor.at, prefix, &kind);) {
+		const char *start = cursor.at, *end = skip_line(&cursor);
+
+		while (kind == HEAD_DIRECTIVE && end[-1] == '\\' && *end != '\0')
+			end = skip_line(&cursor);
+		directive_bytes += kind == HEAD_DIRECTIVE ? (size_t)(end - start) : 0;
+		script->has_sbatch |= kind == HEAD_SBATCH;
+		script->has_directives |= kind == HEAD_DIRECTIVE;
+		if (kind == HEAD_DIRECTIVE || kind == HEAD_SBATCH)
+			body = cursor;
+	}
+	if (directive_bytes > DIRECTIVES_LIMIT_KIB * 1024)
+		script->error =
+		    text_format("its directives exceed the limit of %d KiB", DIRECTIVES_LIMIT_KIB);
+	else if (body.line > HEAD_LINE_LIMIT + 1)
+		script->error =
+		    text_format("it has a directive past the limit of %d lines", HEAD_LINE_LIMIT);
+	return body;
 }
 
 static const char *
@@ -60,61 +117,29 @@ with_continuations(const char *text, struct cursor *cursor)
 	return strbuf_finish(&joined);
 }
 
-static bool
-is_command(const char *line, const char *prefix)
-{
-	const char *start = line + strspn(line, BLANKS);
-
-	if (*prefix != '\0' && text_after(start, prefix) != NULL)
-		return false;
-	return *line == '\0' || (*line != ':' && strchr("#\n", *start) == NULL);
-}
-
-static struct head_line
-take_head_line(struct cursor *cursor, const char *prefix)
-{
-	struct head_line line = { .kind = HEAD_COMMENT, .number = cursor->line };
-
-	line.text = take_line(cursor);
-	const char *directive = text_after(line.text + strspn(line.text, BLANKS), prefix);
-
-	if (*prefix != '\0' && directive != NULL) {
-		line.kind = HEAD_DIRECTIVE;
-		line.text = with_continuations(directive, cursor);
-	} else if (text_after(line.text, SBATCH_PREFIX) != NULL) {
-		line.kind = HEAD_SBATCH;
-	} else if (line.text[0] == ':') {
-		line.kind = HEAD_COLON;
-	}
-	return line;
-}
-
 void
 pbs_script_read(const struct contents *contents, const char *prefix, struct pbs_script *script)
 {
 	struct cursor cursor = { cleaned(contents->bytes), 1 };
-	size_t head_count = 0;
 
 	*script = (struct pbs_script){ .was_cleaned = cursor.at != contents->bytes };
 	if (text_after(cursor.at, "#!") != NULL)
 		script->shebang = take_line(&cursor);
-	struct cursor body = cursor;
+	const struct cursor body = find_body(cursor, prefix, script);
 
-	while (!is_command(cursor.at, prefix)) {
-		const struct head_line line = take_head_line(&cursor, prefix);
-
-		*PUSH(&script->head) = line;
-		if (line.kind != HEAD_DIRECTIVE && line.kind != HEAD_SBATCH)
-			continue;
-		script->has_sbatch |= line.kind == HEAD_SBATCH;
-		script->has_directives |= line.kind == HEAD_DIRECTIVE;
-		script->directive_bytes += line.kind == HEAD_DIRECTIVE ? strlen(line.text) + 1 : 0;
-		head_count = script->head.count;
-		body = cursor;
-	}
-	script->head.count = head_count;
 	script->body = body.at;
 	script->body_line = body.line;
+	while (script->error == NULL && cursor.at < body.at) {
+		struct head_line *line = PUSH(&script->head);
+
+		classify(cursor.at, prefix, &line->kind);
+		line->number = cursor.line;
+		line->text = take_line(&cursor);
+		const char *directive = directive_in(line->text, prefix);
+
+		if (directive != NULL)
+			line->text = with_continuations(directive, &cursor);
+	}
 }
 
 bool

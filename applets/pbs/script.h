@@ -11,6 +11,7 @@
 #define BODY_MARK "# ---- The script itself ----"
 /* For all the directives of a script together. */
 #define DIRECTIVES_LIMIT_KIB 64
+#define HEAD_LINE_LIMIT 100000
 
 enum head_kind { HEAD_COMMENT, HEAD_COLON, HEAD_DIRECTIVE, HEAD_SBATCH };
 
@@ -28,7 +29,7 @@ struct pbs_script {
 	} head; /* from after the #! line to the last directive */
 	const char *body;
 	int body_line;
-	size_t directive_bytes;
+	const char *error; /* names the limit that it is over; its head is then left empty */
 	bool has_directives, has_sbatch;
 	bool was_cleaned; /* of a BOM or of CRLF */
 };

@@ -90,9 +90,8 @@ read_script(struct job *job)
 	pbs_script_read(source->script, prefix_for(source->submission), &job->script);
 	pbs_body_scan(job->script.body, job->script.body_line, &job->body);
 	job->result->kind = kind_of(&job->script, &job->body);
-	if (job->script.directive_bytes > DIRECTIVES_LIMIT_KIB * 1024)
-		return text_format(
-		    "its directives exceed the limit of %d KiB", DIRECTIVES_LIMIT_KIB);
+	if (job->script.error != NULL)
+		return job->script.error;
 	if (source->submission != NULL || job->result->kind != SCRIPT_OTHER)
 		return NULL;
 	return job->body.has_inner_job

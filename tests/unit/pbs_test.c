@@ -274,6 +274,7 @@ TEST(only_commands_that_run_count)
 	CHECK_NUMBER(
 	    body_of("exec 2>&1\nsingularity exec a\ntrap 'exit 0' TERM\n").defeats_exit_trap, 0);
 	CHECK_NUMBER(body_of("true && exec ./a\n").defeats_exit_trap, 1);
+	CHECK_NUMBER(body_of("trap 'a' EXIT; trap 'b' TERM\n").defeats_exit_trap, 1);
 	CHECK_NUMBER(body_of("trap clean 0 TERM\n").defeats_exit_trap, 1);
 	CHECK_NUMBER(body_of("trap '\n").defeats_exit_trap, 1);
 }

@@ -54,6 +54,9 @@ struct run {
 	struct tally tally;
 };
 
+/* Stands in for an error text where a file of a folder is no PBS script. */
+static const char passed_over[] = "";
+
 static bool
 prints_scripts(const struct options *options)
 {
@@ -101,8 +104,7 @@ deliver(const struct run *run, const struct change *change)
 	return NULL;
 }
 
-/* Fills in the findings. Returns an error text, or "" for a file of a folder that is no PBS script.
- */
+/* Fills in the findings. Returns NULL, an error text, or passed_over. */
 static const char *
 convert(struct run *run, const struct found_file *file, struct findings *findings)
 {
@@ -114,7 +116,7 @@ convert(struct run *run, const struct found_file *file, struct findings *finding
 	if (error != NULL)
 		return error;
 	if (!file->is_named && strstr(original.bytes, "#PBS") == NULL)
-		return "";
+		return passed_over;
 	source.path = file->path;
 	source.script = &original;
 	error = pbs_translate(&source, &translation);
@@ -122,7 +124,7 @@ convert(struct run *run, const struct found_file *file, struct findings *finding
 	if (!file->is_named && translation.kind != SCRIPT_PBS &&
 	    (translation.kind != SCRIPT_SLURM ||
 		findings_count(&translation.findings, LEVEL_WARNING) == 0))
-		return "";
+		return passed_over;
 	if (error != NULL)
 		return error;
 	if (run->options.verify)
@@ -179,7 +181,7 @@ conclude(struct run *run, const struct findings *findings, const char *error)
 	FOR_EACH (const struct finding, finding, findings)
 		if (finding->level >= least_level(run))
 			print_finding(run, finding);
-	if (error != NULL && *error == '\0') {
+	if (error == passed_over) {
 		run->tally.passed_over++;
 	} else if (error != NULL) {
 		tally_hide_progress(&run->tally);
@@ -202,8 +204,8 @@ visit(const struct found_file *file, void *context)
 	if (file->error != NULL)
 		conclude(run, &findings, text_format("%s: %s", file->path, file->error));
 	else
-		conclude(
-		    run, &findings, is_candidate(run, file) ? convert(run, file, &findings) : "");
+		conclude(run, &findings,
+		    is_candidate(run, file) ? convert(run, file, &findings) : passed_over);
 	arena_enter(lasting);
 	tally_findings(&run->tally, &findings, least_level(run));
 	arena_release(&scratch);

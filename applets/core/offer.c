@@ -45,7 +45,7 @@ offer_billed_cpus(const struct demand *demand, const struct offer *offer, int64_
 	if (demand->grain == GRAIN_SOCKET) {
 		/* Single CPUs go round the sockets; larger tasks fill one first. */
 		const int64_t sockets =
-		    demand->cpus_per_task == 1 ? cores : divide_up(cores, cores_per_socket(kind));
+		    demand->cpus_per_task == 1 || demand->cpus_per_gpu > 0 ? cores : divide_up(cores, cores_per_socket(kind));
 
 		cores = most_of(cores,
 		    least_of(cores_of(kind), saturating_multiply(sockets, cores_per_socket(kind))));
@@ -204,11 +204,9 @@ measure_memory(const struct demand *demand, struct offer *offer)
 			    FIELD_EXCLUSIVE, FIELD_CPUS_PER_TASK, FIELD_TASKS),
 			"memory", needed, had };
 	if (demand->cluster->allocates_memory && demand->mem_per_cpu > 0 && !demand->exclusive) {
-		const int64_t step = demand->grain == GRAIN_CPU ? 1 : offer->threads;
+		const int64_t cores = had / memory_for_cpus(demand, offer, offer->kind->threads_per_core);
 
-		offer->cpus = least_of(offer->cpus,
-		    had / memory_for_cpus(demand, offer, offer_billed_cpus(demand, offer, 1)) *
-			step);
+		offer->cpus = least_of(offer->cpus, demand->grain == GRAIN_CPU ? had / demand->mem_per_cpu : saturating_multiply(cores, offer->threads));
 	}
 	for (size_t i = 0;
 	     demand->cluster->allocates_memory && per_gpu > 0 && i < demand->want_count; i++)
@@ -278,8 +276,6 @@ shortfall_describe(const struct demand *demand, const struct shortfall *shortfal
 	if (shortfall->had == 0 && shortfall->lack == LACK_GRES)
 		return text_format(
 		    "no node that the job could use in partition %s has %s", name, shortfall->what);
-	return text_format(
-	    "no node is large enough: the job needs %" PRId64
-	    " %s on a node, and those that it could use in partition %s have at most %" PRId64,
+	return text_format("no node is large enough: the job needs %" PRId64 " %s on a node, and those that it could use in partition %s have at most %" PRId64,
 	    shortfall->needed, shortfall->what, name, shortfall->had);
 }

@@ -1,0 +1,134 @@
+#!/usr/bin/env bats
+# job_estimate beside real Slurm: each case is also submitted, and the two must agree.
+# shellcheck disable=SC2154
+load helpers
+
+setup_file() {
+	LAB_EDIT='s/^GresTypes=gpu/&,scratch/; s/^AccountingStorageTRES=.*/&,gres\/scratch,license\/matlab/
+		s/^(PartitionName=basic .*)/\1,GRES\/scratch=7,License\/matlab=33/; s/^(NodeName=bc[12]) /\1 Gres=scratch:100 /' \
+		LAB_EXTRA='Licenses=matlab:4
+PartitionName=secret Nodes=hm1 Hidden=YES MaxNodes=1 DefMemPerNode=100 MaxTime=30 QOS=grant
+PartitionName=club Nodes=ht1 AllowAccounts=astro DefMemPerCPU=10 MaxTime=30' start_cluster
+	sacctmgr -i add qos short MaxWall=20 MaxTRESPerJob=cpu=8 MaxTRESPerUser=gres/gpu=2 MaxSubmitJobsPerUser=5
+	sacctmgr -i modify account physics set QOS+=short
+	sacctmgr -i modify account open set MaxTRESPerJob=node=1 GrpTRES=mem=50G
+}
+
+teardown_file() { stop_cluster; }
+
+teardown() { cancel_all_jobs; }
+
+# agree OPTIONS...: each argument is one request.
+agree() {
+	printf '%s\n' "$@" | "$TESTS/cluster/ask-slurm" >answers.tsv
+	"$TESTS/cluster/check-estimates" answers.tsv job_estimate
+}
+
+verdicts() { same "$(tail -n +2 answers.tsv | cut -f 2 | xargs)" "$1"; }
+
+@test "seeded random requests cost what Slurm bills" {
+	mapfile -t requests < <("$TESTS/cluster/random-requests" 2026 120)
+	agree "${requests[@]}"
+}
+
+@test "licences, other GRES, constraints, node lists and hidden partitions" {
+	agree '-p basic -L matlab:2' '-p basic -L matlab:5' '-p basic -L matlub' '-p basic -N 2 --gres=scratch:30' \
+		'-p basic --exclusive' '-p standard --exclusive -C [icelake*1&cascadelake*2]' '-p standard --exclusive -w sc[2-3]' \
+		'-p standard -N 3 -C [icelake|cascadelake]' '-p secret -c 3' '-p club' '-p club -A astro' '-p Basic'
+	verdicts "runs rejected rejected runs runs runs runs rejected runs never runs rejected"
+}
+
+@test "limits of a QOS and of an association" {
+	agree '-p basic -q short -t 20' '-p basic -q short -t 21' '-p basic -q short -t 5 -c 9' '-p secret -q short' \
+		'-p gpu -q short --gres=gpu:1g.5gb:3 -c 1' '-p basic -q short -t 5 -a 1-6' '-p basic -A open -N 2' \
+		'-p basic -A open --mem=51G' '-p basic -A open -q premium' '-p basic -A nobody'
+	verdicts "runs never never runs never rejected never never rejected rejected"
+}
+
+@test "the default account and QOS, and the QOS's factor, come from Slurm" {
+	run -0 --separate-stderr job_estimate --json -t 10 -n 2
+	json_is '[.account, .qos, .partition, .cost]' '["physics","normal","standard",2000]'
+	run -0 job_estimate -t 10 -n 2 -q premium
+	same "$output" "Estimated job cost: 4000.0000 slurm-billing-units"
+}
+
+@test "a QOS that was just granted is not refused from the cache" {
+	run -1 job_estimate -t 1 -A course -q premium
+	sacctmgr -i modify account course set QOS+=premium
+	run -0 job_estimate -t 1 -A course -q premium
+}
+
+@test "a heterogeneous job, and one with #PBS lines, cost what Slurm bills" {
+	printf '%s\n' '#!/bin/sh' '#SBATCH -n 2 -t 7 --mem=20G -p basic' '#SBATCH hetjob' '#SBATCH -c 3' 'sleep 60' >het.sh
+	printf '%s\n' '#!/bin/sh' '#SBATCH -t 1 -p himem' '#PBS -l walltime=7,nodes=1:ppn=3,mem=1gb' 'sleep 60' >mixed.sh
+	for name in het.sh mixed.sh; do
+		id=$(sbatch --parsable "$name")
+		wait_until queue_is_empty -t pending
+		billed=$(squeue -h -j "$id" -O tres-alloc:200 | sed 's/.*billing=//' | awk '{ sum += $1 } END { print sum }')
+		run -0 --separate-stderr job_estimate --json "$name"
+		json_is '[.billing, .minutes]' "[$billed,7]"
+	done
+}
+
+@test "--queued prices a waiting job as its options are priced" {
+	while read -ra options; do
+		id=$(sbatch --parsable -H "${options[@]}" --wrap true)
+		wanted=$(job_estimate --json "${options[@]}" </dev/null | jq -c '[.cost, .cpus, .mem_mb, .account]')
+		run -0 --separate-stderr job_estimate --json --queued "$id"
+		json_is '[.cost, .cpus, .mem_mb, .account]' "$wanted"
+	done <<-'REQUESTS'
+		-p basic --exclusive -t 10
+		-N 2 --ntasks-per-node=3 -c 2 --mem=33000 -A astro -q premium
+		-p gpu --gres=gpu:v100:2 -t 5
+		-p gpu -G a100:2 --mem-per-gpu=60G --cpus-per-gpu=6
+		-p gpu -n 2 --gpus-per-task=a100:1 --mem-per-cpu=1500
+		-p smt -n 4 --hint=nomultithread -a 1-99:2%4
+		-p himem --mem=100G
+		-p basic -L matlab:2 -N 1-2 -n 8 --mem=0
+		-p basic -t 5 -n 2 : -p himem -c 4
+	REQUESTS
+	run -2 job_estimate --queued 999999
+	contains "$output" "not in the queue"
+}
+
+@test "--start gives Slurm's start, and submits nothing" {
+	run -0 --separate-stderr job_estimate --start -t 5 -p gpu --gres=gpu:a100:2 --wrap 'touch ran'
+	[[ ${lines[1]} =~ ^Expected\ start:\ 20[0-9-]+T[0-9:]+$ ]]
+	same "$stderr" ""
+	run -0 --separate-stderr job_estimate --start --json srun -t 5 -p smt -n 3 --pty bash
+	json_is '[(.expected_start | type), .warnings]' '["string",[]]'
+	run -1 job_estimate --start -t 5 --dependency=afterok:999999
+	contains "$output" "dependency problem"
+	queue_is_empty
+}
+
+@test "--start warns when a site plug-in changes the job" {
+	fake sbatch 'echo "sbatch: Job 9 to start at 2030-01-01T00:00:00 using 48 processors on nodes sc1 in partition whole" >&2'
+	run -0 job_estimate --start -t 5
+	contains "$output" "partition whole, not standard"
+	contains "$output" "48 CPUs, not 1"
+}
+
+@test "a reservation chooses the partition and the nodes" {
+	scontrol create reservation reservationname=class users="$(id -un)" nodes=gv1 partition=gpu starttime=now duration=10
+	run -0 --separate-stderr job_estimate --json -t 5 --reservation=class --gres=gpu:1
+	json_is '[.partition, .billing_min, .billing_max]' '["gpu",2000,2000]'
+	run -1 job_estimate --reservation=clas
+	contains "$output" "did you mean 'class'"
+	scontrol delete reservationname=class
+}
+
+@test "-M asks the named cluster" {
+	run -0 job_estimate -M lab -t 1
+	same "$output" "Estimated job cost: 100.0000 slurm-billing-units"
+	run -3 job_estimate -M elsewhere -t 1
+	contains "$output" elsewhere
+}
+
+@test "another user gets their own accounts" {
+	needs_root
+	run -0 --separate-stderr as_nobody job_estimate --json -t 1
+	json_is '[.account, .cost]' '["physics",100]'
+	run -1 as_nobody job_estimate -t 1 -A astro
+	contains "$output" "you have no account 'astro'"
+}

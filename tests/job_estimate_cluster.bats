@@ -7,9 +7,11 @@ setup_file() {
 	LAB_EDIT='s/^GresTypes=gpu/&,scratch/; s/^AccountingStorageTRES=.*/&,gres\/scratch,license\/matlab/
 		s/^(PartitionName=basic .*)/\1,GRES\/scratch=7,License\/matlab=33/; s/^(NodeName=bc[12]) /\1 Gres=scratch:100 /' \
 		LAB_EXTRA='Licenses=matlab:4
-PartitionName=secret Nodes=hm1 Hidden=YES MaxNodes=1 DefMemPerNode=100 MaxTime=30 QOS=grant
+PartitionName=secret Nodes=hm1 Hidden=YES MaxNodes=1 DefMemPerNode=100 MaxTime=30
 PartitionName=club Nodes=ht1 AllowAccounts=astro DefMemPerCPU=10 MaxTime=30' start_cluster
 	sacctmgr -i add qos short MaxWall=20 MaxTRESPerJob=cpu=8 MaxTRESPerUser=gres/gpu=2 MaxSubmitJobsPerUser=5
+	sacctmgr -i add qos longer MaxWall=30
+	scontrol update partitionname=secret qos=longer
 	sacctmgr -i modify account physics set QOS+=short
 	sacctmgr -i modify account open set MaxTRESPerJob=node=1 GrpTRES=mem=50G
 }
@@ -39,7 +41,7 @@ verdicts() { same "$(tail -n +2 answers.tsv | cut -f 2 | xargs)" "$1"; }
 }
 
 @test "limits of a QOS and of an association" {
-	agree '-p basic -q short -t 20' '-p basic -q short -t 21' '-p basic -q short -t 5 -c 9' '-p secret -q short' \
+	agree '-p basic -q short -t 20' '-p basic -q short -t 21' '-p basic -q short -t 5 -c 9' '-p secret -q short -t 25' \
 		'-p gpu -q short --gres=gpu:1g.5gb:3 -c 1' '-p basic -q short -t 5 -a 1-6' '-p basic -A open -N 2' \
 		'-p basic -A open --mem=51G' '-p basic -A open -q premium' '-p basic -A nobody'
 	verdicts "runs never never runs never rejected never never rejected rejected"

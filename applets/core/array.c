@@ -68,8 +68,10 @@ array_parse(const char *text, struct array *array)
 			seen[index / 8] |= (unsigned char)(1U << index % 8);
 		}
 	}
-	if (throttle++ != NULL && number_scan(&throttle, INT32_MAX, &array->at_once) &&
-	    array->at_once == 0)
+	if (throttle == NULL)
+		return NULL;
+	throttle++;
+	if (number_scan(&throttle, INT32_MAX, &array->at_once) && array->at_once == 0)
 		array->at_once = UNLIMITED;
 	return NULL;
 }

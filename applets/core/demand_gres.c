@@ -69,10 +69,11 @@ read_item(struct demand *demand, const char *item, enum scope scope, const struc
 	const char *cpus = text_after(item, "cpu");
 	struct gres_list list = { 0 };
 	const char *error = gres_parse(item, &list);
+	int64_t count;
 
 	if (scope == PER_TASK && cpus != NULL && (*cpus == '=' || *cpus == ':') &&
-	    number_parse(cpus + 1, UINT16_MAX, &demand->cpus_per_task) &&
-	    demand->cpus_per_task > 0) {
+	    number_parse(cpus + 1, UINT16_MAX, &count) && count > 0) {
+		demand->cpus_per_task = count;
 		demand->cpus_per_task_given = true;
 		return true;
 	}

@@ -6,7 +6,7 @@
 #include "util/finding.h"
 #include "util/options.h"
 
-#define HELP_COLUMN 26
+
 
 /* getopt_long's codes for long options, clear of all letters. */
 enum { CODE_HELP = 256, CODE_VERSION, CODE_FIRST_SPEC };
@@ -55,12 +55,15 @@ options_print_help(const struct command *command)
 {
 	const struct strings forms = text_split(command->usage, "\n");
 	const struct strings examples = text_split(command->examples, "\n");
+	size_t width = 0;
 
 	for (size_t i = 0; i < forms.count; i++)
 		printf("%s %s %s\n", i == 0 ? "Usage:" : "      ", command->name, forms.items[i]);
 	printf("%s\n\n", command->summary);
 	for (const struct option_spec *spec = command->options; !is_end(spec); spec++)
-		printf("  %-*s %s\n", HELP_COLUMN - 3, synopsis(spec), spec->help);
+		width = strlen(synopsis(spec)) > width ? strlen(synopsis(spec)) : width;
+	for (const struct option_spec *spec = command->options; !is_end(spec); spec++)
+		printf("  %-*s  %s\n", (int)width, synopsis(spec), spec->help);
 	printf("\nExamples:\n");
 	for (size_t i = 0; i < examples.count; i++)
 		printf("  %s\n", examples.items[i]);

@@ -88,8 +88,8 @@ qsub_id() {
 	run -0 timeout 60 script -qec 'qsub -I -q basic -l nodes=1:ppn=2' /dev/null \
 		<<<'echo "on=$SLURMD_NODENAME np=$PBS_NP $(tty) tasks=$(srun echo | wc -l)"; exit'
 	[[ $output =~ on=bc[12]\ np=2\ /dev/pts/[0-9]+\ tasks=2 ]]
-	run -0 --separate-stderr timeout 60 qsub -I -q basic <<<'echo "$PBS_QUEUE"'
-	contains "$output" basic
+	run -0 --separate-stderr timeout 60 qsub -I -q basic <<<'qstat "$PBS_JOBID"'
+	contains "$output" ' R basic'
 }
 
 @test "sbatch's refusal and status are passed on" {
@@ -105,6 +105,14 @@ qsub_id() {
 	fake sbatch 'echo "sbatch: welcome" >&2; echo Hello; echo "12;far"'
 	run -0 qsub <<<'true'
 	same "$output" 12.far
+}
+
+@test "the id's server is asked for once, and a job is not lost for want of it" {
+	qsub_id -h <<<'true'
+	fake scontrol 'exit 1'
+	qsub_id -h <<<'true'
+	XDG_CACHE_HOME=$PWD/empty run -0 qsub -h <<<'true'
+	same "$output" "$((${id%.lab} + 1))"
 }
 
 @test "what is dropped gets a warning, and bad input submits nothing" {

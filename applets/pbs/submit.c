@@ -1,9 +1,11 @@
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 
 #include "pbs/job_id.h"
 #include "pbs/submit.h"
-#include "slurm/scontrol.h"
+#include "slurm/cache.h"
+#include "slurm/live.h"
 #include "util/number.h"
 
 /* sbatch lets these variables beat a directive, where PBS's user expects the option to hold. */
@@ -28,11 +30,14 @@ static const struct {
 	{ "time", "SBATCH_TIMELIMIT" },
 };
 
+/* What Slurm's commands need, to reach their cluster. */
+static const char *const routing_variables[] = { "SLURM_CONF", "SLURM_CONF_SERVER",
+	"SLURM_CLUSTERS", "SLURM_JWT" };
+
 struct handover {
 	const struct pbs_translation *translation;
 	struct pbs_receipt *receipt;
-	struct cluster cluster;
-	const char *other_cluster; /* that sbatch was told to use */
+	const char *server;
 	int64_t number;
 };
 
@@ -59,17 +64,15 @@ pbs_slurm_option(const struct pbs_translation *translation, const char *name)
 static void
 leave_this_job(struct process *call)
 {
-	static const char *const settings[] = { "SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_CLUSTERS",
-		"SLURM_JWT" };
-
 	if (getenv("SLURM_JOB_ID") == NULL)
 		return;
 	strings_add(&call->environment, "SLURM_*");
-	for (size_t i = 0; i < COUNT_OF(settings); i++) {
-		const char *value = getenv(settings[i]);
+	for (size_t i = 0; i < COUNT_OF(routing_variables); i++) {
+		const char *value = getenv(routing_variables[i]);
 
 		if (value != NULL)
-			strings_add(&call->environment, text_format("%s=%s", settings[i], value));
+			strings_add(
+			    &call->environment, text_format("%s=%s", routing_variables[i], value));
 	}
 }
 
@@ -78,8 +81,7 @@ announce(struct handover *handover)
 {
 	const struct pbs_job_id id = { handover->number, handover->translation->is_array, UNSET };
 
-	handover->receipt->id = pbs_job_id_format(&id,
-	    handover->other_cluster != NULL ? handover->other_cluster : handover->cluster.name);
+	handover->receipt->id = pbs_job_id_format(&id, handover->server);
 	handover->receipt->on_id(handover->receipt->id, handover->translation);
 }
 
@@ -95,7 +97,7 @@ take_line(char *line, size_t length, void *context)
 	if (handover->number != UNSET || !number_parse(number, UINT32_MAX, &handover->number))
 		return;
 	if (cluster != NULL)
-		handover->other_cluster = text_copy(cluster);
+		handover->server = text_copy(cluster);
 	if (handover->translation->blocks)
 		announce(handover);
 }
@@ -119,6 +121,39 @@ sbatch_call(const struct slurm *slurm, struct handover *handover)
 	return call;
 }
 
+/* All that decides which cluster Slurm's commands reach. Several may share a home directory. */
+static const char *
+route_to_cluster(void)
+{
+	struct utsname host = { 0 };
+	struct strbuf route = { 0 };
+
+	uname(&host);
+	strbuf_format(&route, "cluster name on %s", host.nodename);
+	for (size_t i = 0; i < COUNT_OF(routing_variables); i++) {
+		const char *value = getenv(routing_variables[i]);
+
+		strbuf_format(&route, "\n%s", value != NULL ? value : "");
+	}
+	return strbuf_finish(&route);
+}
+
+/* Asking costs as much as submitting, so the name is kept. NULL if Slurm does not tell. */
+static const char *
+cluster_name(const struct slurm *slurm)
+{
+	const char *route = route_to_cluster(), *kept = cache_load(route, "");
+	struct cluster cluster;
+	bool no_slurm;
+
+	if (kept != NULL)
+		return kept;
+	if (live_read(slurm, &(struct live_query){ 0 }, &cluster, &no_slurm) != NULL)
+		return NULL;
+	cache_store(route, "", cluster.name);
+	return cluster.name;
+}
+
 void
 pbs_submit(const struct slurm *slurm, const struct pbs_translation *translation,
     struct pbs_receipt *receipt)
@@ -126,23 +161,18 @@ pbs_submit(const struct slurm *slurm, const struct pbs_translation *translation,
 	struct handover handover = {
 		.translation = translation, .receipt = receipt, .number = UNSET
 	};
-	struct cluster_reader reader = { .cluster = &handover.cluster };
-	struct process *config = slurm_call(slurm, "scontrol", "show", "config", NULL);
 	struct process *sbatch = sbatch_call(slurm, &handover);
 
-	/* The config only gives the id its server. Without it the job still has its number. */
-	cluster_init(&handover.cluster);
-	config->on_line = scontrol_config_line;
-	config->context = &reader;
 	receipt->sbatch = sbatch;
-	if (translation->blocks) {
-		processes_run(&config, 1, slurm->patience);
-		processes_run(&sbatch, 1, 0);
+	if (translation->blocks)
+		handover.server = cluster_name(slurm);
+	processes_run(&sbatch, 1, translation->blocks ? 0 : slurm->patience);
+	if (translation->blocks || handover.number == UNSET)
 		return;
-	}
-	processes_run((struct process *[]){ sbatch, config }, 2, slurm->patience);
-	if (handover.number != UNSET)
-		announce(&handover);
+	/* Without a server's name, the id is the bare number. */
+	if (handover.server == NULL)
+		handover.server = cluster_name(slurm);
+	announce(&handover);
 }
 
 struct process *

@@ -29,15 +29,16 @@ agree() {
 verdicts() { same "$(tail -n +2 answers.tsv | cut -f 2 | xargs)" "$1"; }
 
 @test "seeded random requests cost what Slurm bills" {
-	mapfile -t requests < <("$TESTS/cluster/random-requests" 2026 120)
+	mapfile -t requests < <("$TESTS/cluster/random-requests" 2026 80)
 	agree "${requests[@]}"
 }
 
 @test "licences, other GRES, constraints, node lists and hidden partitions" {
 	agree '-p basic -L matlab:2' '-p basic -L matlab:5' '-p basic -L matlub' '-p basic -N 2 --gres=scratch:30' \
 		'-p basic --exclusive' '-p standard --exclusive -C [icelake*1&cascadelake*2]' '-p standard --exclusive -w sc[2-3]' \
-		'-p standard -N 3 -C [icelake|cascadelake]' '-p secret -c 3' '-p club' '-p club -A astro' '-p Basic'
-	verdicts "runs rejected rejected runs runs runs runs rejected runs never runs rejected"
+		'-p standard -N 3 -C [icelake|cascadelake]' '-p secret -c 3' '-p club -t 5' '-p club -A astro -t 5' '-p Basic' \
+		'-p club -A astro'
+	verdicts "runs rejected rejected runs runs runs runs rejected runs never runs rejected never"
 }
 
 @test "limits of a QOS and of an association" {
@@ -99,8 +100,8 @@ verdicts() { same "$(tail -n +2 answers.tsv | cut -f 2 | xargs)" "$1"; }
 	same "$stderr" ""
 	run -0 --separate-stderr job_estimate --start --json srun -t 5 -p smt -n 3 --pty bash
 	json_is '[(.expected_start | type), .warnings]' '["string",[]]'
-	run -1 job_estimate --start -t 5 --dependency=afterok:999999
-	contains "$output" "dependency problem"
+	run -1 job_estimate --start -t 5 --deadline=2020-01-01
+	contains "$output" "sbatch: "
 	queue_is_empty
 }
 

@@ -75,7 +75,7 @@ struct cluster {
 	struct tres licenses;
 	bool licenses_known;
 	const struct reservations *reservations; /* NULL unless they were read */
-	const char *submit_plugins; /* NULL if there is none */
+	const char *submit_plugins;              /* NULL if there is none */
 	struct strings private_data;
 
 	struct node_kinds kinds;

@@ -47,7 +47,9 @@ apply_hint(struct demand *demand)
 {
 	const char *hint = text_of(demand->component, FIELD_HINT);
 
-	if (BLAME(demand->component, FIELD_TASKS_PER_CORE, FIELD_THREADS_PER_CORE, FIELD_SOCKET_LAYOUT)->text != NULL)
+	if (BLAME(demand->component, FIELD_TASKS_PER_CORE, FIELD_THREADS_PER_CORE,
+		FIELD_SOCKET_LAYOUT)
+		->text != NULL)
 		return;
 	if (text_list_has(hint, "nomultithread") || text_list_has(hint, "compute_bound") ||
 	    text_list_has(hint, "memory_bound"))
@@ -112,7 +114,8 @@ static void
 make_room_for_tasks_per_node(struct demand *demand)
 {
 	if (!demand->overcommit && demand->tasks != 1)
-		demand->min_cpus_per_node = most_of(demand->min_cpus_per_node, saturating_multiply(demand->tasks_per_node, demand->cpus_per_task));
+		demand->min_cpus_per_node = most_of(demand->min_cpus_per_node,
+		    saturating_multiply(demand->tasks_per_node, demand->cpus_per_task));
 }
 
 static void
@@ -132,7 +135,8 @@ settle_nodes(struct demand *demand)
 	if (demand->max_nodes == UNLIMITED)
 		demand->max_nodes = most_useful_nodes(demand);
 	if (demand->tasks_per_node > 0)
-		demand->min_nodes = most_of(demand->min_nodes, least_of(demand->max_nodes, divide_up(demand->tasks, demand->tasks_per_node)));
+		demand->min_nodes = most_of(demand->min_nodes,
+		    least_of(demand->max_nodes, divide_up(demand->tasks, demand->tasks_per_node)));
 	for (size_t i = 0; i < demand->want_count; i++)
 		if (demand->wants[i].per_job > 0)
 			demand->max_nodes = least_of(demand->max_nodes, demand->wants[i].per_job);

@@ -26,12 +26,14 @@ want_for(struct demand *demand, const struct gres *gres, const struct setting *c
 	for (size_t i = 0; i < demand->want_count; i++) {
 		struct gres_want *want = &demand->wants[i];
 
-		if (text_same(want->name, gres->name) && (want->type == NULL || gres->type == NULL || text_same(want->type, gres->type)))
+		if (text_same(want->name, gres->name) &&
+		    (want->type == NULL || gres->type == NULL || text_same(want->type, gres->type)))
 			return want;
 	}
 	if (demand->want_count == GRES_WANT_LIMIT)
 		return NULL;
-	demand->wants[demand->want_count] = (struct gres_want){ .name = gres->name, .type = gres->type, .cause = cause };
+	demand->wants[demand->want_count] =
+	    (struct gres_want){ .name = gres->name, .type = gres->type, .cause = cause };
 	return &demand->wants[demand->want_count++];
 }
 
@@ -47,7 +49,9 @@ add_want(struct demand *demand, const struct gres *gres, enum scope scope,
 		return refuse(findings, "bad-gres", cause,
 		    "the limit is %d kinds of generic resource", GRES_WANT_LIMIT);
 	if (!text_same(want->type, gres->type))
-		return refuse(findings, "bad-gres", cause, "%s and %s must both name a type, or neither", want->cause->spelling, cause->spelling);
+		return refuse(findings, "bad-gres", cause,
+		    "%s and %s must both name a type, or neither", want->cause->spelling,
+		    cause->spelling);
 	if (scope == PER_SOCKET && demand->sockets_per_node == 0)
 		return refuse(
 		    findings, "bad-gres", cause, "%s needs --sockets-per-node", cause->spelling);
@@ -65,7 +69,7 @@ static bool
 read_item(struct demand *demand, const char *item, enum scope scope, const struct setting *cause,
     struct findings *findings)
 {
-	
+
 	const char *cpus = text_after(item, "cpu");
 	struct gres_list list = { 0 };
 	const char *error = gres_parse(item, &list);
@@ -115,7 +119,6 @@ read_wants(struct demand *demand, struct findings *findings)
 		const struct strings items =
 		    text_split(text_same(cause->text, "none") ? NULL : cause->text, ",");
 
-		
 		for (size_t j = 0; j < items.count; j++)
 			if (!read_item(demand,
 				text_format("%s%s", sources[i].prefix, items.items[j]),
@@ -227,7 +230,8 @@ settle_cpus_per_gpu(struct demand *demand, struct findings *findings)
 	if (!demand_has_gpus(demand) || demand->cluster->grain == GRAIN_NODE)
 		return true;
 	demand->cpus_per_gpu = given->number;
-	if (given->spelling == NULL && by_default > 0 && !demand->cpus_per_task_given && !(is_given(demand->component, FIELD_TASKS_PER_GPU) && demand->wants[0].per_node > 0)) {
+	if (given->spelling == NULL && by_default > 0 && !demand->cpus_per_task_given &&
+	    !(is_given(demand->component, FIELD_TASKS_PER_GPU) && demand->wants[0].per_node > 0)) {
 		demand->cpus_per_gpu = by_default;
 		assume(&demand->assumptions, "CPUs", text_format("%" PRId64 " a GPU", by_default),
 		    "the default, DefCpuPerGPU");
@@ -245,10 +249,14 @@ settle_cpus_per_gpu(struct demand *demand, struct findings *findings)
 static void
 check_whole_node_options(const struct demand *demand, struct findings *findings)
 {
-	const struct setting *cause = BLAME(demand->component, FIELD_GPUS, FIELD_GPUS_PER_SOCKET, FIELD_GPUS_PER_TASK, FIELD_CPUS_PER_GPU, FIELD_MEM_PER_GPU);
+	const struct setting *cause = BLAME(demand->component, FIELD_GPUS, FIELD_GPUS_PER_SOCKET,
+	    FIELD_GPUS_PER_TASK, FIELD_CPUS_PER_GPU, FIELD_MEM_PER_GPU);
 
 	if (demand->cluster->grain == GRAIN_NODE && cause->text != NULL)
-		refuse(findings, "bad-gres", cause, "this cluster allocates whole nodes and does not take %s; ask for GPUs with --gres", cause->spelling);
+		refuse(findings, "bad-gres", cause,
+		    "this cluster allocates whole nodes and does not take %s; ask for GPUs with "
+		    "--gres",
+		    cause->spelling);
 }
 
 bool

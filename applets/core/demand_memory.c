@@ -5,8 +5,6 @@
 #include "core/size.h"
 #include "util/number.h"
 
-
-
 static const struct setting *
 memory_cause(const struct demand *demand)
 {
@@ -49,7 +47,8 @@ split_memory_per_cpu(struct demand *demand, int64_t most)
 	if (demand->tasks > 0)
 		demand->min_cpus = saturating_multiply(demand->tasks, demand->cpus_per_task);
 	if (demand->tasks == 0 || !is_older_than(demand->cluster, EVEN_CPUS_VERSION))
-		demand->min_cpus_per_node = most_of(demand->tasks > 0 ? demand->min_cpus_per_node : 0, demand->cpus_per_task);
+		demand->min_cpus_per_node = most_of(
+		    demand->tasks > 0 ? demand->min_cpus_per_node : 0, demand->cpus_per_task);
 	assume(&demand->assumptions, "CPUs",
 	    text_format("%" PRId64 " a task, with %s each", demand->cpus_per_task,
 		size_format_mb(demand->mem_per_cpu)),
@@ -61,8 +60,10 @@ share_among_tasks(struct demand *demand, int64_t cpus_per_node)
 {
 	const int64_t tasks = most_of(demand->tasks, demand->min_nodes);
 
-	demand->cpus_per_task = divide_up(saturating_multiply(cpus_per_node, demand->min_nodes), tasks);
-	demand->min_cpus_per_node = saturating_multiply(demand->cpus_per_task, tasks) / demand->min_nodes;
+	demand->cpus_per_task =
+	    divide_up(saturating_multiply(cpus_per_node, demand->min_nodes), tasks);
+	demand->min_cpus_per_node =
+	    saturating_multiply(demand->cpus_per_task, tasks) / demand->min_nodes;
 }
 
 static void
@@ -77,7 +78,8 @@ cover_memory_per_node(struct demand *demand, int64_t mb, int64_t most)
 		demand->cpus_per_task = divide_up(cpus, demand->tasks_per_node);
 	else if (!is_older_than(demand->cluster, EVEN_CPUS_VERSION))
 		share_among_tasks(demand, cpus);
-	assume(&demand->assumptions, "CPUs", text_format("%" PRId64 " a node", cpus), text_format("MaxMemPerCPU is %s", size_format_mb(most)));
+	assume(&demand->assumptions, "CPUs", text_format("%" PRId64 " a node", cpus),
+	    text_format("MaxMemPerCPU is %s", size_format_mb(most)));
 }
 
 /* The CPUs on one node, as the controller guesses them before it has chosen nodes. */
@@ -124,7 +126,8 @@ demand_resolve_memory(struct demand *demand, struct findings *findings)
 	demand->mem_per_cpu = number_or(component, FIELD_MEM_PER_CPU, 0);
 	demand->mem_per_gpu = number_or(component, FIELD_MEM_PER_GPU, 0);
 	if (demand_has_gpus(demand))
-		demand->default_mem_per_gpu = demand->cluster->grain == GRAIN_NODE ? 0 : most_of(0, defaults.mem_per_gpu);
+		demand->default_mem_per_gpu =
+		    demand->cluster->grain == GRAIN_NODE ? 0 : most_of(0, defaults.mem_per_gpu);
 	else if (is_given(component, FIELD_MEM_PER_GPU))
 		return refuse(findings, "options-conflict", memory_cause(demand),
 		    "%s needs a request for GPUs", memory_cause(demand)->spelling);

@@ -85,12 +85,14 @@ read_hosts(const struct cluster *cluster, const struct setting *cause, struct ma
 
 /* A list of reservations is not followed; the bounds still hold for it. */
 static bool
-read_reservation(const struct cluster *cluster, const struct setting *cause, struct node_filter *filter, struct findings *findings)
+read_reservation(const struct cluster *cluster, const struct setting *cause,
+    struct node_filter *filter, struct findings *findings)
 {
 	struct strings names = { 0 };
 	int64_t nodes;
 
-	if (cause->text == NULL || cluster->reservations == NULL || strchr(cause->text, ',') != NULL)
+	if (cause->text == NULL || cluster->reservations == NULL ||
+	    strchr(cause->text, ',') != NULL)
 		return true;
 	FOR_EACH (const struct reservation, reservation, cluster->reservations) {
 		strings_add(&names, reservation->name);
@@ -98,11 +100,17 @@ read_reservation(const struct cluster *cluster, const struct setting *cause, str
 			filter->reservation = reservation;
 	}
 	if (filter->reservation == NULL)
-		return refuse(findings, "no-such-reservation", cause, "there is no reservation '%s' for you%s", cause->text, text_suggestion(cause->text, &names));
+		return refuse(findings, "no-such-reservation", cause,
+		    "there is no reservation '%s' for you%s", cause->text,
+		    text_suggestion(cause->text, &names));
 	/* The user's groups may not have been read. */
-	if (filter->reservation->groups.allowed.count == 0 && !cluster->user_is_root && reservation_access(cluster, filter->reservation).refusal != NULL)
-		refuse(findings, "no-such-reservation", cause, "reservation %s is not for you or your accounts", cause->text);
-	return read_hosts(cluster, &(struct setting){ .spelling = cause->spelling, .text = filter->reservation->nodes }, &filter->reserved, &nodes, findings);
+	if (filter->reservation->groups.allowed.count == 0 && !cluster->user_is_root &&
+	    reservation_access(cluster, filter->reservation).refusal != NULL)
+		refuse(findings, "no-such-reservation", cause,
+		    "reservation %s is not for you or your accounts", cause->text);
+	return read_hosts(cluster,
+	    &(struct setting){ .spelling = cause->spelling, .text = filter->reservation->nodes },
+	    &filter->reserved, &nodes, findings);
 }
 
 bool
@@ -182,8 +190,8 @@ static bool
 refuse_constraint(
     const struct demand *demand, const struct node_filter *filter, struct findings *findings)
 {
-	const struct setting *cause =
-	    BLAME(demand->component, FIELD_CONSTRAINT, FIELD_EXCLUDE, FIELD_RESERVATION, FIELD_NODE_LIST);
+	const struct setting *cause = BLAME(
+	    demand->component, FIELD_CONSTRAINT, FIELD_EXCLUDE, FIELD_RESERVATION, FIELD_NODE_LIST);
 	struct strings partitions = { 0 };
 
 	FOR_EACH (const struct partition, partition, &demand->cluster->partitions)
@@ -204,9 +212,13 @@ count_nodes(const struct node_filter *filter, struct offer *offer)
 	const bool only_listed = filter->listed.count > 0 && filter->required_nodes == 0;
 
 	offer->available = only_listed ? 0 : offer->kind->count;
-	for (size_t i = 0; filter->listed.count + filter->excluded.count + filter->reserved.count > 0 && i < hosts->count;
+	for (size_t i = 0;
+	     filter->listed.count + filter->excluded.count + filter->reserved.count > 0 &&
+	     i < hosts->count;
 	     i++) {
-		const bool excluded = map_get(&filter->excluded, hosts->items[i]) != NULL || (filter->reserved.count > 0 && map_get(&filter->reserved, hosts->items[i]) == NULL);
+		const bool excluded = map_get(&filter->excluded, hosts->items[i]) != NULL ||
+		    (filter->reserved.count > 0 &&
+			map_get(&filter->reserved, hosts->items[i]) == NULL);
 		const bool listed = !excluded && map_get(&filter->listed, hosts->items[i]) != NULL;
 
 		offer->available += only_listed ? listed : -excluded;

@@ -11,7 +11,7 @@ struct node_filter {
 	struct constraint constraint;
 	const struct reservation *reservation; /* NULL if it names none, or they are not known */
 	struct map listed, excluded, reserved; /* by host name */
-	int64_t required_nodes;      /* 0 if the list is only one to choose from */
+	int64_t required_nodes;                /* 0 if the list is only one to choose from */
 };
 
 /* False, with an error, if a name or a feature is wrong. */

@@ -61,6 +61,8 @@ settle_time(const struct cluster *cluster, const struct partition *first, struct
 	const int64_t longest = limits_longest_time(cluster, part, nodes);
 
 	part->minutes = number_or(component, FIELD_TIME, first->default_minutes);
+	part->has_open_time =
+	    part->minutes == UNSET && limits_accounting_time(cluster, part) == UNLIMITED;
 	if (part->minutes == UNSET)
 		part->minutes = longest;
 	if (!is_given(component, FIELD_TIME))
@@ -151,12 +153,16 @@ list_partitions(const struct cluster *cluster, const struct component *component
 	struct job_part part = { .component = component,
 		.minutes = number_or(component, FIELD_TIME, UNSET) };
 
-	for (size_t i = 0; names.count == 0 && cluster->reservations != NULL && i < cluster->reservations->count; i++) {
+	for (size_t i = 0;
+	     names.count == 0 && cluster->reservations != NULL && i < cluster->reservations->count;
+	     i++) {
 		const struct reservation *reservation = &cluster->reservations->items[i];
 
-		if (text_equal(reservation->name, text_of(component, FIELD_RESERVATION)) && reservation->partition != NULL) {
+		if (text_equal(reservation->name, text_of(component, FIELD_RESERVATION)) &&
+		    reservation->partition != NULL) {
 			strings_add(&names, reservation->partition);
-			assume(&part.assumptions, "partition", reservation->partition, "the reservation's");
+			assume(&part.assumptions, "partition", reservation->partition,
+			    "the reservation's");
 		}
 	}
 	if (names.count == 0 && cluster->default_partition == NULL)

@@ -14,6 +14,8 @@ struct job_part {
 	const struct qos *qos, *partition_qos;
 	int64_t minutes; /* may be UNLIMITED, or UNSET without a partition */
 
+	bool has_open_time; /* neither the job, a default, nor a QOS or association sets its time */
+
 	bool placed; /* the rest is known */
 	struct allocation allocation, cheapest, dearest;
 	const struct partition *cheapest_partition; /* NULL unless it is another of those listed */

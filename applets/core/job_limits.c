@@ -137,7 +137,7 @@ partition_nodes(const struct job_part *part)
 }
 
 int64_t
-limits_longest_time(const struct cluster *cluster, const struct job_part *part, int64_t nodes)
+limits_accounting_time(const struct cluster *cluster, const struct job_part *part)
 {
 	const struct holders holders = holders_of(cluster, part);
 	int64_t minutes = number_limit(&holders, offsetof(struct limits, max_minutes), NULL);
@@ -149,10 +149,16 @@ limits_longest_time(const struct cluster *cluster, const struct job_part *part, 
 				    whole_or_unlimited(
 					tres_limit(&holders, &tres_rules[i], item->name, NULL) /
 					item->count));
-	return least_of(minutes,
-	    minutes == UNLIMITED
-		? least_of(part->partition->max_minutes, partition_time(part, nodes))
-		: partition_time(part, nodes));
+	return minutes;
+}
+
+int64_t
+limits_longest_time(const struct cluster *cluster, const struct job_part *part, int64_t nodes)
+{
+	const int64_t minutes = limits_accounting_time(cluster, part);
+
+	return least_of(minutes == UNLIMITED ? part->partition->max_minutes : minutes,
+	    partition_time(part, nodes));
 }
 
 int64_t
@@ -229,7 +235,9 @@ limits_check_partition(
 		    "partition %s takes no job of fewer than %" PRId64 " nodes", partition->name,
 		    partition->min_nodes);
 	if (number_or(part->component, FIELD_TASKS_PER_NODE, 0) > partition->max_tasks_per_node)
-		refuse(findings, "partition-limit", BLAME(part->component, FIELD_TASKS_PER_NODE), "partition %s allows --ntasks-per-node up to %" PRId64, partition->name, partition->max_tasks_per_node);
+		refuse(findings, "partition-limit", BLAME(part->component, FIELD_TASKS_PER_NODE),
+		    "partition %s allows --ntasks-per-node up to %" PRId64, partition->name,
+		    partition->max_tasks_per_node);
 	if (part->minutes > longest)
 		refuse_time(part, "partition-limit", text_format("partition %s", partition->name),
 		    longest,

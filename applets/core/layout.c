@@ -74,7 +74,8 @@ gres_on_node(const struct demand *demand, const struct group *group, size_t slot
 {
 	const int64_t per_task = demand->wants[slot].per_task;
 
-	return per_task > 0 && demand->tasks_per_node == 0 && !demand->overcommit ? saturating_multiply(per_task, group->each[TASK_SLOT])
+	return per_task > 0 && demand->tasks_per_node == 0 && !demand->overcommit
+	    ? saturating_multiply(per_task, group->each[TASK_SLOT])
 	    : group->each[slot];
 }
 
@@ -104,7 +105,9 @@ spread_gres(const struct demand *demand, struct groups *groups)
 		}
 		fill(groups, i,
 		    most_of(want->per_job,
-			demand->tasks_per_node > 0 || demand->overcommit ? saturating_multiply(want->per_task, demand->tasks) : 0));
+			demand->tasks_per_node > 0 || demand->overcommit
+			    ? saturating_multiply(want->per_task, demand->tasks)
+			    : 0));
 	}
 }
 
@@ -122,7 +125,8 @@ tasks_to_whole_cores(const struct demand *demand, const struct offer *offer)
 static int64_t
 least_cpus(const struct demand *demand, const struct group *group)
 {
-	return most_of(demand->min_cpus_per_node, saturating_multiply(demand->cpus_per_gpu, gpus_on_node(demand, group)));
+	return most_of(demand->min_cpus_per_node,
+	    saturating_multiply(demand->cpus_per_gpu, gpus_on_node(demand, group)));
 }
 
 /* The CPUs that the job's tasks and its GPUs call for, on all nodes together. */
@@ -132,28 +136,36 @@ cpus_in_all(const struct demand *demand, const struct groups *groups, bool with_
 	int64_t for_gpus = 0, for_nodes = 0;
 
 	FOR_EACH (const struct group, group, groups) {
-		for_gpus = saturating_add(for_gpus, saturating_multiply(group->nodes, saturating_multiply(demand->cpus_per_gpu, gpus_on_node(demand, group))));
-		for_nodes = saturating_add(for_nodes, saturating_multiply(group->nodes, most_of(demand->min_cpus_per_node, demand->tasks_per_node)));
+		for_gpus = saturating_add(for_gpus,
+		    saturating_multiply(group->nodes,
+			saturating_multiply(demand->cpus_per_gpu, gpus_on_node(demand, group))));
+		for_nodes = saturating_add(for_nodes,
+		    saturating_multiply(
+			group->nodes, most_of(demand->min_cpus_per_node, demand->tasks_per_node)));
 	}
 	return most_of(most_of(demand->min_cpus, for_gpus), with_minimum ? for_nodes : 0);
 }
 
-/* Older Slurm counts on a node's last CPUs though no whole task fits there, and so gives too few. */
+/* Older Slurm counts on a node's last CPUs though no whole task fits there, and so gives too few.
+ */
 static bool
 splits_tasks(const struct demand *demand)
 {
 	for (size_t i = 0; i < demand->want_count; i++)
 		if (demand->wants[i].per_task > 0)
 			return false;
-	return is_older_than(demand->cluster, WHOLE_TASKS_VERSION) && !(demand->cluster->allocates_memory && demand->mem_per_cpu > 0);
+	return is_older_than(demand->cluster, WHOLE_TASKS_VERSION) &&
+	    !(demand->cluster->allocates_memory && demand->mem_per_cpu > 0);
 }
 
 /*
  * Slurm sets CPUs aside before it deals out tasks: all that it can on the first nodes, keeping a
- * core for each other node that it must have. A busy cluster may have them fall so as to waste no thread, or many.
+ * core for each other node that it must have. A busy cluster may have them fall so as to waste no
+ * thread, or many.
  */
 static void
-set_cpus_aside(const struct demand *demand, struct groups *groups, int64_t nodes, enum leaning leaning)
+set_cpus_aside(
+    const struct demand *demand, struct groups *groups, int64_t nodes, enum leaning leaning)
 {
 	const int64_t size = demand->cpus_per_task, total = cpus_in_all(demand, groups, false);
 
@@ -163,18 +175,26 @@ set_cpus_aside(const struct demand *demand, struct groups *groups, int64_t nodes
 
 			if (demand->tasks_per_node > 0 || (demand->cpus_per_gpu > 0 && size == 1))
 				tasks = group->offer->cpus / size;
-			group->limit = size * (pass == 0 ? tasks - (tasks - 1) % tasks_to_whole_cores(demand, group->offer) : tasks);
+			group->limit = size *
+			    (pass == 0 ? tasks -
+					(tasks - 1) % tasks_to_whole_cores(demand, group->offer)
+				       : tasks);
 			if (leaning == LEAN_USUAL && splits_tasks(demand))
 				group->limit = most_of(group->limit, group->offer->cpus);
 			if (leaning == LEAN_USUAL)
-				group->each[CPU_SLOT] = nodes > demand->min_nodes ? 0 : least_of(group->limit, group->offer->threads);
+				group->each[CPU_SLOT] = nodes > demand->min_nodes
+				    ? 0
+				    : least_of(group->limit, group->offer->threads);
 			else
-				group->each[CPU_SLOT] = most_of(group->each[CPU_SLOT], leaning == LEAN_CHEAP ? group->limit : least_cpus(demand, group));
+				group->each[CPU_SLOT] = most_of(group->each[CPU_SLOT],
+				    leaning == LEAN_CHEAP ? group->limit
+							  : least_cpus(demand, group));
 		}
 		fill(groups, CPU_SLOT, total);
 	}
 	FOR_EACH (struct group, group, groups)
-		group->each[CPU_SLOT] = least_of(group->offer->cpus, most_of(group->each[CPU_SLOT], least_cpus(demand, group)));
+		group->each[CPU_SLOT] = least_of(
+		    group->offer->cpus, most_of(group->each[CPU_SLOT], least_cpus(demand, group)));
 }
 
 static int64_t
@@ -196,7 +216,9 @@ deal_tasks(const struct demand *demand, struct groups *groups, int64_t total)
 		int64_t dealt = 0;
 
 		FOR_EACH (const struct group, group, groups)
-			dealt = saturating_add(dealt, saturating_multiply(group->nodes, tasks_after_rounds(demand, group, middle)));
+			dealt = saturating_add(dealt,
+			    saturating_multiply(
+				group->nodes, tasks_after_rounds(demand, group, middle)));
 		*(dealt <= total ? &rounds : &too_many) = middle;
 	}
 	FOR_EACH (struct group, group, groups) {
@@ -207,17 +229,20 @@ deal_tasks(const struct demand *demand, struct groups *groups, int64_t total)
 }
 
 static void
-spread_tasks(const struct demand *demand, struct groups *groups, int64_t nodes, enum leaning leaning)
+spread_tasks(
+    const struct demand *demand, struct groups *groups, int64_t nodes, enum leaning leaning)
 {
 	const int64_t size = demand->cpus_per_task;
 	const bool fixed_per_node = demand->tasks_per_node > 0 && size > 1;
-	const int64_t total = fixed_per_node ? saturating_multiply(demand->tasks_per_node, nodes) : cpus_in_all(demand, groups, true) / size;
+	const int64_t total = fixed_per_node ? saturating_multiply(demand->tasks_per_node, nodes)
+					     : cpus_in_all(demand, groups, true) / size;
 
 	set_cpus_aside(demand, groups, nodes, leaning);
 	if (demand->overcommit)
 		return;
 	FOR_EACH (struct group, group, groups)
-		group->limit = least_of(group->each[CPU_SLOT] / size, demand->tasks_per_node > 0 ? demand->tasks_per_node : UNLIMITED);
+		group->limit = least_of(group->each[CPU_SLOT] / size,
+		    demand->tasks_per_node > 0 ? demand->tasks_per_node : UNLIMITED);
 	deal_tasks(demand, groups, total);
 	/* Tasks that are left over are dealt out all the same, and use what CPUs remain. */
 	int64_t left = total;
@@ -315,7 +340,8 @@ add_all_gres(const struct demand *demand, const struct node_kind *kind, struct t
 {
 	const bool wants_shares = is_wanted(demand, "shard") || is_wanted(demand, "mps");
 
-	if (demand->cluster->grain == GRAIN_NODE && is_older_than(demand->cluster, LINEAR_GRES_VERSION))
+	if (demand->cluster->grain == GRAIN_NODE &&
+	    is_older_than(demand->cluster, LINEAR_GRES_VERSION))
 		return;
 
 	FOR_EACH (const struct gres, gres, &kind->gres)
@@ -358,7 +384,8 @@ layout_allocate(const struct demand *demand, const struct picks *picks, enum lea
 	int64_t nodes = 0;
 
 	FOR_EACH (const struct pick, pick, picks) {
-		add_group(&groups, &(struct group){ .offer = pick->offer }, pick->nodes, TASK_SLOT, 1);
+		add_group(
+		    &groups, &(struct group){ .offer = pick->offer }, pick->nodes, TASK_SLOT, 1);
 		nodes += pick->nodes;
 	}
 	spread_gres(demand, &groups);

@@ -44,8 +44,9 @@ offer_billed_cpus(const struct demand *demand, const struct offer *offer, int64_
 
 	if (demand->grain == GRAIN_SOCKET) {
 		/* Single CPUs go round the sockets; larger tasks fill one first. */
-		const int64_t sockets =
-		    demand->cpus_per_task == 1 || demand->cpus_per_gpu > 0 ? cores : divide_up(cores, cores_per_socket(kind));
+		const int64_t sockets = demand->cpus_per_task == 1 || demand->cpus_per_gpu > 0
+		    ? cores
+		    : divide_up(cores, cores_per_socket(kind));
 
 		cores = most_of(cores,
 		    least_of(cores_of(kind), saturating_multiply(sockets, cores_per_socket(kind))));
@@ -102,7 +103,9 @@ least_gpus_on_node(const struct demand *demand, const struct offer *offer)
 
 	for (size_t i = 0; i < demand->want_count; i++)
 		if (is_gpu(&demand->wants[i]))
-			gpus = saturating_add(gpus, demand->exclusive ? offer->gres[i] : want_on_each_node(demand, &demand->wants[i]));
+			gpus = saturating_add(gpus,
+			    demand->exclusive ? offer->gres[i]
+					      : want_on_each_node(demand, &demand->wants[i]));
 	return gpus;
 }
 
@@ -182,7 +185,6 @@ measure_cpus(const struct demand *demand, struct offer *offer)
 	return fits;
 }
 
-
 static struct shortfall
 measure_memory(const struct demand *demand, struct offer *offer)
 {
@@ -204,9 +206,12 @@ measure_memory(const struct demand *demand, struct offer *offer)
 			    FIELD_EXCLUSIVE, FIELD_CPUS_PER_TASK, FIELD_TASKS),
 			"memory", needed, had };
 	if (demand->cluster->allocates_memory && demand->mem_per_cpu > 0 && !demand->exclusive) {
-		const int64_t cores = had / memory_for_cpus(demand, offer, offer->kind->threads_per_core);
+		const int64_t cores =
+		    had / memory_for_cpus(demand, offer, offer->kind->threads_per_core);
 
-		offer->cpus = least_of(offer->cpus, demand->grain == GRAIN_CPU ? had / demand->mem_per_cpu : saturating_multiply(cores, offer->threads));
+		offer->cpus = least_of(offer->cpus,
+		    demand->grain == GRAIN_CPU ? had / demand->mem_per_cpu
+					       : saturating_multiply(cores, offer->threads));
 	}
 	for (size_t i = 0;
 	     demand->cluster->allocates_memory && per_gpu > 0 && i < demand->want_count; i++)
@@ -218,7 +223,8 @@ measure_memory(const struct demand *demand, struct offer *offer)
 static struct shortfall
 measure_tasks(const struct demand *demand, struct offer *offer)
 {
-	const int64_t allowed = demand->overcommit ? UNLIMITED : demand->cluster->max_tasks_per_node;
+	const int64_t allowed =
+	    demand->overcommit ? UNLIMITED : demand->cluster->max_tasks_per_node;
 
 	offer->tasks = least_of(allowed,
 	    demand->overcommit ? INT32_MAX : offer->cpus / cpus_taken_by_task(demand, offer));
@@ -276,6 +282,8 @@ shortfall_describe(const struct demand *demand, const struct shortfall *shortfal
 	if (shortfall->had == 0 && shortfall->lack == LACK_GRES)
 		return text_format(
 		    "no node that the job could use in partition %s has %s", name, shortfall->what);
-	return text_format("no node is large enough: the job needs %" PRId64 " %s on a node, and those that it could use in partition %s have at most %" PRId64,
+	return text_format(
+	    "no node is large enough: the job needs %" PRId64
+	    " %s on a node, and those that it could use in partition %s have at most %" PRId64,
 	    shortfall->needed, shortfall->what, name, shortfall->had);
 }

@@ -34,8 +34,8 @@ read_cluster(struct session *session, const struct job *job, const char *name, b
 	}
 	if (!again && cluster->partitions.count > 0 &&
 	    (!cluster->live ||
-		(text_equal(name, session->slurm.cluster) &&
-		    !query.licenses && !names_reservation)))
+		(text_equal(name, session->slurm.cluster) && !query.licenses &&
+		    !names_reservation)))
 		return;
 	session->slurm.cluster = name;
 	if (names_reservation)
@@ -47,7 +47,8 @@ read_cluster(struct session *session, const struct job *job, const char *name, b
 
 	if (error != NULL)
 		fail(STATUS_NO_SLURM, "%s", error);
-	cluster->reservations = memcpy(allocate(1, sizeof(reader.reservations)), &reader.reservations, sizeof(reader.reservations));
+	cluster->reservations = memcpy(allocate(1, sizeof(reader.reservations)),
+	    &reader.reservations, sizeof(reader.reservations));
 }
 
 bool
@@ -66,9 +67,31 @@ may_be_outdated(const struct session *session, const struct findings *findings)
 {
 	FOR_EACH (const struct finding, finding, findings)
 		if (finding->level == LEVEL_ERROR &&
-		    text_list_has("qos-not-allowed,partition-closed,funds-short,funds-refused", finding->id))
+		    text_list_has(
+			"qos-not-allowed,partition-closed,funds-short,funds-refused", finding->id))
 			return session->cluster.accounts.cached;
 	return false;
+}
+
+/* Slurm fills in a default for each GPU only when the job starts, so until then it shows 0. */
+static void
+prefer_default_memory(const struct cluster *cluster, struct job *job)
+{
+	FOR_EACH (struct component, component, &job->request) {
+		const struct strings names = text_split(text_of(component, FIELD_PARTITION), ",");
+		const struct partition *partition =
+		    names.count > 0 ? cluster_find_partition(cluster, names.items[0]) : NULL;
+
+		if (partition == NULL || number_or(component, FIELD_MEM, 1) != 0 ||
+		    options_for_gpu_type(component, "any").count == 0 ||
+		    partition_defaults(cluster, partition).mem_per_gpu <= 0)
+			continue;
+		component->settings[FIELD_MEM] = (struct setting){ 0 };
+		findings_add(&job->findings, LEVEL_NOTE, "default-memory", NOWHERE,
+		    "job %s is priced with the default memory for its GPUs; if it asked for "
+		    "--mem=0, give that",
+		    job->queued_id);
+	}
 }
 
 void
@@ -85,6 +108,8 @@ job_assess(struct session *session, struct job *job)
 	const char *name = cluster_of(job);
 
 	read_cluster(session, job, name, false);
+	if (job->memory_unsure)
+		prefer_default_memory(&session->cluster, job);
 	request_assess(session, &job->request, &job->estimate, &findings);
 	if (may_be_outdated(session, &findings)) {
 		session->slurm.refresh = true;

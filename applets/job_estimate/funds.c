@@ -5,6 +5,12 @@
 #include "job_estimate/funds.h"
 #include "util/number.h"
 
+/* A job that leaves its time open gets the partition's longest, but is checked as if it had this.
+ */
+#define OPEN_TIME_MINUTES INT64_C(4294967294)
+
+enum duration_judged { AS_PRICED, AT_TIME_MIN, AS_SLURM_CHECKS };
+
 struct check {
 	const struct accounts *accounts;
 	const struct units *units;
@@ -20,9 +26,18 @@ has_funds(const struct cluster *cluster, const struct estimate *estimate)
 	return cluster->live && cluster->accounts.stored && estimate->priced;
 }
 
-/* With `at_least`, for the shortest time that each component would accept. */
+static int64_t
+minutes_judged(const struct job_part *part, enum duration_judged duration)
+{
+	if (duration == AS_SLURM_CHECKS && part->has_open_time)
+		return OPEN_TIME_MINUTES;
+	return duration == AT_TIME_MIN ? number_or(part->component, FIELD_TIME_MIN, part->minutes)
+				       : part->minutes;
+}
+
 static struct verdict
-judge(const struct accounts *accounts, const struct estimate *estimate, bool at_least)
+judge(
+    const struct accounts *accounts, const struct estimate *estimate, enum duration_judged duration)
 {
 	struct claims claims = { 0 };
 
@@ -31,9 +46,7 @@ judge(const struct accounts *accounts, const struct estimate *estimate, bool at_
 			.payer = { part->association, part->qos, part->partition_qos },
 			.counted = part->counted,
 			.requested = part->requested,
-			.minutes = at_least
-			    ? number_or(part->component, FIELD_TIME_MIN, part->minutes)
-			    : part->minutes,
+			.minutes = minutes_judged(part, duration),
 		};
 	return budget_check(accounts, &claims);
 }
@@ -129,7 +142,7 @@ report_held(const struct check *check)
 {
 	const int64_t longest = check->verdict.longest_started;
 
-	if (judge(check->accounts, check->estimate, true).outcome < OUTCOME_HELD)
+	if (judge(check->accounts, check->estimate, AT_TIME_MIN).outcome < OUTCOME_HELD)
 		warn(check, "funds-time-min", "the job could start only through its --time-min",
 		    longest);
 	else if (unknown_qos_may_pay(check))
@@ -201,13 +214,18 @@ check_funds(const struct cluster *cluster, const struct units *units,
 
 	if (!has_funds(cluster, estimate))
 		return;
-	const struct check check = { accounts, units, estimate, judge(accounts, estimate, false),
-		place_of_time(estimate), findings };
+	const struct check check = { accounts, units, estimate,
+		judge(accounts, estimate, AS_PRICED), place_of_time(estimate), findings };
 
 	if (accounts->usage_error != NULL)
 		findings_add(findings, LEVEL_WARNING, "funds-unknown", NOWHERE,
 		    "the balance cannot be read (%s)", accounts->usage_error);
-	if (accounts->usage_error == NULL || check.verdict.outcome != OUTCOME_PAID)
+	if (check.verdict.outcome < OUTCOME_HELD &&
+	    judge(accounts, estimate, AS_SLURM_CHECKS).outcome >= OUTCOME_HELD)
+		findings_add(findings, LEVEL_ERROR, "funds-short", NOWHERE,
+		    "Slurm would hold the job: with no --time and no default, it checks the budget "
+		    "as if the job ran for ever; set --time");
+	else if (accounts->usage_error == NULL || check.verdict.outcome != OUTCOME_PAID)
 		report_outcome(&check);
 }
 
@@ -216,7 +234,7 @@ funds_json(struct json *json, const struct cluster *cluster, const struct units 
     const struct estimate *estimate)
 {
 	const struct verdict verdict = has_funds(cluster, estimate)
-	    ? judge(&cluster->accounts, estimate, false)
+	    ? judge(&cluster->accounts, estimate, AS_PRICED)
 	    : (struct verdict){ 0 };
 
 	if (!verdict.is_limited) {

@@ -13,6 +13,8 @@ struct job {
 	const char *user;                          /* NULL for the caller */
 	const char *queued_id;                     /* NULL unless it waits in the queue */
 
+	bool memory_unsure; /* the queue shows --mem=0 and no request for memory alike */
+
 	struct request request;
 	bool plain; /* the request can be priced */
 	struct estimate estimate;

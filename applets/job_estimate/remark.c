@@ -109,8 +109,10 @@ job_remark(const struct session *session, struct job *job)
 		remark_on_burst_buffer(part, job);
 	}
 	if (allowance > 0 && price_amount(&estimate->price) > allowance)
-		findings_add(&job->findings, LEVEL_WARNING, "over-allowance", (struct place){ job->request.script, 0 },
-		    "the job costs more than a user's whole allowance of %s", units_describe(&session->config.units, DEFAULT_POOL, allowance));
+		findings_add(&job->findings, LEVEL_WARNING, "over-allowance",
+		    (struct place){ job->request.script, 0 },
+		    "the job costs more than a user's whole allowance of %s",
+		    units_describe(&session->config.units, DEFAULT_POOL, allowance));
 	if (estimate->is_array && estimate->tasks_at_once < estimate->array_tasks && job->runnable)
 		findings_add(&job->findings, LEVEL_NOTE, "array-at-once",
 		    BLAME(estimate->items[0].component, FIELD_ARRAY)->place,

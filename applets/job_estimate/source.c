@@ -84,6 +84,7 @@ job_from_queue(const struct session *session, const char *id, struct job *job)
 	job->submission = (struct submission){ .options = waiting.options };
 	job->user = waiting.user;
 	job->queued_id = id;
+	job->memory_unsure = !is_given(&given.items[0], FIELD_MEM);
 	if (!text_equal(waiting.reason, "None"))
 		findings_add(&job->findings, LEVEL_NOTE, "pending-reason", NOWHERE,
 		    "job %s waits; Slurm's reason is %s", id, waiting.reason);

@@ -17,7 +17,7 @@ struct live_query {
 	bool qos_factors; /* only each QOS's factor and flags; accounts includes it */
 	bool all_users;   /* with accounts: everybody's associations */
 	const char *user; /* NULL for the caller */
-	int patience;     /* with the controller, for a caller that can do without it; 0 is the usual */
+	int patience; /* with the controller, for a caller that can do without it; 0 is the usual */
 
 	/* Is shown each node as it is read. */
 	void (*on_node)(const struct record *, const struct node_kind *, void *context);

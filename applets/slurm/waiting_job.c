@@ -84,7 +84,7 @@ add_memory(struct waiting_job *job, const struct record *record)
 		add_option(job, "mem-per-gpu", asked_per_gpu(record, "MemPerTres"));
 	else if (per_cpu != NULL)
 		add_option(job, "mem-per-cpu", per_cpu);
-	else if (!text_equal(per_node, "0") || record_text(record, "MemPerTres") == NULL)
+	else
 		add_option(job, "mem", per_node);
 }
 
@@ -97,6 +97,10 @@ add_nodes(struct waiting_job *job, const struct record *record)
 	/* A lone number is Slurm's own guess; what was asked for is shown as a range. */
 	if (nodes != NULL && strchr(nodes, '-') != NULL)
 		add_option(job, "nodes", nodes);
+	/* Newer Slurm shows a node for each task as the most, though the job did not ask for it. */
+	if (nodes != NULL && record_text(record, "NumTasks") != NULL &&
+	    text_ends_with(nodes, text_format("-%s", record_text(record, "NumTasks"))))
+		strings_add(&job->options, "--use-min-nodes");
 	if (exclusive != NULL ? text_list_has("NODE,TOPO", exclusive)
 			      : text_equal(record_text(record, "OverSubscribe"), "NO"))
 		strings_add(&job->options, "--exclusive");

@@ -6,8 +6,6 @@
 #include "util/finding.h"
 #include "util/options.h"
 
-
-
 /* getopt_long's codes for long options, clear of all letters. */
 enum { CODE_HELP = 256, CODE_VERSION, CODE_FIRST_SPEC };
 

@@ -24,7 +24,8 @@ cluster_with(enum combine combine, const char *weights)
 	struct cluster cluster;
 
 	cluster_init(&cluster);
-	struct partition *partition = cluster_add_partition(&cluster, cluster.default_partition = "p");
+	struct partition *partition =
+	    cluster_add_partition(&cluster, cluster.default_partition = "p");
 
 	partition->defaults.mem_per_cpu = 1024;
 	partition->tariff.combine = combine;
@@ -39,13 +40,15 @@ rates(const struct cluster *cluster, const char *options)
 	struct findings findings = { 0 };
 	struct request request;
 
-	sbatch_read(&(struct submission){ .options = text_split(options, " ") }, &request, &findings);
+	sbatch_read(
+	    &(struct submission){ .options = text_split(options, " ") }, &request, &findings);
 	const struct estimate estimate = estimate_job(cluster, &request, &findings);
 
 	FOR_EACH (const struct finding, finding, &findings)
 		if (finding->level == LEVEL_ERROR)
 			return finding->id;
-	return text_format("%g %g %g", price_rate(&estimate.price), price_rate(&estimate.least), price_rate(&estimate.most));
+	return text_format("%g %g %g", price_rate(&estimate.price), price_rate(&estimate.least),
+	    price_rate(&estimate.most));
 }
 
 static bool
@@ -54,7 +57,8 @@ matches(const char *expression, const char *features)
 	const struct strings list = text_split(features, ",");
 	struct constraint constraint;
 
-	return constraint_parse(expression, &constraint) == NULL && term_matches(&constraint.every_node, &list, false);
+	return constraint_parse(expression, &constraint) == NULL &&
+	    term_matches(&constraint.every_node, &list, false);
 }
 
 TEST(cores_round_up_on_each_node)
@@ -111,8 +115,10 @@ TEST(huge_counts_are_refused_without_overflow)
 	struct cluster cluster = cluster_with(COMBINE_SUM, NULL);
 
 	add_nodes(&cluster, 2000000, 128, 2, "gpu:4");
-	CHECK_TEXT(rates(&cluster, "-N2000000 --ntasks-per-node=128"), "2.56e+08 2.56e+08 2.56e+08");
-	CHECK_TEXT(rates(&cluster, "-n2147483647 -c2147483647 --mem-per-cpu=8000000T"), "no-node-large-enough");
+	CHECK_TEXT(
+	    rates(&cluster, "-N2000000 --ntasks-per-node=128"), "2.56e+08 2.56e+08 2.56e+08");
+	CHECK_TEXT(rates(&cluster, "-n2147483647 -c2147483647 --mem-per-cpu=8000000T"),
+	    "no-node-large-enough");
 	CHECK_TEXT(rates(&cluster, "-n2147483647 --gpus-per-task=7P"), "no-node-large-enough");
 }
 
@@ -121,7 +127,8 @@ TEST(constraints_read_from_left_to_right)
 	CHECK(matches("a|b&c", "b,c") && !matches("a|b&c", "a"));
 	CHECK(matches("a|(b&c)", "a") && matches("a,b", "b,a") && !matches("A", "a"));
 	CHECK(matches("a*2", "b") && !matches("[a*2&c*1]", "b"));
-	CHECK(!matches("a&", "a") && !matches("(a", "a") && !matches("[a|b]&[c|d]", "a,c") && !matches("a*0", "a"));
+	CHECK(!matches("a&", "a") && !matches("(a", "a") && !matches("[a|b]&[c|d]", "a,c") &&
+	    !matches("a*0", "a"));
 	CHECK(!matches("((((((((((((((((a))))))))))))))))", "a"));
 }
 

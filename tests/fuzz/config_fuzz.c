@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "core/config_describe.h"
+#include "core/rates.h"
 #include "fuzz.h"
 
 void
@@ -21,6 +22,9 @@ fuzz_input(const struct contents *input)
 		return;
 	cluster_init(&cluster);
 	config_apply(&config, &cluster, &findings);
+	config_review(&config, &cluster, &findings);
+	FOR_EACH (const struct partition, partition, &cluster.partitions)
+		rates_terms(&cluster, partition, &config.units);
 	const struct description description = config_describe(&config, &cluster);
 
 	description_format(&description);

@@ -16,6 +16,8 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wcast-qual
 INIPARSER_CFLAGS ?= -isystem /usr/include/iniparser
 INIPARSER_LIBS ?= -liniparser
 BSD_LIBS ?= -lbsd
+# What a static libbsd needs in turn.
+STATIC_LIBS ?= -lmd
 
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -Iapplets $(INIPARSER_CFLAGS) \
 	-DSLURMBOX_VERSION='"$(VERSION)"' -DSYSCONFDIR='"$(SYSCONFDIR)"' $(CPPFLAGS)
@@ -91,7 +93,7 @@ uninstall:
 # One binary for any Linux. The linker warns of each look-up that would need libc's plug-ins.
 $(BUILD)/static/slurmbox: $(BUILD)/obj/multicall.o $(BUILD)/libslurmbox.a
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(STATIC_LINKING) $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(CC) $(CFLAGS) $(STATIC_LINKING) $(LDFLAGS) -o $@ $^ $(LIBS) $(STATIC_LIBS)
 
 dist rpm: | $(AFTER_DEPS)
 static: $(BUILD)/static/slurmbox

@@ -261,7 +261,7 @@ estimate_component(const struct cluster *cluster, const struct component *compon
 	struct attempts attempts = { 0 };
 	struct node_filter filter;
 
-	if (!list_partitions(cluster, component, &attempts, findings))
+	if (!list_partitions(cluster, component, &attempts, findings) || attempts.count == 0)
 		return (struct job_part){ .component = component,
 			.minutes = number_or(component, FIELD_TIME, UNSET) };
 	if (!filter_read(cluster, component, &filter, findings))

@@ -83,7 +83,7 @@ ini_read(const char *path, struct ini_entries *entries)
 		return text_format(
 		    "%s: it has more than the limit of %d lines", path, INI_LINE_COUNT_LIMIT);
 	error = load(path, strings_join(&lines, "\n"), &loaded);
-	for (int i = 0; error == NULL && i < loaded->n; i++) {
+	for (int i = 0; error == NULL && loaded != NULL && i < loaded->n; i++) {
 		char *section = text_copy(loaded->key[i]), *colon = strchr(section, ':');
 
 		if (loaded->val[i] == NULL || colon == NULL) {

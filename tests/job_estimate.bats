@@ -54,7 +54,7 @@ gives() {
 
 @test "directives keep sbatch's quoting, comments and abbreviations" {
 	script job.sh '' '# a comment' '#SBATCH --tasks 3 --cpus-per-t=2 # -c 9' \
-		"#SBATCH -J 'a # b' --comment=\"x -n 5\" --out=a\\ b -vHt5" '#SBATCH--nodes=1' 'srun app'
+		"#SBATCH -J 'a # b' --comment=\"x -n 5\" --out=a\\#b -vHt5" '#SBATCH--nodes=1' 'srun app'
 	gives 0 '[.cpus, .minutes, .warnings]' '[6,5,[]]' job.sh
 }
 

@@ -10,9 +10,10 @@ setup_file() {
 PartitionName=secret Nodes=hm1 Hidden=YES MaxNodes=1 DefMemPerNode=100 MaxTime=30
 PartitionName=club Nodes=ht1 AllowAccounts=astro DefMemPerCPU=10 MaxTime=30' start_cluster
 	sacctmgr -i add qos short MaxWall=20 MaxTRESPerJob=cpu=8 MaxTRESPerUser=gres/gpu=2 MaxSubmitJobsPerUser=5
+	sacctmgr -i add qos strict Flags=DenyOnLimit GrpWall=10 MaxTRESPerJob=mem=100G
 	sacctmgr -i add qos longer MaxWall=30
 	scontrol update partitionname=secret qos=longer
-	sacctmgr -i modify account physics set QOS+=short
+	sacctmgr -i modify account physics set QOS+=short,strict
 	sacctmgr -i modify account open set MaxTRESPerJob=node=1 GrpTRES=mem=50G
 }
 
@@ -44,8 +45,10 @@ verdicts() { same "$(tail -n +2 answers.tsv | cut -f 2 | xargs)" "$1"; }
 @test "limits of a QOS and of an association" {
 	agree '-p basic -q short -t 20' '-p basic -q short -t 21' '-p basic -q short -t 5 -c 9' '-p secret -q short -t 25' \
 		'-p gpu -q short --gres=gpu:1g.5gb:3 -c 1' '-p basic -q short -t 5 -a 1-6' '-p basic -A open -N 2' \
-		'-p basic -A open --mem=51G' '-p basic -A open -q premium' '-p basic -A nobody'
-	verdicts "runs never never runs never rejected never never rejected rejected"
+		'-p basic -A open --mem=51G' '-p basic -A open -q premium' '-p basic -A nobody' \
+		'-p basic -q short -t 99 --time-min=5' '-p gpu -q strict --gres=gpu:v100:1' '-p smt -q strict -t 10' '-p smt -q strict -t 11' \
+		'-p secret -N 1-2'
+	verdicts "runs never never runs never rejected never never rejected rejected never rejected runs rejected never"
 }
 
 @test "the default account and QOS, and the QOS's factor, come from Slurm" {
@@ -64,7 +67,8 @@ verdicts() { same "$(tail -n +2 answers.tsv | cut -f 2 | xargs)" "$1"; }
 @test "a heterogeneous job, and one with #PBS lines, cost what Slurm bills" {
 	printf '%s\n' '#!/bin/sh' '#SBATCH -n 2 -t 7 --mem=20G -p basic' '#SBATCH hetjob' '#SBATCH -c 3' 'sleep 60' >het.sh
 	printf '%s\n' '#!/bin/sh' '#SBATCH -t 1 -p himem' '#PBS -l walltime=7,nodes=1:ppn=3,mem=1gb' 'sleep 60' >mixed.sh
-	for name in het.sh mixed.sh; do
+	printf '%s\n' '#!/bin/sh' '#SBATCH -t 7 -p smt' '#SBATCH hetjob' '#SBATCH -p gpu --gres=gpu:v100:1' 'sleep 60' >gpu.sh
+	for name in het.sh gpu.sh mixed.sh; do
 		id=$(sbatch --parsable "$name")
 		wait_until queue_is_empty -t pending
 		billed=$(squeue -h -j "$id" -O tres-alloc:200 | sed 's/.*billing=//' | awk '{ sum += $1 } END { print sum }')
@@ -89,6 +93,8 @@ verdicts() { same "$(tail -n +2 answers.tsv | cut -f 2 | xargs)" "$1"; }
 		-p himem --mem=100G
 		-p basic -L matlab:2 -N 1-2 -n 8 --mem=0
 		-p basic -t 5 -n 2 : -p himem -c 4
+		-N 1-3 -t 5
+		-n 8 -O
 	REQUESTS
 	run -2 job_estimate --queued 999999
 	contains "$output" "not in the queue"
@@ -119,6 +125,23 @@ verdicts() { same "$(tail -n +2 answers.tsv | cut -f 2 | xargs)" "$1"; }
 	run -1 job_estimate --reservation=clas
 	contains "$output" "did you mean 'class'"
 	scontrol delete reservationname=class
+}
+
+@test "nodes that are all draining are a warning, and components need a node each" {
+	scontrol update nodename=hm1 state=drain reason=test
+	run -0 job_estimate -p himem -t 5
+	scontrol update nodename=hm1 state=resume
+	contains "$output" "down or draining"
+	run -1 job_estimate -p himem -t 5 : -p himem
+	contains "$output" "components share no node"
+}
+
+@test "a budget that pays for the cheapest placement only is a warning" {
+	sacctmgr -i add account small GrpTRESMins=billing=10000
+	sacctmgr -i add user "$(id -un)" account=small
+	run -0 job_estimate -A small -p gpu --gres=gpu:1 -t 4
+	contains "$output" "only on cheaper nodes"
+	run -1 job_estimate -A small -p gpu --gres=gpu:1 -t 12
 }
 
 @test "-M asks the named cluster" {

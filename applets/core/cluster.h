@@ -9,7 +9,8 @@
 struct node_kind {
 	const char *name;
 	int64_t count;
-	int64_t cpus; /* that jobs can have */
+	int64_t out_of_service; /* how many of them are down or draining */
+	int64_t cpus;           /* that jobs can have */
 	int64_t sockets, threads_per_core;
 	int64_t memory_mb, tmp_mb;
 	struct strings features;

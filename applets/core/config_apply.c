@@ -88,6 +88,12 @@ apply_nodes(const struct config *config, const struct config_section *section,
 		kind->count = (int64_t)kind->hosts.count;
 	if (cluster->live && kind->pool != NULL)
 		apply_nodes_to_live(section, kind, cluster, findings);
+	else if (cluster->live && !config_describes_site(config))
+		findings_add(findings, LEVEL_WARNING, "config-doubtful",
+		    (struct place){ section->file, 0 },
+		    "%s changes nothing: on a live cluster the hardware is Slurm's, and only a "
+		    "pool can be added",
+		    config_section_title(section));
 }
 
 static void
@@ -149,6 +155,10 @@ apply_site(const struct config *config, const struct config_section *site, struc
 {
 	clear_replaced_defaults(site, &cluster->defaults);
 	config_store(config, site, targets_of_cluster(cluster));
+	for (size_t i = 0;
+	     cluster->accounts.default_qos != NULL && i < cluster->accounts.associations.count; i++)
+		cluster->accounts.associations.items[i]->default_qos =
+		    cluster->accounts.default_qos;
 	if (cluster->grain == GRAIN_INHERIT)
 		cluster->grain = GRAIN_CORE;
 	if (text_equal(cluster->accounts.reset_period, "none"))

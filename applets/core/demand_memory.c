@@ -46,9 +46,8 @@ split_memory_per_cpu(struct demand *demand, int64_t most)
 	demand->mem_per_cpu = divide_up(demand->mem_per_cpu, ratio);
 	if (demand->tasks > 0)
 		demand->min_cpus = saturating_multiply(demand->tasks, demand->cpus_per_task);
-	if (demand->tasks == 0 || !is_older_than(demand->cluster, EVEN_CPUS_VERSION))
-		demand->min_cpus_per_node = most_of(
-		    demand->tasks > 0 ? demand->min_cpus_per_node : 0, demand->cpus_per_task);
+	else
+		demand->min_cpus_per_node = demand->cpus_per_task;
 	assume(&demand->assumptions, "CPUs",
 	    text_format("%" PRId64 " a task, with %s each", demand->cpus_per_task,
 		size_format_mb(demand->mem_per_cpu)),

@@ -130,9 +130,12 @@ filter_read(const struct cluster *cluster, const struct component *component,
 	    !read_hosts(cluster, &component->settings[FIELD_EXCLUDE], &filter->excluded, &excluded,
 		findings))
 		return false;
-	if (filter->required_nodes <= number_or(component, FIELD_MAX_NODES, UNLIMITED))
+	const int64_t most_nodes = number_or(component, FIELD_MAX_NODES, UNLIMITED);
+
+	if (filter->required_nodes <=
+	    least_of(most_nodes, number_or(component, FIELD_TASKS, UNLIMITED)))
 		return true;
-	if (is_older_than(cluster, CHOICE_OF_NODES_VERSION))
+	if (filter->required_nodes > most_nodes && is_older_than(cluster, CHOICE_OF_NODES_VERSION))
 		return refuse(findings, "options-conflict", list,
 		    "%s names more nodes than %s allows", list->spelling,
 		    component->settings[FIELD_NODES].spelling);
@@ -224,6 +227,8 @@ count_nodes(const struct node_filter *filter, struct offer *offer)
 		offer->available += only_listed ? listed : -excluded;
 		offer->required += listed && !only_listed;
 	}
+	offer->working =
+	    least_of(offer->available, offer->kind->count - offer->kind->out_of_service);
 }
 
 /* Kinds that differ only in what this job does not touch are one offer to it. */
@@ -260,6 +265,7 @@ add_offer(const struct demand *demand, const struct node_filter *filter, const s
 	}
 	strbuf_release(&likeness);
 	offers->items[*index].available += offer->available;
+	offers->items[*index].working += offer->working;
 	offers->items[*index].required += offer->required;
 }
 

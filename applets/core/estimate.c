@@ -6,6 +6,7 @@
 #include "core/job_limits.h"
 #include "core/payer.h"
 #include "core/placement.h"
+#include "core/requested.h"
 #include "util/number.h"
 
 #define PARTITION_LIST_LIMIT 256
@@ -16,41 +17,15 @@ struct attempt {
 	struct findings findings;
 };
 
+/* What a component needs to know of the whole job. */
+struct job_scope {
+	int64_t array_tasks;
+	bool is_heterogeneous;
+};
+
 struct attempts {
 	VECTOR(struct attempt);
 };
-
-/* What the controller knows of the job's size before it has chosen nodes. */
-static struct tres
-requested_tres(const struct demand *demand)
-{
-	const double nodes = (double)demand->min_nodes;
-	const double cpus =
-	    fmax((double)demand->min_cpus, nodes * (double)demand->min_cpus_per_node);
-	struct tres tres = { 0 };
-
-	tres_set(&tres, "cpu", cpus);
-	tres_set(&tres, "mem",
-	    fmax(cpus * (double)demand->mem_per_cpu, nodes * (double)demand->mem_per_node));
-	tres_set(&tres, "node", nodes);
-	for (size_t i = 0; i < demand->want_count; i++) {
-		const struct gres_want *want = &demand->wants[i];
-		const double count = fmax((double)want->per_job,
-		    fmax(nodes * (double)want->per_node,
-			(double)demand->tasks * (double)want->per_task));
-
-		tres_add(&tres, text_format("gres/%s", want->name), count);
-		if (want->type != NULL)
-			tres_add(&tres, text_format("gres/%s:%s", want->name, want->type), count);
-	}
-	if (demand->mem_per_gpu > 0)
-		tres_set(&tres, "mem", tres_count(&tres, "gres/gpu") * (double)demand->mem_per_gpu);
-	tres_add_all(&tres, &demand->licenses, 1);
-	const struct allocation asked =
-	    allocation_from_tres(&tres, demand->partition->kinds.items[0]);
-
-	return counted_tres(demand->partition, &asked);
-}
 
 /* The default time of a list of partitions is that of its first. */
 static void
@@ -69,7 +44,8 @@ settle_time(const struct cluster *cluster, const struct partition *first, struct
 		assume(&part->assumptions, "time", duration_format_minutes(part->minutes),
 		    first->default_minutes != UNSET ? "the partition's default"
 						    : "the longest allowed");
-	if (part->minutes > longest && number_or(component, FIELD_TIME_MIN, UNLIMITED) <= longest) {
+	if (part->minutes > longest && part->minutes <= limits_accounting_time(cluster, part) &&
+	    number_or(component, FIELD_TIME_MIN, UNLIMITED) <= longest) {
 		part->minutes = longest;
 		assume(&part->assumptions, "time", duration_format_minutes(longest),
 		    "the longest allowed, which --time-min accepts");
@@ -102,11 +78,12 @@ price_part(struct job_part *part)
 	part->least = price(tariff, part->qos, &part->cheapest, minutes);
 	part->most = price(tariff, part->qos, &part->dearest, minutes);
 	part->counted = counted_tres(part->partition, &part->allocation);
+	part->counted_least = counted_tres(part->partition, &part->cheapest);
 }
 
 static void
 try_partition(const struct cluster *cluster, const struct partition *first,
-    const struct node_filter *filter, int64_t array_tasks, struct attempt *attempt)
+    const struct node_filter *filter, const struct job_scope *scope, struct attempt *attempt)
 {
 	struct job_part *part = &attempt->part;
 	struct findings *findings = &attempt->findings;
@@ -125,11 +102,13 @@ try_partition(const struct cluster *cluster, const struct partition *first,
 	FOR_EACH (const struct feature_quota, quota, &filter->constraint.quotas)
 		counted_nodes += quota->nodes;
 	if (demand_resolve(&demand, filter->required_nodes, counted_nodes, findings)) {
-		part->requested = requested_tres(&demand);
+		part->requested = requested_tres(&demand, NULL);
 		part->placed = place_within_limits(&demand, filter, part, &placement, findings);
 	}
 	FOR_EACH (const struct assumption, assumption, &demand.assumptions)
 		*PUSH(&part->assumptions) = *assumption;
+	if (part->placed && scope->is_heterogeneous)
+		bill_as_requested(&demand, &placement, findings);
 	if (part->placed) {
 		part->allocation = placement.usual;
 		part->cheapest = placement.cheapest;
@@ -140,7 +119,7 @@ try_partition(const struct cluster *cluster, const struct partition *first,
 	if (part->placed)
 		price_part(part);
 	limits_check_partition(part, &demand, findings);
-	limits_check_accounting(cluster, part, array_tasks, findings);
+	limits_check_accounting(cluster, part, scope->array_tasks, findings);
 }
 
 static bool
@@ -222,6 +201,7 @@ best_attempt(const struct attempts *attempts)
 		if (would_run(attempt) && costs_more(&best.part.least, &attempt->part.least)) {
 			best.part.least = attempt->part.least;
 			best.part.cheapest = attempt->part.cheapest;
+			best.part.counted_least = attempt->part.counted_least;
 			best.part.cheapest_partition = attempt->part.partition;
 		}
 		if (would_run(attempt) && costs_more(&attempt->part.most, &best.part.most)) {
@@ -256,7 +236,7 @@ pass_on_findings(const struct cluster *cluster, const struct attempts *attempts,
 
 static struct job_part
 estimate_component(const struct cluster *cluster, const struct component *component,
-    int64_t array_tasks, struct findings *findings)
+    const struct job_scope *scope, struct findings *findings)
 {
 	struct attempts attempts = { 0 };
 	struct node_filter filter;
@@ -267,8 +247,7 @@ estimate_component(const struct cluster *cluster, const struct component *compon
 	if (!filter_read(cluster, component, &filter, findings))
 		return attempts.items[0].part;
 	FOR_EACH (struct attempt, attempt, &attempts)
-		try_partition(
-		    cluster, attempts.items[0].part.partition, &filter, array_tasks, attempt);
+		try_partition(cluster, attempts.items[0].part.partition, &filter, scope, attempt);
 	const struct attempt best = best_attempt(&attempts);
 
 	pass_on_findings(cluster, &attempts, &best, findings);
@@ -326,6 +305,28 @@ check_versions(
 			    option->name);
 }
 
+/* The components of a job never share a node. */
+static void
+check_room_for_all(const struct estimate *estimate, struct findings *findings)
+{
+	const struct job_part *last = &estimate->items[estimate->count - 1];
+	int64_t needed = 0, there = 0;
+
+	if (!last->placed)
+		return;
+	FOR_EACH (const struct job_part, part, estimate)
+		if (part->partition == last->partition)
+			needed += least_of(
+			    allocation_nodes(&part->allocation), allocation_nodes(&part->cheapest));
+	for (size_t i = 0; i < last->partition->kinds.count; i++)
+		there += last->partition->kinds.items[i]->count;
+	if (needed > there)
+		refuse(findings, "too-few-nodes", BLAME(last->component, FIELD_PARTITION),
+		    "components share no node, so they need %" PRId64
+		    " in partition %s, which has %" PRId64,
+		    needed, last->partition->name, there);
+}
+
 struct estimate
 estimate_job(
     const struct cluster *cluster, const struct request *request, struct findings *findings)
@@ -335,10 +336,11 @@ estimate_job(
 	check_versions(cluster, request, findings);
 	estimate.priced = read_array(cluster, request, &estimate, findings);
 	FOR_EACH (const struct component, component, request) {
-		const struct job_part part =
-		    estimate_component(cluster, component, estimate.array_tasks, findings);
+		const struct job_part part = estimate_component(cluster, component,
+		    &(struct job_scope){ estimate.array_tasks, request->count > 1 }, findings);
 
 		*PUSH(&estimate) = part;
+		check_room_for_all(&estimate, findings);
 		estimate.priced &= part.placed;
 		if (!part.placed)
 			continue;

@@ -229,6 +229,11 @@ limits_check_partition(
 		refuse(findings, "partition-limit", size,
 		    "the job needs %" PRId64 " nodes, and partition %s allows %" PRId64, nodes,
 		    partition->name, partition_nodes(part));
+	else if (is_given(part->component, FIELD_MAX_NODES) &&
+	    demand->max_nodes > partition->max_nodes && partition_nodes(part) != UNLIMITED)
+		refuse(findings, "partition-limit", size,
+		    "%s reaches past the %" PRId64 " nodes that partition %s allows",
+		    size->spelling, partition->max_nodes, partition->name);
 	if (demand->max_nodes < partition->min_nodes &&
 	    !qos_has_flag(part->qos, "PartitionMinNodes"))
 		refuse(findings, "partition-limit", size,
@@ -276,17 +281,27 @@ measured(
 
 /* What is over a limit on the dearest nodes only may still run on others. */
 static void
-check_tres_rule(const struct job_part *part, const struct tres *cheapest,
-    const struct holders *holders, const struct tres_rule *rule, struct findings *findings)
+check_tres_rule(const struct job_part *part, const struct holders *holders,
+    const struct tres_rule *rule, struct findings *findings)
 {
+	/* sbatch judges the request, which can be more than the job would get. */
+	const bool refuses_at_once = qos_has_flag(part->qos, "DenyOnLimit") ||
+	    qos_has_flag(part->partition_qos, "DenyOnLimit");
+
 	FOR_EACH (const struct tres_item, item, &part->counted) {
 		const char *title = NULL;
 		const double limit = tres_limit(holders, rule, item->name, &title);
-		const double usual = measured(part, &part->counted, item->name, rule->measure);
+		const double asked = refuses_at_once
+		    ? measured(part, &part->requested, item->name, rule->measure)
+		    : 0;
+		const double usual =
+		    fmax(asked, measured(part, &part->counted, item->name, rule->measure));
 
 		if (usual <= limit)
 			continue;
-		const bool certain = measured(part, cheapest, item->name, rule->measure) > limit;
+		const bool certain =
+		    fmax(asked, measured(part, &part->counted_least, item->name, rule->measure)) >
+		    limit;
 		const bool timed = rule->measure == OVER_TIME;
 		const struct setting *cause = timed ? BLAME(part->component, FIELD_TIME)
 						    : cause_of_tres(part->component, item->name);
@@ -310,7 +325,8 @@ check_least_tres(
 	FOR_EACH (const struct holder, holder, holders) {
 		FOR_EACH (const struct tres_item, least, &holder->limits->least_per_job) {
 			if (!strings_have(&checked, least->name) &&
-			    tres_count(&part->requested, least->name) < least->count)
+			    fmax(tres_count(&part->requested, least->name),
+				tres_count(&part->counted, least->name)) < least->count)
 				refuse(findings, "accounting-limit",
 				    BLAME(part->component, FIELD_QOS, FIELD_PARTITION),
 				    "%s takes only jobs that ask for at least %s=%s "
@@ -331,7 +347,8 @@ limits_check_accounting(const struct cluster *cluster, const struct job_part *pa
 	int64_t limit = number_limit(&holders, offsetof(struct limits, max_minutes), &title);
 
 	if (part->minutes > limit)
-		refuse_time(part, "accounting-limit", title, limit, " (MaxWall)", findings);
+		refuse_time(
+		    part, "accounting-limit", title, limit, " (MaxWall or GrpWall)", findings);
 	if (array_tasks >
 	    (limit = number_limit(&holders, offsetof(struct limits, max_submitted_jobs), &title)))
 		refuse(findings, "accounting-limit", BLAME(part->component, FIELD_ARRAY),
@@ -341,12 +358,11 @@ limits_check_accounting(const struct cluster *cluster, const struct job_part *pa
 	if (number_limit(&holders, offsetof(struct limits, max_running_jobs), &title) == 0)
 		refuse(findings, "accounting-limit",
 		    BLAME(part->component, FIELD_ACCOUNT, FIELD_QOS),
-		    "%s may run no job (MaxJobs is 0)", title);
+		    "%s may run no job (MaxJobs or GrpJobs is 0)", title);
 	if (!part->placed || holders.count == 0)
 		return;
-	const struct tres cheapest = counted_tres(part->partition, &part->cheapest);
 
 	for (size_t i = 0; i < COUNT_OF(tres_rules); i++)
-		check_tres_rule(part, &cheapest, &holders, &tres_rules[i], findings);
+		check_tres_rule(part, &holders, &tres_rules[i], findings);
 	check_least_tres(part, &holders, findings);
 }

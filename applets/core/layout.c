@@ -8,9 +8,8 @@
 #define TASK_SLOT (GRES_WANT_LIMIT + 1)
 /* Up to this many, GPUs are chosen one by one; other resources can be counted in millions. */
 #define FEW_DEVICES 64
-#define WHOLE_TASKS_VERSION 2302
-/* Before this, select/linear counts no GRES in what a job holds. */
-#define LINEAR_GRES_VERSION 2302
+/* Slurm 22.05 and 26.05 set CPUs aside in different ways; this is taken as where that changed. */
+#define NEWER_LAYOUT_VERSION 2302
 
 /* Nodes of one offer that each hold the same. */
 struct group {
@@ -154,7 +153,7 @@ splits_tasks(const struct demand *demand)
 	for (size_t i = 0; i < demand->want_count; i++)
 		if (demand->wants[i].per_task > 0)
 			return false;
-	return is_older_than(demand->cluster, WHOLE_TASKS_VERSION) &&
+	return is_older_than(demand->cluster, NEWER_LAYOUT_VERSION) &&
 	    !(demand->cluster->allocates_memory && demand->mem_per_cpu > 0);
 }
 
@@ -228,6 +227,30 @@ deal_tasks(const struct demand *demand, struct groups *groups, int64_t total)
 	fill(groups, TASK_SLOT, total);
 }
 
+/* Newer Slurm gives a node CPUs for all the GPUs that the job might have put there. */
+static void
+cover_gpus_on_each_node(const struct demand *demand, struct groups *groups, int64_t nodes)
+{
+	FOR_EACH (struct group, group, groups) {
+		int64_t gpus = gpus_on_node(demand, group);
+
+		for (size_t i = 0; i < demand->want_count; i++) {
+			const int64_t per_job = demand->wants[i].per_job,
+				      on_node = group->offer->gres[i];
+
+			if (is_gpu(&demand->wants[i]) &&
+			    saturating_multiply(nodes - 1, on_node) < per_job)
+				gpus = most_of(
+				    gpus, least_of(on_node, per_job - (demand->min_nodes - 1)));
+		}
+		const int64_t cpus =
+		    least_of(group->offer->cpus, saturating_multiply(demand->cpus_per_gpu, gpus));
+
+		group->each[CPU_SLOT] = most_of(group->each[CPU_SLOT], cpus);
+		group->each[TASK_SLOT] = most_of(1, demand->cpus_per_task == 1 ? cpus : 1);
+	}
+}
+
 static void
 spread_tasks(
     const struct demand *demand, struct groups *groups, int64_t nodes, enum leaning leaning)
@@ -240,6 +263,8 @@ spread_tasks(
 	set_cpus_aside(demand, groups, nodes, leaning);
 	if (demand->overcommit)
 		return;
+	if (leaning == LEAN_USUAL && !is_older_than(demand->cluster, NEWER_LAYOUT_VERSION))
+		cover_gpus_on_each_node(demand, groups, nodes);
 	FOR_EACH (struct group, group, groups)
 		group->limit = least_of(group->each[CPU_SLOT] / size,
 		    demand->tasks_per_node > 0 ? demand->tasks_per_node : UNLIMITED);
@@ -340,8 +365,8 @@ add_all_gres(const struct demand *demand, const struct node_kind *kind, struct t
 {
 	const bool wants_shares = is_wanted(demand, "shard") || is_wanted(demand, "mps");
 
-	if (demand->cluster->grain == GRAIN_NODE &&
-	    is_older_than(demand->cluster, LINEAR_GRES_VERSION))
+	/* select/linear counts no GRES in what a job holds. */
+	if (demand->cluster->grain == GRAIN_NODE)
 		return;
 
 	FOR_EACH (const struct gres, gres, &kind->gres)

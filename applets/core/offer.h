@@ -7,6 +7,7 @@
 struct offer {
 	const struct node_kind *kind;
 	int64_t available; /* nodes */
+	int64_t working;   /* of those, at most so many are not down */
 	int64_t required;  /* of those, the ones that --nodelist names */
 
 	/* On one node */

@@ -9,7 +9,7 @@
  */
 #define OPEN_TIME_MINUTES INT64_C(4294967294)
 
-enum duration_judged { AS_PRICED, AT_TIME_MIN, AS_SLURM_CHECKS };
+enum judged { AS_PRICED, AT_TIME_MIN, AT_OPEN_TIME, ON_CHEAPEST_NODES };
 
 struct check {
 	const struct accounts *accounts;
@@ -27,26 +27,25 @@ has_funds(const struct cluster *cluster, const struct estimate *estimate)
 }
 
 static int64_t
-minutes_judged(const struct job_part *part, enum duration_judged duration)
+minutes_judged(const struct job_part *part, enum judged how)
 {
-	if (duration == AS_SLURM_CHECKS && part->has_open_time)
+	if (how == AT_OPEN_TIME && part->has_open_time)
 		return OPEN_TIME_MINUTES;
-	return duration == AT_TIME_MIN ? number_or(part->component, FIELD_TIME_MIN, part->minutes)
-				       : part->minutes;
+	return how == AT_TIME_MIN ? number_or(part->component, FIELD_TIME_MIN, part->minutes)
+				  : part->minutes;
 }
 
 static struct verdict
-judge(
-    const struct accounts *accounts, const struct estimate *estimate, enum duration_judged duration)
+judge(const struct accounts *accounts, const struct estimate *estimate, enum judged how)
 {
 	struct claims claims = { 0 };
 
 	FOR_EACH (const struct job_part, part, estimate)
 		*PUSH(&claims) = (struct claim){
 			.payer = { part->association, part->qos, part->partition_qos },
-			.counted = part->counted,
+			.counted = how == ON_CHEAPEST_NODES ? part->counted_least : part->counted,
 			.requested = part->requested,
-			.minutes = minutes_judged(part, duration),
+			.minutes = minutes_judged(part, how),
 		};
 	return budget_check(accounts, &claims);
 }
@@ -145,6 +144,9 @@ report_held(const struct check *check)
 	if (judge(check->accounts, check->estimate, AT_TIME_MIN).outcome < OUTCOME_HELD)
 		warn(check, "funds-time-min", "the job could start only through its --time-min",
 		    longest);
+	else if (judge(check->accounts, check->estimate, ON_CHEAPEST_NODES).outcome < OUTCOME_HELD)
+		warn(check, "funds-placement",
+		    "the job could start only on cheaper nodes than it is priced for", longest);
 	else if (unknown_qos_may_pay(check))
 		warn(check, "funds-unknown",
 		    "unless its default QOS pays, Slurm would hold the job", longest);
@@ -221,7 +223,7 @@ check_funds(const struct cluster *cluster, const struct units *units,
 		findings_add(findings, LEVEL_WARNING, "funds-unknown", NOWHERE,
 		    "the balance cannot be read (%s)", accounts->usage_error);
 	if (check.verdict.outcome < OUTCOME_HELD &&
-	    judge(accounts, estimate, AS_SLURM_CHECKS).outcome >= OUTCOME_HELD)
+	    judge(accounts, estimate, AT_OPEN_TIME).outcome >= OUTCOME_HELD)
 		findings_add(findings, LEVEL_ERROR, "funds-short", NOWHERE,
 		    "Slurm would hold the job: with no --time and no default, it checks the budget "
 		    "as if the job ran for ever; set --time");

@@ -171,8 +171,12 @@ read_funds(
 static struct limits
 read_limits(struct assoc_mgr_reader *reader, const struct record *record)
 {
+	const int64_t wall = read_count_limit(record, "MaxWallPJ"),
+		      group_wall = read_count_limit(record, "GrpWall");
+
 	return (struct limits){
-		.max_minutes = read_count_limit(record, "MaxWallPJ"),
+		.max_minutes =
+		    wall == UNSET || (group_wall != UNSET && group_wall < wall) ? group_wall : wall,
 		.max_running_jobs = read_count_limit(record, "GrpJobs"),
 		.max_submitted_jobs = read_count_limit(record, "GrpSubmitJobs"),
 		.per_job = read_tres_limits(reader, record, "MaxTRESPJ"),

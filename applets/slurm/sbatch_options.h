@@ -25,6 +25,7 @@ enum option_form {
 	FORM_HOSTS,
 	FORM_HOST_FILE,
 	FORM_MAIL_TYPE,
+	FORM_NO_VARIABLE,
 };
 
 struct sbatch_option {

@@ -35,7 +35,7 @@ skip_blanks(struct scanner *scanner, const char *text)
 	return text;
 }
 
-/* Quotes group, a backslash protects even inside them, and a bare # ends the line. */
+/* Quotes group, a backslash protects anything but a bare blank, and a bare # ends the line. */
 static void
 split_words(struct scanner *scanner, const char *text, struct words *words)
 {
@@ -49,7 +49,8 @@ split_words(struct scanner *scanner, const char *text, struct words *words)
 			 (strchr(BLANKS "#", *text) == NULL &&
 			     text_after(text, NO_BREAK_SPACE) == NULL));
 		     text++) {
-			if (*text == '\\' && text[1] != '\0')
+			if (*text == '\\' && text[1] != '\0' &&
+			    (quote != '\0' || strchr(BLANKS, text[1]) == NULL))
 				strbuf_add_char(&word, *++text);
 			else if (*text == quote)
 				quote = '\0';

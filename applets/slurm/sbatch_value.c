@@ -94,8 +94,8 @@ read_exclusive(struct setting *setting, const char *value)
 }
 
 static const char *
-read_value(
-    struct component *component, enum option_form form, const char *value, struct setting *setting)
+read_value(struct component *component, const struct sbatch_option *option, const char *value,
+    struct setting *setting)
 {
 	static const char hints[] = "compute_bound,memory_bound,multithread,nomultithread";
 	static const char mail_types[] =
@@ -103,7 +103,7 @@ read_value(
 	    "TIME_LIMIT,TIME_LIMIT_90,TIME_LIMIT_80,TIME_LIMIT_50";
 	const char *text = setting->text;
 
-	switch (form) {
+	switch (option->form) {
 	case FORM_COUNT:
 		return expecting(parse_count(text, 1, &setting->number), "a whole number above 0");
 	case FORM_COUNT_OR_ZERO:
@@ -129,12 +129,16 @@ read_value(
 	case FORM_MAIL_TYPE:
 		return expecting(count_among(text, mail_types) > 0,
 		    "NONE, ALL, or a list such as BEGIN,END,FAIL");
+	case FORM_NO_VARIABLE:
+		return strpbrk(text, "$`<") != NULL ? "Slurm cannot read it" : NULL;
 	case FORM_HOSTS:
 		return strchr(text, '/') != NULL ? read_host_file(setting) : NULL;
 	case FORM_HOST_FILE:
 		return read_host_file(setting);
-	case FORM_IGNORED:
 	case FORM_TEXT:
+		return *text == '\0' && option->field == FIELD_PARTITION ? "it names no partition"
+									 : NULL;
+	case FORM_IGNORED:
 	case FORM_SHARED:
 		break;
 	}
@@ -148,11 +152,12 @@ sbatch_store(struct component *component, const struct sbatch_option *option, co
 	struct setting setting = { .place = origin->place,
 		.variable = origin->variable,
 		.text = value != NULL ? value : "" };
-	const bool bears_on_price = option->form != FORM_IGNORED && option->form != FORM_MAIL_TYPE;
+	const bool bears_on_price = option->form != FORM_IGNORED &&
+	    option->form != FORM_MAIL_TYPE && option->form != FORM_NO_VARIABLE;
 
 	setting.spelling =
 	    text_format("--%s%s%s", option->name, value != NULL ? "=" : "", setting.text);
-	const char *error = read_value(component, option->form, value, &setting);
+	const char *error = read_value(component, option, value, &setting);
 
 	if (error != NULL) {
 		refuse(findings, "bad-value", &setting, "%s: %s%s", setting.spelling, error,

@@ -125,6 +125,14 @@ read_hardware(const struct record *record)
 	return node;
 }
 
+/* A node that is powered down starts on demand. */
+static bool
+is_out_of_service(const char *state)
+{
+	return text_after(state, "DOWN") != NULL || strstr(state, "DRAIN") != NULL ||
+	    strstr(state, "FAIL") != NULL;
+}
+
 const struct node_kind *
 scontrol_add_node(struct cluster_reader *reader, const struct record *record)
 {
@@ -159,6 +167,7 @@ scontrol_add_node(struct cluster_reader *reader, const struct record *record)
 	}
 	strbuf_release(&likeness);
 	kind->count++;
+	kind->out_of_service += is_out_of_service(text_or_empty(record, "State"));
 	strings_add(&kind->hosts, name);
 	return kind;
 }

@@ -3,6 +3,7 @@
 #include "core/size.h"
 #include "slurm/record.h"
 #include "slurm/waiting_job.h"
+#include "util/number.h"
 
 static const struct {
 	const char *key, *option;
@@ -18,13 +19,13 @@ static const struct {
 	{ "ReqNodeList", "nodelist", NULL },
 	{ "ExcNodeList", "exclude", NULL },
 	{ "Licenses", "licenses", NULL },
-	{ "NumTasks", "ntasks", NULL },
+
 	{ "CPUs/Task", "cpus-per-task", "1" },
 	{ "MinCPUsNode", "mincpus", "1" },
 	{ "Socks/Node", "sockets-per-node", "*" },
 	{ "MinTmpDiskNode", "tmp", "0" },
 	{ "TresPerNode", "gres", NULL },
-	{ "TresPerTask", "tres-per-task", NULL },
+
 	{ "NtasksPerTRES", "ntasks-per-gpu", "0" },
 };
 
@@ -52,7 +53,9 @@ gpu_part(const char *value)
 {
 	const char *gpu = value != NULL ? strstr(value, "gpu") : NULL;
 
-	return gpu == NULL ? NULL : gpu[3] == '\0' ? "1" : gpu + 4;
+	return gpu == NULL                    ? NULL
+	    : gpu[3] == '\0' || gpu[3] == ',' ? "1"
+					      : text_copy_bytes(gpu + 4, strcspn(gpu + 4, ","));
 }
 
 /* A default for each GPU is shown like a request, but without "gres" before it. */
@@ -89,18 +92,29 @@ add_memory(struct waiting_job *job, const struct record *record)
 }
 
 static void
-add_nodes(struct waiting_job *job, const struct record *record)
+add_shape(struct waiting_job *job, const struct record *record)
 {
-	const char *nodes = record_text(record, "NumNodes"),
-		   *exclusive = record_text(record, "Exclusive");
+	const struct strings nodes = text_split(record_text(record, "NumNodes"), "-");
+	const char *exclusive = record_text(record, "Exclusive"),
+		   *tasks = record_text(record, "NumTasks");
+	const char *gpus_per_task = gpu_part(record_text(record, "TresPerTask"));
+	const char *cpus = record_text(record, "NumCPUs");
+	int64_t cpu_count;
 
 	/* A lone number is Slurm's own guess; what was asked for is shown as a range. */
-	if (nodes != NULL && strchr(nodes, '-') != NULL)
-		add_option(job, "nodes", nodes);
+	if (nodes.count == 2)
+		add_option(job, "nodes", record_text(record, "NumNodes"));
 	/* Newer Slurm shows a node for each task as the most, though the job did not ask for it. */
-	if (nodes != NULL && record_text(record, "NumTasks") != NULL &&
-	    text_ends_with(nodes, text_format("-%s", record_text(record, "NumTasks"))))
+	if (nodes.count == 2 && text_equal(nodes.items[1], tasks))
 		strings_add(&job->options, "--use-min-nodes");
+	/* A job that names no tasks is shown with one for each of its fewest nodes. */
+	if (nodes.count < 2 || !text_equal(nodes.items[0], tasks) || gpus_per_task != NULL)
+		add_option(
+		    job, "ntasks", text_equal(tasks, "1") && gpus_per_task == NULL ? NULL : tasks);
+	add_option(job, "gpus-per-task", gpus_per_task);
+	if (cpus != NULL && number_scan(&cpus, INT32_MAX, &cpu_count) &&
+	    cpu_count < record_number(record, "NumTasks", 0))
+		strings_add(&job->options, "--overcommit");
 	if (exclusive != NULL ? text_list_has("NODE,TOPO", exclusive)
 			      : text_equal(record_text(record, "OverSubscribe"), "NO"))
 		strings_add(&job->options, "--exclusive");
@@ -147,7 +161,7 @@ take_record(const struct record *record, void *context)
 	if (text_equal(record_text(record, "CPUs/Task"), "1"))
 		add_option(job, "cpus-per-gpu", asked_per_gpu(record, "CpusPerTres"));
 	add_memory(job, record);
-	add_nodes(job, record);
+	add_shape(job, record);
 }
 
 const char *

@@ -74,6 +74,7 @@ gives() {
 	script job.sh '#SBATCH -t 5 --json'
 	run -0 --separate-stderr estimate --expl job.sh
 	same "$output" "Estimated job cost: 500.0000 slurm-billing-units"
+	contains "$stderr" "--explain counts only when it is written in full"
 	gives 0 .minutes 7 -J --explain -t 7
 }
 
@@ -102,6 +103,7 @@ Total estimated cost: 2500.0000 slurm-billing-units"
 @test "salloc and srun lines are priced, with their own options and variables" {
 	gives 0 '[.cpus, .minutes]' '[4,60]' srun -n 4 -t 60 -l --pty bash -c 'x'
 	SALLOC_PARTITION=basic SBATCH_PARTITION=himem gives 0 .partition '"basic"' salloc -t 5 --no-shell
+	SLURM_NTASKS=8 gives 0 .cpus 8 srun -t 5 ./a
 	gives 0 '[.cpus, (.components | length)]' '[5,2]' srun -t 5 -n 2 ./a -x : -n 3 ./b
 }
 
@@ -169,6 +171,9 @@ Total estimated cost: 2500.0000 slurm-billing-units"
 		-A open -q premium|account open may not use QOS premium
 		-L matlab|there is no licence 'matlab'
 		-C 'a&(b'|--constraint=a&(b: its brackets do not match
+		-d afterok:$JOB|--dependency=afterok:$JOB: Slurm cannot read it; sbatch expands no variable
+		-J a\ b|'b' is no option
+		-p gpu --gres=gpu:a100:1 -G 1|--gpus=1 and --gres=gpu:a100:1 must both name a type
 		-J it's|a ' is never closed
 	CASES
 }
@@ -229,6 +234,15 @@ Total estimated cost: 2500.0000 slurm-billing-units"
 	json_is '[.cost, .minutes, .billing]' '[null,null,1]'
 }
 
+@test "in a list of partitions, the first one's default time counts if it has one" {
+	printf '%s\n' '[nodes n]' count=1 cpus=4 memory=4G '[partition a]' nodes=n max_time=600 \
+		'[partition b]' nodes=n default_time=7 weights=cpu=100 '[partition c]' nodes=n default_time=9 >site.ini
+	run -0 --separate-stderr job_estimate --site site.ini --json -p a,b </dev/null
+	json_is '[.cost_min, .cost]' '[600,700]'
+	run -0 --separate-stderr job_estimate --site site.ini --json -p c,b </dev/null
+	json_is '[.cost_min, .cost]' '[9,900]'
+}
+
 @test "--explain tells where each value came from and which term set the price" {
 	script job.sh '#SBATCH --mem=32G'
 	SBATCH_QOS=premium run -0 --separate-stderr estimate --explain -t 10 job.sh
@@ -246,6 +260,10 @@ Total estimated cost: 2500.0000 slurm-billing-units"
 	gives 0 '[.cost, .advice]' '[4000,[]]' -c 4 --mem=32G -t 10
 	gives 0 .advice '[]' -c 4 --mem=64G -t 10 --no-advice
 	gives 0 .advice '[]' -c 4 --mem=64G -t 10 -q scavenger
+	gives 0 .cpus 2 -p himem --mem=30G -t 10
+	contains "$stderr" "--mem=20G would halve it"
+	gives 0 .billing 2000 -p gpu --gres=gpu:1g.5gb:1 -c 20 -t 10
+	contains "$stderr" "the CPUs set the price, not the GPUs; --cpus-per-task=8 would cut it by 57%"
 	gives 0 .cpus 24 -p basic --exclusive -t 10
 	contains "$stderr" "you pay for 24 cores and ask for 1; leaving out --exclusive"
 }

@@ -38,8 +38,9 @@ verdicts() { same "$(tail -n +2 answers.tsv | cut -f 2 | xargs)" "$1"; }
 	agree '-p basic -L matlab:2' '-p basic -L matlab:5' '-p basic -L matlub' '-p basic -N 2 --gres=scratch:30' \
 		'-p basic --exclusive' '-p standard --exclusive -C [icelake*1&cascadelake*2]' '-p standard --exclusive -w sc[2-3]' \
 		'-p standard -N 3 -C [icelake|cascadelake]' '-p secret -c 3' '-p club -t 5' '-p club -A astro -t 5' '-p Basic' \
-		'-p club -A astro'
-	verdicts "runs rejected rejected runs runs runs runs rejected runs never runs rejected never"
+		'-p club -A astro' '-p basic -S 2' '-p basic -L MATLAB' '-p standard -w sc[1-2] -n 1' \
+		'-p club -A astro -q short'
+	verdicts "runs rejected rejected runs runs runs runs rejected runs never runs rejected never runs rejected runs runs"
 }
 
 @test "limits of a QOS and of an association" {

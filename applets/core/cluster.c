@@ -172,7 +172,7 @@ partition_refusal(const struct cluster *cluster, const struct partition *partiti
 
 	if (partition->state != NULL)
 		return text_format(
-		    "partition %s is %s", partition->name, text_lower(partition->state));
+		    "partition %s is in state %s", partition->name, partition->state);
 	if (partition->root_only && !cluster->user_is_root)
 		return text_format("partition %s takes jobs from root only", partition->name);
 	if (!is_in_groups(cluster, &partition->groups.allowed))

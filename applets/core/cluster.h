@@ -68,6 +68,7 @@ struct cluster {
 
 	enum grain grain;
 	bool allocates_memory, one_task_per_core;
+	bool allows_core_spec; /* else --core-spec and --thread-spec are ignored */
 	enum combine combine;
 	enum enforcement partition_limits; /* whether sbatch refuses a job that is over them */
 	struct job_defaults defaults;

@@ -32,8 +32,9 @@ read_counts(struct demand *demand)
 	demand->grain =
 	    partition->grain != GRAIN_INHERIT ? partition->grain : demand->cluster->grain;
 	demand->exclusive = number_or(component, FIELD_EXCLUSIVE, 0) != 0 || partition->exclusive ||
-	    demand->grain == GRAIN_NODE || number_or(component, FIELD_CORE_SPEC, 0) > 0 ||
-	    number_or(component, FIELD_THREAD_SPEC, 0) > 0;
+	    demand->grain == GRAIN_NODE ||
+	    (demand->cluster->allows_core_spec &&
+		BLAME(component, FIELD_CORE_SPEC, FIELD_THREAD_SPEC)->number > 0);
 	if (demand->exclusive && number_or(component, FIELD_EXCLUSIVE, 0) == 0)
 		assume(&demand->assumptions, "nodes", "whole",
 		    partition->exclusive || demand->grain == GRAIN_NODE

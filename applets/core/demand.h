@@ -79,6 +79,13 @@ is_older_than(const struct cluster *cluster, int version)
 	return cluster->version > 0 && cluster->version < version;
 }
 
+/* Shards and MPS are shares of a GPU. */
+static inline bool
+is_gpu_share(const char *gres)
+{
+	return text_list_has("shard,mps", gres);
+}
+
 bool demand_has_gpus(const struct demand *);
 
 #endif

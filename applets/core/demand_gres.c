@@ -134,7 +134,8 @@ add_default_gres(struct demand *demand, struct findings *findings)
 	static const struct setting by_default = { .spelling = "the partition's default GPU" };
 	const struct gres_list *defaults = &demand->partition->default_gres;
 
-	if (demand_has_gpus(demand) || defaults->count == 0)
+	if (demand_has_gpus(demand) || defaults->count == 0 ||
+	    (demand->want_count > 0 && is_gpu_share(demand->wants[0].name)))
 		return;
 	FOR_EACH (const struct gres, gres, defaults)
 		add_want(demand, gres, PER_NODE, &by_default, findings);
@@ -269,7 +270,10 @@ demand_resolve_gres(struct demand *demand, struct findings *findings)
 	check_whole_node_options(demand, findings);
 	add_default_gres(demand, findings);
 	for (size_t i = 0; i < demand->want_count; i++) {
-		const char *conflict = reconcile(demand, &demand->wants[i]);
+		const char *conflict =
+		    is_gpu_share(demand->wants[i].name) && demand_has_gpus(demand)
+		    ? "a job takes whole GPUs or shares of them, not both"
+		    : reconcile(demand, &demand->wants[i]);
 
 		if (conflict != NULL)
 			return refuse(findings, "options-conflict", demand->wants[i].cause,

@@ -17,7 +17,7 @@ check_supply(const struct demand *demand, const char *name, double count, struct
 		return;
 	FOR_EACH (const struct tres_item, license, &demand->cluster->licenses)
 		strings_add(&names, license->name);
-	if (supply == NULL)
+	if (supply == NULL || (demand->cluster->live && !text_equal(supply->name, name)))
 		refuse(findings, "no-such-license", cause, "there is no licence '%s'%s", name,
 		    text_suggestion(name, &names));
 	else if (count > supply->count)

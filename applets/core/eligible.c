@@ -104,7 +104,7 @@ read_reservation(const struct cluster *cluster, const struct setting *cause,
 		    "there is no reservation '%s' for you%s", cause->text,
 		    text_suggestion(cause->text, &names));
 	/* The user's groups may not have been read. */
-	if (filter->reservation->groups.allowed.count == 0 && !cluster->user_is_root &&
+	if (filter->reservation->groups.allowed.count == 0 &&
 	    reservation_access(cluster, filter->reservation).refusal != NULL)
 		refuse(findings, "no-such-reservation", cause,
 		    "reservation %s is not for you or your accounts", cause->text);

@@ -27,24 +27,28 @@ struct attempts {
 	VECTOR(struct attempt);
 };
 
-/* The default time of a list of partitions is that of its first. */
+/* A list of partitions takes the default time of its first, if that has one. */
 static void
 settle_time(const struct cluster *cluster, const struct partition *first, struct job_part *part,
     int64_t nodes)
 {
 	const struct component *component = part->component;
-	const int64_t longest = limits_longest_time(cluster, part, nodes);
+	const struct partition *giver = first->default_minutes != UNSET ? first : part->partition;
+	const int64_t longest = limits_partition_time(part, nodes),
+		      wall = limits_wall_time(cluster, part);
 
-	part->minutes = number_or(component, FIELD_TIME, first->default_minutes);
-	part->has_open_time =
-	    part->minutes == UNSET && limits_accounting_time(cluster, part) == UNLIMITED;
+	part->minutes = number_or(component, FIELD_TIME, giver->default_minutes);
+	part->has_open_time = part->minutes == UNSET && wall == UNLIMITED;
 	if (part->minutes == UNSET)
-		part->minutes = longest;
+		part->minutes = wall != UNLIMITED && cluster->version > 0
+		    ? wall
+		    : least_of(wall, least_of(longest, giver->max_minutes));
 	if (!is_given(component, FIELD_TIME))
 		assume(&part->assumptions, "time", duration_format_minutes(part->minutes),
-		    first->default_minutes != UNSET ? "the partition's default"
-						    : "the longest allowed");
-	if (part->minutes > longest && part->minutes <= limits_accounting_time(cluster, part) &&
+		    giver->default_minutes != UNSET
+			? text_format("the default of partition %s", giver->name)
+			: "the longest allowed");
+	if (part->minutes > longest && part->minutes <= wall &&
 	    number_or(component, FIELD_TIME_MIN, UNLIMITED) <= longest) {
 		part->minutes = longest;
 		assume(&part->assumptions, "time", duration_format_minutes(longest),
@@ -224,7 +228,8 @@ pass_on_findings(const struct cluster *cluster, const struct attempts *attempts,
 		FOR_EACH (const struct finding, finding, &attempt->findings) {
 			const bool fatal = !would_run(best) ||
 			    (cluster->partition_limits == ENFORCE_ALL &&
-				text_after(finding->id, "partition-") != NULL);
+				text_list_has(
+				    "partition-limit,partition-closed,too-few-nodes", finding->id));
 
 			if (attempt->part.partition != best->part.partition &&
 			    finding->level == LEVEL_ERROR)

@@ -117,8 +117,8 @@ time_for_size(const struct partition *partition, int64_t nodes)
 	return UNLIMITED;
 }
 
-static int64_t
-partition_time(const struct job_part *part, int64_t nodes)
+int64_t
+limits_partition_time(const struct job_part *part, int64_t nodes)
 {
 	if (qos_has_flag(part->qos, "PartitionTimeLimit"))
 		return UNLIMITED;
@@ -137,28 +137,11 @@ partition_nodes(const struct job_part *part)
 }
 
 int64_t
-limits_accounting_time(const struct cluster *cluster, const struct job_part *part)
+limits_wall_time(const struct cluster *cluster, const struct job_part *part)
 {
 	const struct holders holders = holders_of(cluster, part);
-	int64_t minutes = number_limit(&holders, offsetof(struct limits, max_minutes), NULL);
 
-	for (size_t i = 0; i < COUNT_OF(tres_rules); i++)
-		FOR_EACH (const struct tres_item, item, &part->requested)
-			if (tres_rules[i].measure == OVER_TIME && item->count > 0)
-				minutes = least_of(minutes,
-				    whole_or_unlimited(
-					tres_limit(&holders, &tres_rules[i], item->name, NULL) /
-					item->count));
-	return minutes;
-}
-
-int64_t
-limits_longest_time(const struct cluster *cluster, const struct job_part *part, int64_t nodes)
-{
-	const int64_t minutes = limits_accounting_time(cluster, part);
-
-	return least_of(minutes == UNLIMITED ? part->partition->max_minutes : minutes,
-	    partition_time(part, nodes));
+	return number_limit(&holders, offsetof(struct limits, max_minutes), NULL);
 }
 
 int64_t
@@ -223,7 +206,7 @@ limits_check_partition(
 	const struct setting *size = BLAME(part->component, FIELD_NODES, FIELD_TASKS, FIELD_GPUS);
 	const int64_t nodes = most_of(demand->min_nodes,
 	    least_of(allocation_nodes(&part->cheapest), allocation_nodes(&part->allocation)));
-	const int64_t longest = partition_time(part, nodes);
+	const int64_t longest = limits_partition_time(part, nodes);
 
 	if (nodes > partition_nodes(part))
 		refuse(findings, "partition-limit", size,

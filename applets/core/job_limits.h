@@ -4,10 +4,10 @@
 
 #include "core/estimate.h"
 
-/* The longest that a job of that many nodes may run, or UNLIMITED. */
-int64_t limits_longest_time(const struct cluster *, const struct job_part *, int64_t nodes);
-/* The same, by the QOS and association alone. */
-int64_t limits_accounting_time(const struct cluster *, const struct job_part *);
+/* The longest that the partition lets a job of that many nodes run, or UNLIMITED. */
+int64_t limits_partition_time(const struct job_part *, int64_t nodes);
+/* The longest that the QOS and association do. */
+int64_t limits_wall_time(const struct cluster *, const struct job_part *);
 int64_t limits_most_nodes(const struct cluster *, const struct job_part *);
 /* How many such jobs may run at once, or UNLIMITED. */
 int64_t limits_jobs_at_once(const struct cluster *, const struct job_part *);

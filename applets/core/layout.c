@@ -359,7 +359,7 @@ is_wanted(const struct demand *demand, const char *name)
 	return false;
 }
 
-/* Shards and MPS are shares of the GPUs, so a whole node brings one or the other. */
+/* A whole node brings its GPUs or its shares of them, not both. */
 static void
 add_all_gres(const struct demand *demand, const struct node_kind *kind, struct tres *each)
 {
@@ -370,9 +370,8 @@ add_all_gres(const struct demand *demand, const struct node_kind *kind, struct t
 		return;
 
 	FOR_EACH (const struct gres, gres, &kind->gres)
-		if (text_list_has("shard,mps", gres->name)
-			? is_wanted(demand, gres->name)
-			: !(wants_shares && text_same(gres->name, "gpu")))
+		if (is_gpu_share(gres->name) ? is_wanted(demand, gres->name)
+					     : !(wants_shares && text_same(gres->name, "gpu")))
 			add_gres(each, gres, gres->count);
 }
 

@@ -4,6 +4,9 @@
 #include "core/size.h"
 #include "util/number.h"
 
+/* The first version that can give one job shares of more than one GPU on a node. */
+#define SHARES_OF_SEVERAL_GPUS_VERSION 2311
+
 static const struct shortfall fits = { .lack = LACK_NOTHING };
 
 static int64_t
@@ -126,6 +129,10 @@ measure_gres(const struct demand *demand, struct offer *offer)
 		const struct gres_want *want = &demand->wants[i];
 
 		offer->gres[i] = gres_count(&offer->kind->gres, want->name, want->type);
+		if (is_gpu_share(want->name) &&
+		    is_older_than(demand->cluster, SHARES_OF_SEVERAL_GPUS_VERSION))
+			offer->gres[i] = divide_up(offer->gres[i],
+			    most_of(1, gres_count(&offer->kind->gres, "gpu", want->type)));
 		if (offer->gres[i] < want_on_each_node(demand, want))
 			return (struct shortfall){ LACK_GRES, want->cause,
 				want->type != NULL ? text_format("%s:%s", want->name, want->type)

@@ -18,9 +18,11 @@ struct adviser {
 	double cost;
 };
 
-struct memory_option {
+/* An option whose amount can be turned down. */
+struct dial {
 	const char *name;
-	int64_t mb;
+	int64_t amount, step;
+	bool is_memory;
 	struct place place;
 };
 
@@ -68,61 +70,70 @@ describe_saving(const struct adviser *adviser, const struct estimate *estimate)
 	    units_describe(&adviser->session->config.units, charge->pool, charge->amount));
 }
 
-static struct memory_option
-memory_option_of(const struct job_part *part)
+static struct dial
+memory_dial(const struct job_part *part)
 {
-	const struct setting *settings = part->component->settings;
+	const struct setting *given =
+	    BLAME(part->component, FIELD_MEM_PER_CPU, FIELD_MEM_PER_GPU, FIELD_MEM);
+	struct dial dial = { "mem",
+		llround(tres_count(&part->counted, "mem") / tres_count(&part->counted, "node")), 0,
+		true, given->place };
 
-	if (settings[FIELD_MEM_PER_CPU].number > 0)
-		return (struct memory_option){ "mem-per-cpu", settings[FIELD_MEM_PER_CPU].number,
-			settings[FIELD_MEM_PER_CPU].place };
-	if (settings[FIELD_MEM_PER_GPU].number > 0)
-		return (struct memory_option){ "mem-per-gpu", settings[FIELD_MEM_PER_GPU].number,
-			settings[FIELD_MEM_PER_GPU].place };
-	return (struct memory_option){ "mem",
-		llround(tres_count(&part->counted, "mem") / tres_count(&part->counted, "node")),
-		settings[FIELD_MEM].place };
+	if (given->number > 0 && !is_given(part->component, FIELD_MEM)) {
+		dial.name =
+		    is_given(part->component, FIELD_MEM_PER_CPU) ? "mem-per-cpu" : "mem-per-gpu";
+		dial.amount = given->number;
+	}
+	dial.step = dial.amount > 8 * LARGE_STEP_MB ? LARGE_STEP_MB : SMALL_STEP_MB;
+	return dial;
 }
 
 static const char *
-spell_memory(const struct memory_option *option, int64_t mb)
+spell(const struct dial *dial, int64_t amount)
 {
-	return text_format("--%s=%s", option->name, size_format_mb(mb));
+	return text_format("--%s=%s", dial->name,
+	    dial->is_memory ? size_format_mb(amount) : real_format((double)amount));
 }
 
-/* The most memory that costs no more than the least does, or 0 where every step of it costs. */
+/* The most that costs no more than the least does; half, where every step costs; 0 if none saves.
+ */
 static int64_t
-most_free_memory(
-    const struct adviser *adviser, const struct memory_option *option, double least_cost)
+best_amount(const struct adviser *adviser, const struct dial *dial)
 {
-	const int64_t step = option->mb > 8 * LARGE_STEP_MB ? LARGE_STEP_MB : SMALL_STEP_MB;
-	int64_t free_steps = 0, dear_steps = divide_up(option->mb, step);
+	const struct estimate least = estimate_with_option(adviser, spell(dial, 1));
+	int64_t free_steps = 0, dear_steps = divide_up(dial->amount, dial->step);
 
+	if (!saves(adviser, &least))
+		return 0;
 	while (dear_steps - free_steps > 1) {
 		const int64_t middle = (free_steps + dear_steps) / 2;
 		const struct estimate estimate =
-		    estimate_with_option(adviser, spell_memory(option, middle * step));
+		    estimate_with_option(adviser, spell(dial, middle * dial->step));
 
-		*(cost_of(&estimate) <= least_cost ? &free_steps : &dear_steps) = middle;
+		*(cost_of(&estimate) <= cost_of(&least) ? &free_steps : &dear_steps) = middle;
 	}
-	return free_steps * step;
+	return free_steps > 0 ? free_steps * dial->step : divide_up(dial->amount, 2);
+}
+
+static bool
+sets_price(const struct adviser *adviser, const char *tres)
+{
+	const struct price_term *largest = NULL;
+
+	FOR_EACH (const struct price_term, term, &adviser->part->price.items[0].terms)
+		if (largest == NULL || term->value > largest->value)
+			largest = term;
+	return largest != NULL && text_equal(largest->tres, tres);
 }
 
 static bool
 memory_may_set_price(const struct adviser *adviser)
 {
 	const struct partition *partition = adviser->part->partition;
-	const struct price_term *largest = NULL;
 
-	if (tres_count(&adviser->part->counted, "mem") == 0)
-		return false;
-	FOR_EACH (const struct price_term, term, &adviser->part->price.items[0].terms)
-		if (largest == NULL || term->value > largest->value)
-			largest = term;
-	return (largest != NULL && text_equal(largest->tres, "mem")) ||
-	    !isnan(partition->tariff.node_share) ||
-	    (partition_defaults(&adviser->session->cluster, partition).max_mem_per_cpu > 0 &&
-		!tariff_charges_for(&partition->tariff, "mem"));
+	return tres_count(&adviser->part->counted, "mem") > 0 &&
+	    (sets_price(adviser, "mem") || !isnan(partition->tariff.node_share) ||
+		partition_defaults(&adviser->session->cluster, partition).max_mem_per_cpu > 0);
 }
 
 /* "you pay for 4 cores and ask for 1", where cores are what the cheaper job pays for. */
@@ -142,25 +153,38 @@ core_equivalent(const struct adviser *adviser, const struct job_part *cheaper)
 }
 
 static void
-advise_on_memory(const struct adviser *adviser)
+advise_turning_down(const struct adviser *adviser, const struct dial *dial)
 {
-	if (!memory_may_set_price(adviser))
-		return;
-	const struct memory_option option = memory_option_of(adviser->part);
-	const struct estimate least = estimate_with_option(adviser, spell_memory(&option, 1));
+	const int64_t amount = best_amount(adviser, dial);
 
-	if (!saves(adviser, &least))
+	if (amount == 0)
 		return;
-	int64_t mb = most_free_memory(adviser, &option, cost_of(&least));
-
-	if (mb == 0)
-		mb = divide_up(option.mb, 2);
-	const struct estimate cheaper = estimate_with_option(adviser, spell_memory(&option, mb));
+	const struct estimate cheaper = estimate_with_option(adviser, spell(dial, amount));
 
 	if (saves(adviser, &cheaper))
-		findings_add(&adviser->job->findings, LEVEL_ADVICE, "less-memory", option.place,
-		    "memory sets the price%s; %s %s", core_equivalent(adviser, &cheaper.items[0]),
-		    spell_memory(&option, mb), describe_saving(adviser, &cheaper));
+		findings_add(&adviser->job->findings, LEVEL_ADVICE,
+		    dial->is_memory ? "less-memory" : "fewer-cpus", dial->place, "%s%s; %s %s",
+		    dial->is_memory ? "memory sets the price"
+				    : "the CPUs set the price, not the GPUs",
+		    dial->is_memory ? core_equivalent(adviser, &cheaper.items[0]) : "",
+		    spell(dial, amount), describe_saving(adviser, &cheaper));
+}
+
+static void
+advise_on_amounts(const struct adviser *adviser)
+{
+	const struct job_part *part = adviser->part;
+	const struct setting *cpus = &part->component->settings[FIELD_CPUS_PER_TASK];
+
+	if (memory_may_set_price(adviser)) {
+		const struct dial memory = memory_dial(part);
+
+		advise_turning_down(adviser, &memory);
+	}
+	if (cpus->number > 1 && tres_count(&part->counted, "gres/gpu") > 0 &&
+	    part->partition->tariff.combine == COMBINE_MAX && sets_price(adviser, "cpu"))
+		advise_turning_down(adviser,
+		    &(struct dial){ "cpus-per-task", cpus->number, 1, false, cpus->place });
 }
 
 /* For an option that makes the job pay for CPUs that it leaves idle. */
@@ -220,7 +244,7 @@ job_advise(const struct session *session, struct job *job)
 
 	if (adviser.cost == 0 || !isfinite(adviser.cost))
 		return;
-	advise_on_memory(&adviser);
+	advise_on_amounts(&adviser);
 	advise_dropping(&adviser, FIELD_EXCLUSIVE, "cores");
 	advise_dropping(&adviser, FIELD_HINT, "threads");
 	advise_dropping(&adviser, FIELD_THREADS_PER_CORE, "threads");

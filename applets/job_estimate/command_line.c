@@ -16,6 +16,24 @@ take_submitter(struct submission *submission, const char *word)
 	return false;
 }
 
+/* To sbatch, --unit is an unknown option, and the nearest of its own would be no help. */
+static void
+warn_if_shortened(const struct command *command, enum submitter submitter, const char *word)
+{
+	const char *name = text_after(word, "--");
+	struct strings rivals;
+
+	if (name == NULL || *name == '\0')
+		return;
+	name = text_copy_bytes(name, strcspn(name, "="));
+	if (sbatch_option_by_name(submitter, name, &rivals) != NULL || rivals.count > 0)
+		return;
+	for (const struct option_spec *spec = command->options; spec->name != NULL; spec++)
+		if (text_after(spec->name, name) != NULL)
+			report(LEVEL_WARNING, "--%s counts only when it is written in full",
+			    spec->name);
+}
+
 /* Returns how many words the option has, or 0 if they begin with none. */
 static size_t
 take_option(const struct command *command, struct command_line *line, const char *const *words,
@@ -31,6 +49,7 @@ take_option(const struct command *command, struct command_line *line, const char
 
 	if (length > 0)
 		return length;
+	warn_if_shortened(command, line->submission.submitter, words[0]);
 	length = text_equal(words[0], ":")
 	    ? 1
 	    : sbatch_option_length(line->submission.submitter, words, count);

@@ -59,5 +59,6 @@ gpu_types_of(const struct allocation *allocation)
 	FOR_EACH (const struct tres_item, item, &total)
 		if (text_after(item->name, "gres/gpu:") != NULL)
 			strings_add(&types, text_after(item->name, "gres/gpu:"));
+	strings_sort(&types);
 	return strings_join(&types, "+");
 }

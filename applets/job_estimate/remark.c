@@ -17,7 +17,8 @@ remark_on_time(const struct units *units, const struct job_part *part, struct jo
 		    units_describe(units, charge->pool, charge->rate * charge->factor * 60));
 	else if (!is_given(part->component, FIELD_TIME))
 		findings_add(&job->findings, LEVEL_WARNING, "no-time-limit", script,
-		    "no time limit is given, so the job gets %s in partition %s; set --time",
+		    "no time limit is given, so the %s gets %s in partition %s; set --time",
+		    job->estimate.count > 1 ? "component" : "job",
 		    duration_format_minutes(part->minutes), part->partition->name);
 }
 

@@ -28,6 +28,15 @@ static void
 read_environment(struct option_reader *reader)
 {
 	static const char *const prefixes[] = { "SBATCH_", "SALLOC_", "SLURM_" };
+	static const struct {
+		const char *variable, *option;
+	} srun_only[] = {
+		{ "SLURM_NNODES", "nodes" },
+		{ "SLURM_NTASKS", "ntasks" },
+		{ "SLURM_NTASKS_PER_NODE", "ntasks-per-node" },
+		{ "SLURM_CPUS_PER_TASK", "cpus-per-task" },
+		{ "SRUN_CPUS_PER_TASK", "cpus-per-task" },
+	};
 
 	/* In a job, srun's variables tell of that job. */
 	if (reader->submitter == SUBMITTER_SRUN && getenv("SLURM_JOB_ID") != NULL)
@@ -40,6 +49,11 @@ read_environment(struct option_reader *reader)
 		if (option->field == FIELD_CLUSTERS || option->field == FIELD_HINT)
 			read_variable(reader, option, text_format("SLURM_%s", option->variable));
 	}
+	for (size_t i = 0; reader->submitter == SUBMITTER_SRUN && i < COUNT_OF(srun_only); i++)
+		read_variable(reader,
+		    sbatch_option_by_name(
+			SUBMITTER_SRUN, srun_only[i].option, &(struct strings){ 0 }),
+		    srun_only[i].variable);
 }
 
 /* A memory option drops those that the environment gave; two from one source are an error. */

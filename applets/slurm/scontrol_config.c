@@ -119,6 +119,8 @@ read_setting(struct cluster *cluster, const char *key, const char *value)
 		cluster->partition_limits = text_same(value, "NO") ? ENFORCE_NO
 		    : text_same(value, "ANY")                      ? ENFORCE_ANY
 								   : ENFORCE_ALL;
+	} else if (text_equal(key, "AllowSpecResourcesUsage")) {
+		cluster->allows_core_spec = text_list_has("yes,1", value);
 	} else if (text_equal(key, "JobDefaults")) {
 		scontrol_job_defaults(value, &cluster->defaults);
 	} else if (text_equal(key, "MaxArraySize")) {

@@ -41,6 +41,15 @@ gives() {
 	"$TESTS/cluster/check-estimates" "$SITES/26.05/answers.tsv" job_estimate
 }
 
+@test "nodes that Slurm does not show are not taken to be missing" {
+	fake sacctmgr 'exit 1'
+	fake scontrol "cd '$SITES/26.05'; for word; do [ -f \$word ] && exec grep -vE '^NodeName=(bc|sc4)' \$word; done; exit 1"
+	run -3 job_estimate -p basic -t 5
+	contains "$output" "shows none of the nodes of partition basic"
+	run -0 job_estimate -t 5
+	contains "$output" "shows only 3 of the 4 nodes"
+}
+
 @test "the command line beats the environment, which beats directives" {
 	script job.sh '#SBATCH -t 10 -p basic'
 	gives 0 '[.minutes, .partition]' '[10,"basic"]' job.sh
@@ -136,6 +145,8 @@ Total estimated cost: 2500.0000 slurm-billing-units"
 	gives 0 '[.partition, .cost_min, .cost_max]' '["standard",50,100]' -p basic,standard -t 1
 	gives 0 '[.billing_min, .billing_max]' '[4800,6400]' --exclusive -t 1
 	contains "$stderr" "choose with --constraint"
+	run -0 job_estimate --site incline -p hetero -N 2 -t 60 </dev/null
+	contains "$output" "charged to CPUH or "
 }
 
 @test "constraints and node lists choose the nodes" {

@@ -1,15 +1,12 @@
 #include <string.h>
 
 #include "core/array.h"
+#include "core/job_id.h"
 #include "util/number.h"
 #include "util/text.h"
 
 /* Ranges may overlap; this bounds the work on a list that names the same ones over and over. */
 #define LISTED_LIMIT (INT64_C(4) * ARRAY_INDEX_LIMIT)
-
-struct index_range {
-	int64_t first, last, step;
-};
 
 static bool
 scan_index(const char **cursor, int64_t *index)
@@ -27,16 +24,16 @@ parse_range(const char *text, struct index_range *range)
 	if (!scan_index(&text, &range->first))
 		return false;
 	range->last = range->first;
-	range->step = 1;
+	range->stride = 1;
 	if (*text == '-') {
 		text++;
 		if (!scan_index(&text, &range->last))
 			return false;
-		if (*text == ':' && (text++, !scan_index(&text, &range->step)))
+		if (*text == ':' && (text++, !scan_index(&text, &range->stride)))
 			return false;
 	}
-	return (*text == '\0' || *text == '%') && range->first <= range->last && range->step > 0 &&
-	    range->step <= ARRAY_INDEX_LIMIT;
+	return (*text == '\0' || *text == '%') && range->first <= range->last &&
+	    range->stride > 0 && range->stride <= ARRAY_INDEX_LIMIT;
 }
 
 const char *
@@ -55,7 +52,7 @@ array_parse(const char *text, struct array *array)
 		if (ranges[i].last > ARRAY_INDEX_LIMIT)
 			return text_format("no Slurm takes an index above %d", ARRAY_INDEX_LIMIT);
 		array->highest = most_of(array->highest, ranges[i].last);
-		listed += (ranges[i].last - ranges[i].first) / ranges[i].step + 1;
+		listed += (ranges[i].last - ranges[i].first) / ranges[i].stride + 1;
 	}
 	if (listed == 0 || listed > LISTED_LIMIT)
 		return listed == 0 ? "it lists no index" : "it lists the same indexes too often";
@@ -63,7 +60,7 @@ array_parse(const char *text, struct array *array)
 
 	for (size_t i = 0; i < items.count; i++) {
 		for (int64_t index = ranges[i].first; index <= ranges[i].last;
-		     index += ranges[i].step) {
+		     index += ranges[i].stride) {
 			array->tasks += (seen[index / 8] >> index % 8 & 1) == 0;
 			seen[index / 8] |= (unsigned char)(1U << index % 8);
 		}

@@ -111,6 +111,16 @@ cluster_find_host(const struct cluster *cluster, const char *host)
 	return NULL;
 }
 
+int64_t
+partition_node_count(const struct partition *partition)
+{
+	int64_t count = 0;
+
+	for (size_t i = 0; i < partition->kinds.count; i++)
+		count += partition->kinds.items[i]->count;
+	return count;
+}
+
 struct job_defaults
 partition_defaults(const struct cluster *cluster, const struct partition *partition)
 {

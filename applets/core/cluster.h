@@ -41,6 +41,7 @@ struct partition {
 	const char *name;
 	struct node_kinds kinds;
 	struct strings kind_names; /* as a site file gives them */
+	int64_t stated_nodes;      /* Slurm's count, which includes those that it does not show */
 	const char *state;         /* NULL when it is up */
 	bool hidden, exclusive, root_only, needs_reservation;
 	enum grain grain;
@@ -104,6 +105,8 @@ const char *cluster_check_partition(const struct cluster *, const char *name);
 /* The kind that the named node is of, or NULL. It looks at every node. */
 const struct node_kind *cluster_find_host(const struct cluster *, const char *host);
 
+/* How many nodes it is known to have. */
+int64_t partition_node_count(const struct partition *);
 /* The partition's defaults, with the cluster's where it has none. */
 struct job_defaults partition_defaults(const struct cluster *, const struct partition *);
 bool partition_gives_whole_nodes(const struct cluster *, const struct partition *);

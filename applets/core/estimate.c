@@ -315,7 +315,7 @@ static void
 check_room_for_all(const struct estimate *estimate, struct findings *findings)
 {
 	const struct job_part *last = &estimate->items[estimate->count - 1];
-	int64_t needed = 0, there = 0;
+	int64_t needed = 0;
 
 	if (!last->placed)
 		return;
@@ -323,13 +323,11 @@ check_room_for_all(const struct estimate *estimate, struct findings *findings)
 		if (part->partition == last->partition)
 			needed += least_of(
 			    allocation_nodes(&part->allocation), allocation_nodes(&part->cheapest));
-	for (size_t i = 0; i < last->partition->kinds.count; i++)
-		there += last->partition->kinds.items[i]->count;
-	if (needed > there)
+	if (needed > partition_node_count(last->partition))
 		refuse(findings, "too-few-nodes", BLAME(last->component, FIELD_PARTITION),
 		    "components share no node, so they need %" PRId64
 		    " in partition %s, which has %" PRId64,
-		    needed, last->partition->name, there);
+		    needed, last->partition->name, partition_node_count(last->partition));
 }
 
 struct estimate

@@ -444,21 +444,6 @@ refuse_size(const struct demand *demand, const struct node_filter *filter,
 	    text_plural((double)usable), name, cause->spelling);
 }
 
-static void
-warn_of_outage(const struct demand *demand, const struct offers *offers, struct findings *findings)
-{
-	int64_t working = 0;
-
-	FOR_EACH (const struct offer, offer, offers)
-		working += offer->working;
-	if (working < demand->min_nodes)
-		findings_add(findings, LEVEL_WARNING, "nodes-down",
-		    BLAME(demand->component, FIELD_PARTITION)->place,
-		    "%s of the nodes that the job could use in partition %s are down or draining, "
-		    "so it will wait for them",
-		    working == 0 ? "all" : "too many", demand->partition->name);
-}
-
 bool
 place_job(const struct demand *demand, const struct node_filter *filter,
     struct placement *placement, struct findings *findings)
@@ -478,7 +463,7 @@ place_job(const struct demand *demand, const struct node_filter *filter,
 	}
 	if (!search.usual.found)
 		return refuse_size(demand, filter, &offers, findings);
-	warn_of_outage(demand, &offers, findings);
+	eligible_warn(demand, filter, &offers, findings);
 	*placement = (struct placement){ search.usual.allocation, search.cheapest.allocation,
 		search.dearest.allocation };
 	return true;

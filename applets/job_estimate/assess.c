@@ -1,4 +1,5 @@
 /* Puts a job and its cluster together. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "job_estimate/funds.h"
@@ -94,6 +95,28 @@ prefer_default_memory(const struct cluster *cluster, struct job *job)
 	}
 }
 
+/* Slurm hides nodes under PrivateData, and cloud nodes while they are off. */
+static void
+check_nodes_shown(struct job *job)
+{
+	FOR_EACH (const struct job_part, part, &job->estimate) {
+		const int64_t shown =
+		    part->partition != NULL ? partition_node_count(part->partition) : 0;
+
+		if (part->partition == NULL || shown >= part->partition->stated_nodes)
+			continue;
+		if (shown == 0)
+			fail(STATUS_NO_SLURM,
+			    "Slurm shows none of the nodes of partition %s; to price on them, give "
+			    "--site with a file that describes them",
+			    part->partition->name);
+		findings_add(&job->findings, LEVEL_WARNING, "nodes-hidden", NOWHERE,
+		    "Slurm shows only %" PRId64 " of the %" PRId64
+		    " nodes of partition %s, and the answer is for those",
+		    shown, part->partition->stated_nodes, part->partition->name);
+	}
+}
+
 void
 job_assess(struct session *session, struct job *job)
 {
@@ -119,5 +142,6 @@ job_assess(struct session *session, struct job *job)
 	}
 	FOR_EACH (const struct finding, finding, &findings)
 		*PUSH(&job->findings) = *finding;
+	check_nodes_shown(job);
 	job->runnable = findings_count(&job->findings, LEVEL_ERROR) == 0;
 }

@@ -49,7 +49,9 @@ slurm_error(const struct process *call)
 	if (call->status == 0)
 		return NULL;
 	if (call->failure != NULL)
-		return text_format("%s: %s", program, call->failure);
+		return text_format("%s: %s%s", program, call->failure,
+		    text_after(call->failure, "no answer") != NULL ? " (the config's timeout)"
+								   : "");
 	const struct strings lines =
 	    text_split(call->errors[0] != '\0' ? call->errors : call->output, "\n");
 

@@ -65,6 +65,7 @@ scontrol_add_partition(struct cluster_reader *reader, const struct record *recor
 	duration_parse_limit(record_text(record, "DefaultTime"), &partition->default_minutes);
 	if (!duration_parse_limit(record_text(record, "MaxTime"), &partition->max_minutes))
 		scontrol_keep_fault(&reader->error, record, "MaxTime is missing or is no time");
+	partition->stated_nodes = record_number(record, "TotalNodes", 0);
 	partition->min_nodes = record_number(record, "MinNodes", 0);
 	partition->max_nodes = record_number(record, "MaxNodes", UNLIMITED);
 	partition->max_cpus_per_node = record_number(record, "MaxCPUsPerNode", UNLIMITED);

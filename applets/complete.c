@@ -124,7 +124,6 @@ names_on_cluster(const char *argument, struct session *session)
 {
 	const bool partitions = mentions(argument, "PARTITION,QUEUE");
 	const struct live_query query = { .partitions = partitions, .accounts = !partitions };
-	struct strings names = { 0 };
 
 	session->slurm.patience = PATIENCE;
 	session_read_cluster(session, &query);
@@ -132,9 +131,7 @@ names_on_cluster(const char *argument, struct session *session)
 		return cluster_partition_names(&session->cluster);
 	if (mentions(argument, "ACCOUNT"))
 		return accounts_of_user(&session->cluster.accounts);
-	FOR_EACH (const struct qos, qos, &session->cluster.accounts.qos)
-		strings_add(&names, qos->name);
-	return names;
+	return accounts_qos_names(&session->cluster.accounts);
 }
 
 static struct strings

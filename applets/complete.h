@@ -1,5 +1,4 @@
-/* slurmbox complete LINE: what the scripts in share/completions ask, given the line up to the
- * cursor. */
+/* slurmbox complete LINE: the words that can follow a command line, for share/completions. */
 #ifndef COMPLETE_H
 #define COMPLETE_H
 

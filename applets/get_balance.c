@@ -155,8 +155,7 @@ make_view(const struct cluster *cluster, const struct options *options)
 
 	if (options->qos != NULL &&
 	    (view.qos = accounts_find_qos(&cluster->accounts, options->qos)) == NULL) {
-		FOR_EACH (const struct qos, qos, &cluster->accounts.qos)
-			strings_add(&known, qos->name);
+		known = accounts_qos_names(&cluster->accounts);
 		refuse_name("QOS", options->qos, &known);
 	}
 	if (options->partition != NULL &&

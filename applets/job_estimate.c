@@ -1,5 +1,4 @@
 /* job_estimate: what a job will cost, whether it will run, and whether its account can pay. */
-#include <bsd/stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -90,10 +89,7 @@ compare_findings(const void *one, const void *other)
 static void
 print_findings(const struct command_line *line, struct job *job)
 {
-	if (job->findings.count > 0 &&
-	    mergesort(job->findings.items, job->findings.count, sizeof(*job->findings.items),
-		compare_findings) != 0)
-		out_of_memory();
+	SORT(&job->findings, compare_findings);
 	FOR_EACH (struct finding, finding, &job->findings) {
 		if (line->each && finding->place.file == NULL)
 			finding->place.file = job->submission.script_name;

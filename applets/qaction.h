@@ -6,12 +6,10 @@
 
 struct q_action {
 	const char *indexes; /* Torque's -t: only these members of each array; or NULL */
-	/* Whether it is for that job, which has not ended. If it is for none, the id is at fault.
-	 */
+	/* Whether it is for that job, which has not ended. An id must name one such. */
 	bool (*applies)(const struct queued_job *);
-	bool
-	    takes_whole_array; /* the client copes with an array of which some members have ended */
-	struct process *call;  /* gets the jobs as arguments; NULL only checks the ids */
+	bool takes_whole_array; /* the client copes with members that have ended */
+	struct process *call;   /* gets the jobs as arguments; NULL only checks the ids */
 };
 
 /* Returns the exit status. Each id is tried, whatever becomes of the others. */

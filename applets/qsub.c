@@ -176,8 +176,7 @@ submit(const struct slurm *slurm, const struct pbs_translation *translation)
 	pbs_submit(slurm, translation, &receipt);
 	const struct process *sbatch = receipt.sbatch;
 
-	/* Some callers take all that qsub prints for the id, so a site's chatter is for people
-	 * only. */
+	/* Some callers take all output for the id, so a site's chatter is for people only. */
 	if (sbatch->errors != NULL && (sbatch->status != 0 || isatty(STDERR_FILENO)))
 		fputs(sbatch->errors, stderr);
 	if (receipt.id != NULL && !translation->blocks)

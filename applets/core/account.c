@@ -53,6 +53,16 @@ accounts_find_qos(const struct accounts *accounts, const char *name)
 	return NULL;
 }
 
+struct strings
+accounts_qos_names(const struct accounts *accounts)
+{
+	struct strings names = { 0 };
+
+	FOR_EACH (const struct qos, qos, &accounts->qos)
+		strings_add(&names, qos->name);
+	return names;
+}
+
 bool
 qos_has_flag(const struct qos *qos, const char *flag)
 {

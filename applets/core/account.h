@@ -9,7 +9,7 @@
 struct limits {
 	int64_t max_minutes;
 	int64_t max_running_jobs,
-	    max_submitted_jobs; /* the least of those on a user, account or group */
+	    max_submitted_jobs; /* the least of user's, account's and group's */
 	struct tres per_job, per_node, minutes_per_job, least_per_job;
 	struct tres per_user, per_account, group, group_running_minutes;
 };
@@ -27,10 +27,9 @@ struct funds {
 
 struct qos {
 	const char *name;
-	struct charge_rule
-	    rule;             /* what the site charges; the factor is NAN if it could not be read */
-	double usage_factor;  /* Slurm's own, whatever the config says */
-	struct strings flags; /* DenyOnLimit, OverPartQOS, PartitionTimeLimit, ... */
+	struct charge_rule rule; /* what the site charges; an unread factor is NAN */
+	double usage_factor;     /* Slurm's own, whatever the config says */
+	struct strings flags;    /* DenyOnLimit, OverPartQOS, PartitionTimeLimit, ... */
 	struct limits limits;
 	bool member_limits_known; /* the controller told those on each user and account */
 	struct funds funds;
@@ -50,8 +49,7 @@ struct association {
 };
 
 struct accounts {
-	const char *user; /* whose jobs are in question; NULL for a site file, whose accounts are
-			     anyone's */
+	const char *user; /* whose jobs are in question; NULL in a site file */
 	const char *default_account, *default_qos;
 	struct {
 		VECTOR(struct association *);
@@ -82,6 +80,7 @@ void accounts_forget(struct accounts *);
 
 struct qos *accounts_add_qos(struct accounts *, const char *name);
 struct qos *accounts_find_qos(const struct accounts *, const char *name);
+struct strings accounts_qos_names(const struct accounts *);
 bool qos_has_flag(const struct qos *, const char *flag);
 
 struct association *accounts_add_association(
@@ -91,8 +90,7 @@ struct association *accounts_find_account(const struct accounts *, const char *a
 /* The one that the user's job would run under: for that partition if there is one. Or NULL. */
 const struct association *accounts_find_association(
     const struct accounts *, const char *account, const char *partition);
-/* The next one up: a user's account, or an account's parent. NULL at the top, or if it is hidden.
- */
+/* A user's account, or an account's parent. NULL at the top, or if it is hidden. */
 const struct association *association_parent(const struct accounts *, const struct association *);
 /* The accounts that the user may charge. */
 struct strings accounts_of_user(const struct accounts *);

@@ -13,8 +13,7 @@ struct node_use {
 
 struct allocation {
 	VECTOR(struct node_use);
-	struct tres
-	    shared; /* what is on no node: licences. A past job's recorded `billing` is here. */
+	struct tres shared; /* what is on no node: licences, and a recorded `billing` */
 };
 
 struct tres allocation_total(const struct allocation *);

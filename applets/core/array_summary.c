@@ -22,7 +22,7 @@ array_add(struct array_rows *rows, const struct job_id *id, const struct run *ru
 {
 	const bool timed = run_has_started(run) && run->elapsed_s != UNSET;
 	struct array_row row = { .tasks = { id->task, id->task, 1 },
-		.order = rows->count,
+
 		.state = lasting_state(rows, run->state),
 		.failed = run_has_failed(run),
 		.measures = { [MEASURE_ELAPSED] = timed ? (float)run->elapsed_s : NAN,
@@ -41,9 +41,7 @@ compare_rows(const void *left, const void *right)
 {
 	const struct array_row *one = left, *other = right;
 
-	if (one->tasks.first != other->tasks.first)
-		return one->tasks.first < other->tasks.first ? -1 : 1;
-	return (one->order > other->order) - (one->order < other->order);
+	return (one->tasks.first > other->tasks.first) - (one->tasks.first < other->tasks.first);
 }
 
 static void
@@ -51,8 +49,7 @@ keep_last_runs(struct array_rows *rows)
 {
 	size_t kept = 0;
 
-	if (rows->count > 1)
-		qsort(rows->items, rows->count, sizeof(*rows->items), compare_rows);
+	SORT(rows, compare_rows);
 	for (size_t i = 0; i < rows->count; i++)
 		if (i + 1 == rows->count ||
 		    rows->items[i + 1].tasks.first != rows->items[i].tasks.first ||
@@ -128,7 +125,7 @@ spread_of(const struct array_rows *rows, enum measure measure, float *values)
 			values[count++] = row->measures[measure];
 	if (count == 0)
 		return (struct spread){ 0 };
-	qsort(values, count, sizeof(*values), compare_values);
+	vector_sort(values, count, sizeof(*values), compare_values);
 	struct spread spread = { .count = count,
 		.min = values[0],
 		.median = ((double)values[(count - 1) / 2] + values[count / 2]) / 2,

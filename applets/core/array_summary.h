@@ -4,6 +4,7 @@
 
 #include "core/efficiency.h"
 #include "core/job_id.h"
+#include "util/text.h"
 
 #define HISTOGRAM_BINS 10
 
@@ -12,7 +13,7 @@ enum measure { MEASURE_ELAPSED, MEASURE_MEMORY, MEASURE_CPU, MEASURE_GPU, MEASUR
 /* One task's run, or tasks that never started. */
 struct array_row {
 	struct index_range tasks;
-	size_t order;
+
 	const char *state; /* NULL if it is not known */
 	bool failed;
 	float measures[MEASURE_COUNT]; /* seconds, MiB and fractions; NAN if not known */

@@ -1,5 +1,4 @@
-/* What an account has left: a row for each resource that is limited, and for each QOS with funds.
- */
+/* What an account has left: a row for each limited resource, and for each QOS with funds. */
 #ifndef CORE_BALANCE_H
 #define CORE_BALANCE_H
 
@@ -41,8 +40,7 @@ struct balance_view {
 struct balance_view balance_view_of(const struct cluster *);
 bool qos_has_funds(const struct qos *);
 
-/* Adds the rows of an account as jobs of that association meet it, but none that is there already.
- */
+/* Adds the rows of an account as jobs of that association meet it, each only once. */
 void balances_add(struct balances *, const struct balance_view *, const struct association *);
 /* Adds those of a user's association, with that user's own limit and usage. */
 void balances_add_member(

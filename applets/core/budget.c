@@ -257,8 +257,7 @@ copies_paid(const struct accounts *accounts, const struct draw *draw)
 
 	if (draw->charged == 0)
 		return outcome_of(accounts, draw) == OUTCOME_PAID ? INFINITY : 0;
-	/* The last copy too must find there what Slurm checks for, which can be more than it costs.
-	 */
+	/* The last copy too must find what Slurm checks for, which can exceed its cost. */
 	if (checks && draw->checked > draw->charged)
 		return (room - draw->checked) / draw->charged + 1;
 	return room / draw->charged;

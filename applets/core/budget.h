@@ -28,8 +28,7 @@ struct budgets {
 const struct fund *funds_find(const struct funds *, const char *tres);
 bool funds_are_limited(const struct funds *);
 
-/* For each resource, the first QOS that limits it; else every association that does, lowest first.
- */
+/* For each resource, the first QOS that limits it; else each association that does. */
 struct budgets budgets_of(const struct accounts *, const struct payer *);
 /* The one with the least left of that resource, or NULL. */
 const struct budget *budgets_tightest(const struct budgets *, const char *tres);

@@ -122,10 +122,8 @@ apply_qos(const struct config *config, const struct config_section *section,
 
 	if (qos == NULL && cluster->live && accounts->database_error == NULL &&
 	    accounts->qos.count > 0) {
-		struct strings names = { 0 };
+		const struct strings names = accounts_qos_names(accounts);
 
-		FOR_EACH (const struct qos, known, &accounts->qos)
-			strings_add(&names, known->name);
 		warn_unmatched(findings, section, &names);
 		return;
 	}

@@ -41,16 +41,6 @@ all_partitions(const struct cluster *cluster)
 	return names;
 }
 
-static struct strings
-all_qos(const struct cluster *cluster)
-{
-	struct strings names = { 0 };
-
-	FOR_EACH (const struct qos, qos, &cluster->accounts.qos)
-		strings_add(&names, qos->name);
-	return names;
-}
-
 /* A weight for a misspelt type of GPU would make the real one free. */
 static void
 review_weights(const struct review *review, const struct config_entry *entry)
@@ -99,7 +89,7 @@ review_entry(const struct review *review, const struct config_entry *entry)
 		check_names(review, entry, &names, "partition", &known);
 	} else if (text_list_has("qos,default_qos", entry->name) &&
 	    all_partitions(review->cluster).count > 0) {
-		const struct strings known = all_qos(review->cluster);
+		const struct strings known = accounts_qos_names(&review->cluster->accounts);
 
 		check_names(review, entry, &names, "QOS", &known);
 	}

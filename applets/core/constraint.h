@@ -27,8 +27,7 @@ struct feature_quota {
 
 struct constraint {
 	struct feature_term every_node;
-	struct feature_term
-	    one_for_all; /* from [a|b]: all nodes must match the same one of its terms */
+	struct feature_term one_for_all; /* from [a|b]: all nodes match the same term */
 	struct {
 		VECTOR(struct feature_quota);
 	} quotas;

@@ -1,5 +1,4 @@
-/* A component's request as the controller sees it: with defaults filled in and options reconciled.
- */
+/* A component as the controller sees it: with defaults filled in and options reconciled. */
 #ifndef CORE_DEMAND_H
 #define CORE_DEMAND_H
 

@@ -5,8 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* M, M:S, H:M:S, D-H, D-H:M or D-H:M:S, up to 68 years. UNLIMITED, INFINITE and -1 are UNLIMITED.
- */
+/* M, M:S, H:M:S, D-H, D-H:M or D-H:M:S, up to 68 years; or UNLIMITED, INFINITE or -1. */
 bool duration_parse_seconds(const char *, int64_t *seconds);
 /* A time limit: it rounds up to whole minutes, and 0 is UNLIMITED. */
 bool duration_parse_limit(const char *, int64_t *minutes);

@@ -56,8 +56,7 @@ settle_time(const struct cluster *cluster, const struct partition *first, struct
 	}
 }
 
-/* A limit on nodes narrows the choice. A job that needs more is placed all the same, for its price.
- */
+/* A limit on nodes narrows the choice. A job that needs more is still placed, for its price. */
 static bool
 place_within_limits(const struct demand *demand, const struct node_filter *filter,
     const struct job_part *part, struct placement *placement, struct findings *findings)
@@ -189,8 +188,7 @@ costs_more(const struct price *one, const struct price *other)
 							: price_rate(one) > price_rate(other);
 }
 
-/* Of several partitions the dearest that would run the job is priced, and the range spans them all.
- */
+/* The dearest partition that would run the job is priced, and the range spans them all. */
 static struct attempt
 best_attempt(const struct attempts *attempts)
 {
@@ -216,8 +214,7 @@ best_attempt(const struct attempts *attempts)
 	return best;
 }
 
-/* One partition that cannot run the job does no harm beside one that can, unless Slurm is strict.
- */
+/* A partition that cannot run the job does no harm beside one that can, unless Slurm is strict. */
 static void
 pass_on_findings(const struct cluster *cluster, const struct attempts *attempts,
     const struct attempt *best, struct findings *findings)

@@ -20,8 +20,7 @@ struct job_part {
 	struct allocation allocation, cheapest, dearest;
 	const struct partition *cheapest_partition; /* NULL unless it is another of those listed */
 	struct price price, least, most;            /* of those three, for one task of an array */
-	/* What Slurm counts against its limits: the allocation's total, with Slurm's own `billing`.
-	 */
+	/* What Slurm counts against its limits: the allocation, with Slurm's own `billing`. */
 	struct tres counted, counted_least; /* the second is of the cheapest */
 	/* The same for the request, which is what Slurm checks before it has chosen nodes. */
 	struct tres requested;

@@ -382,7 +382,6 @@ gpu_count(const struct cluster *cluster, const struct gpu_scene *scene)
 		map_put(&census->rooms, node->name, room);
 		count_node(census, room);
 	}
-	if (census->count > 1)
-		qsort(census->items, census->count, sizeof(struct gpu_type *), compare_types);
+	SORT(census, compare_types);
 	return *census;
 }

@@ -199,8 +199,6 @@ gpu_demand(const struct gpu_census *census, const struct gpu_jobs *jobs)
 	FOR_EACH (const struct gpu_job, job, jobs)
 		(job->waiting ? add_waiting_job : add_running_job)(&survey, job);
 	add_unseen(&survey);
-	if (survey.demand.holders.count > 1)
-		qsort(survey.demand.holders.items, survey.demand.holders.count,
-		    sizeof(struct gpu_holder *), compare_holders);
+	SORT(&survey.demand.holders, compare_holders);
 	return survey.demand;
 }

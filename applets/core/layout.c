@@ -1,13 +1,10 @@
-#include <math.h>
-
 #include "core/layout.h"
+#include "core/gres_choice.h"
 #include "util/number.h"
 
 /* A slot holds the amount of one want, the CPUs set aside for the job, or its tasks. */
 #define CPU_SLOT GRES_WANT_LIMIT
 #define TASK_SLOT (GRES_WANT_LIMIT + 1)
-/* Up to this many, GPUs are chosen one by one; other resources can be counted in millions. */
-#define FEW_DEVICES 64
 /* Slurm 22.05 and 26.05 set CPUs aside in different ways; this is taken as where that changed. */
 #define NEWER_LAYOUT_VERSION 2302
 
@@ -145,8 +142,7 @@ cpus_in_all(const struct demand *demand, const struct groups *groups, bool with_
 	return most_of(most_of(demand->min_cpus, for_gpus), with_minimum ? for_nodes : 0);
 }
 
-/* Older Slurm counts on a node's last CPUs though no whole task fits there, and so gives too few.
- */
+/* Older Slurm counts on a node's last CPUs though no task fits there, and so gives too few. */
 static bool
 splits_tasks(const struct demand *demand)
 {
@@ -281,100 +277,6 @@ spread_tasks(
 	fill(groups, TASK_SLOT, total);
 }
 
-static const char *
-typed_name(const struct gres *gres)
-{
-	return text_format("gres/%s:%s", gres->name, gres->type);
-}
-
-static void
-add_gres(struct tres *each, const struct gres *gres, int64_t count)
-{
-	if (gres->not_consumed || count == 0)
-		return;
-	tres_add(each,
-	    text_same(gres->name, "gpu") ? "gres/gpu" : text_format("gres/%s", gres->name),
-	    (double)count);
-	if (gres->type != NULL)
-		tres_add(each, typed_name(gres), (double)count);
-}
-
-/* Where only the largest term counts, a type's merit lies in how large its own term would be. */
-static double
-merit(const struct tariff *tariff, const struct gres *gres, int64_t taken, int64_t count,
-    enum leaning leaning)
-{
-	const double weight =
-	    gres->type != NULL ? tres_count(&tariff->weights, typed_name(gres)) : 0;
-
-	if (leaning == LEAN_CHEAP)
-		return -weight * (tariff->combine == COMBINE_MAX ? (double)(taken + 1) : 1);
-	return weight *
-	    (tariff->combine == COMBINE_MAX ? (double)least_of(gres->count - taken, count) : 1);
-}
-
-static void
-add_wanted_gres(const struct demand *demand, const struct gres_want *want, int64_t count,
-    const struct gres_list *on_node, enum leaning leaning, struct tres *each)
-{
-	int64_t *taken = allocate(on_node->count, sizeof(*taken));
-
-	while (count > 0) {
-		double best_merit = -INFINITY;
-		size_t best = on_node->count;
-
-		for (size_t i = 0; i < on_node->count; i++) {
-			const struct gres *gres = &on_node->items[i];
-
-			if (taken[i] == gres->count || !text_same(gres->name, want->name) ||
-			    (want->type != NULL && !text_same(gres->type, want->type)))
-				continue;
-			const double its_merit =
-			    merit(&demand->partition->tariff, gres, taken[i], count, leaning);
-
-			if (its_merit > best_merit) {
-				best_merit = its_merit;
-				best = i;
-			}
-		}
-		if (best == on_node->count)
-			break;
-		const int64_t step = leaning == LEAN_CHEAP && count <= FEW_DEVICES
-		    ? 1
-		    : least_of(count, on_node->items[best].count - taken[best]);
-
-		taken[best] += step;
-		count -= step;
-	}
-	for (size_t i = 0; i < on_node->count; i++)
-		add_gres(each, &on_node->items[i], taken[i]);
-}
-
-static bool
-is_wanted(const struct demand *demand, const char *name)
-{
-	for (size_t i = 0; i < demand->want_count; i++)
-		if (text_same(demand->wants[i].name, name))
-			return true;
-	return false;
-}
-
-/* A whole node brings its GPUs or its shares of them, not both. */
-static void
-add_all_gres(const struct demand *demand, const struct node_kind *kind, struct tres *each)
-{
-	const bool wants_shares = is_wanted(demand, "shard") || is_wanted(demand, "mps");
-
-	/* select/linear counts no GRES in what a job holds. */
-	if (demand->cluster->grain == GRAIN_NODE)
-		return;
-
-	FOR_EACH (const struct gres, gres, &kind->gres)
-		if (is_gpu_share(gres->name) ? is_wanted(demand, gres->name)
-					     : !(wants_shares && text_same(gres->name, "gpu")))
-			add_gres(each, gres, gres->count);
-}
-
 static struct tres
 holdings_of_node(const struct demand *demand, const struct group *group, enum leaning leaning)
 {
@@ -391,10 +293,10 @@ holdings_of_node(const struct demand *demand, const struct group *group, enum le
 		tres_set(&each, "mem", (double)offer_memory(demand, group->offer, cpus, gpus));
 	tres_set(&each, "node", 1);
 	if (demand->exclusive)
-		add_all_gres(demand, kind, &each);
+		gres_choose_all(demand, kind, &each);
 	for (size_t i = 0; !demand->exclusive && i < demand->want_count; i++)
-		add_wanted_gres(demand, &demand->wants[i], gres_on_node(demand, group, i),
-		    &kind->gres, leaning, &each);
+		gres_choose(demand, &demand->wants[i], gres_on_node(demand, group, i), &kind->gres,
+		    leaning, &each);
 	if (number_or(demand->component, FIELD_TMP, 0) > 0)
 		tres_set(&each, "tmp", (double)number_or(demand->component, FIELD_TMP, 0));
 	return each;

@@ -54,8 +54,8 @@ check_qos(const struct cluster *cluster, const struct job_part *part, struct fin
 	if (part->qos_name == NULL)
 		return;
 	if (part->qos == NULL && accounts->qos.count > 0 && accounts->usage_error == NULL) {
-		for (size_t i = 0; !restricted && i < accounts->qos.count; i++)
-			strings_add_unique(&allowed, accounts->qos.items[i].name);
+		if (!restricted)
+			allowed = accounts_qos_names(accounts);
 		refuse(findings, "no-such-qos", cause, "there is no QOS '%s'%s", part->qos_name,
 		    choices("you may use", part->qos_name, &allowed));
 	} else if (restricted && !strings_have(&allowed, part->qos_name)) {

@@ -3,7 +3,6 @@
  * are taken in order of price or of size, at the least or the greatest count, and only those are
  * tried.
  */
-#include <bsd/stdlib.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -94,8 +93,7 @@ ordered(const struct offers *offers, offer_score *score, int direction)
 	for (size_t i = 0; i < offers->count; i++)
 		scored[i] = (struct scored_offer){ direction * score(&offers->items[i]),
 			&offers->items[i] };
-	if (mergesort(scored, offers->count, sizeof(*scored), compare_scores) != 0)
-		out_of_memory();
+	vector_sort(scored, offers->count, sizeof(*scored), compare_scores);
 	for (size_t i = 0; i < offers->count; i++)
 		order.offers[i] = scored[i].offer;
 	return order;
@@ -188,8 +186,7 @@ choose(const struct search *search, const struct order *order, int64_t large, in
 	    nodes_still_needed(demand, choice, order->offers[0], at_least) == 0;
 }
 
-/* Where the order's own nodes are too small for the count, as few large ones as will do stand in.
- */
+/* Where the order's nodes are too small for the count, as few large ones as will do stand in. */
 static bool
 choose_with_help(const struct search *search, const struct order *order, int64_t at_least,
     int64_t at_most, struct choice *choice)
@@ -354,8 +351,7 @@ search_offers(struct search *search)
 	}
 	if (most == 1)
 		return;
-	/* A count of GPUs for the job takes the dearest first, even if others must make up the
-	 * rest. */
+	/* --gpus takes the dearest first, even if others must make up the rest. */
 	if (!one_kind_fits || (demand->want_count > 0 && demand->wants[0].per_job > 0))
 		try_order(search, &dear_first, usual, most, true);
 	if (!one_kind_fits)

@@ -6,8 +6,7 @@
 #include "core/eligible.h"
 
 struct placement {
-	/* The dearest kind of node that can hold the job, and the fewest of them; the most for -N
-	 * 1-3. */
+	/* The dearest kind of node that fits, and the fewest of them; for a range, the most. */
 	struct allocation usual;
 	struct allocation cheapest, dearest;
 };

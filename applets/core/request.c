@@ -15,14 +15,11 @@ bool
 refuse(
     struct findings *findings, const char *id, const struct setting *cause, const char *format, ...)
 {
-	struct strbuf text = { 0 };
-	va_list arguments;
+	const char *text;
 
-	va_start(arguments, format);
-	strbuf_vformat(&text, format, arguments);
-	va_end(arguments);
+	FORMAT_ARGUMENTS(text, format);
 	if (cause->variable != NULL)
-		strbuf_format(&text, " (%s comes from %s)", cause->spelling, cause->variable);
-	findings_add(findings, LEVEL_ERROR, id, cause->place, "%s", strbuf_finish(&text));
+		text = text_format("%s (%s comes from %s)", text, cause->spelling, cause->variable);
+	findings_add(findings, LEVEL_ERROR, id, cause->place, "%s", text);
 	return false;
 }

@@ -86,8 +86,7 @@ bill_as_requested(
 {
 	struct placement billed = *placement;
 
-	/* A site file with no version states a rule, not Slurm's ways. Without weights, CPUs held
-	 * count. */
+	/* A site file with no version states a rule, not Slurm's ways. */
 	if (demand->cluster->version == 0 || demand->partition->tariff.weights.count == 0)
 		return;
 	record_billing(demand, &billed.usual);

@@ -8,11 +8,9 @@
 #define KIB 1024.0
 #define MIB (1024.0 * 1024.0)
 
-/* Reads K, M, G, T or P in either case at *cursor, with B or iB if it follows. 0 if there is none.
- */
+/* Reads K, M, G, T or P in either case, with B or iB if it follows. 0 if there is none. */
 double size_scan_suffix(const char **cursor);
-/* A number with decimals and a suffix, as Slurm prints them. Without a suffix it counts `bare`
- * bytes. */
+/* A size as Slurm prints it, with decimals. Without a suffix it counts `bare` bytes. */
 bool size_scan(const char **cursor, double bare, double *bytes);
 /* As sbatch reads --mem: a whole number of MiB or with a suffix, rounded up to MiB. */
 bool size_parse_mb(const char *, int64_t *mb);

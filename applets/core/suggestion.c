@@ -6,6 +6,7 @@
 #include "core/size.h"
 #include "core/suggestion.h"
 #include "util/number.h"
+#include "util/text.h"
 
 #define MEMORY_MARGIN 1.2
 #define TIME_MARGIN 1.25
@@ -48,8 +49,7 @@ evidence_add(struct evidence *evidence, const struct run *run)
 	evidence->node_mem_mb = fmax(evidence->node_mem_mb, run->usage.node_mem_mb);
 	evidence->beside_mem_mb =
 	    fmax(evidence->beside_mem_mb, run->steps.batch_mem_mb + run->steps.tasks_mem_mb);
-	/* Where Slurm does not notice it, the kernel's answer to a lack of memory is a bare
-	 * SIGKILL. */
+	/* Where Slurm does not notice it, a lack of memory shows as a bare SIGKILL. */
 	evidence->killed |=
 	    run_is(run, "FAILED") && (run->signal == SIGKILL || run->exit_code == 128 + SIGKILL);
 	if (run_ran_out_of_memory(run)) {
@@ -126,8 +126,7 @@ suggest_memory(struct suggestion *advice, const struct evidence *evidence, const
 		advice->mem_note = "steps ran side by side, and their joint peak is not recorded";
 	else if (isnan(held))
 		advice->mem_note = "what it held is not recorded";
-	/* The peak may include file cache, which fills any room: it is no reason to ask for more.
-	 */
+	/* The peak may include file cache, which fills any room, so it never asks for more. */
 	else if ((double)needed >= held)
 		advice->mem_note = "it was well used";
 	if (advice->mem_note != NULL)

@@ -325,6 +325,5 @@ history_print(const struct session *session, const struct balances *rows, enum p
 	if (strings_have(&session->cluster.private_data, "jobs") && !session->cluster.user_is_root)
 		report(LEVEL_WARNING,
 		    "PrivateData hides other people's jobs from all but coordinators and "
-		    "operators, "
-		    "so this may be only your own spending");
+		    "operators, so this may be only your own spending");
 }

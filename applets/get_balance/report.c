@@ -171,8 +171,7 @@ warn_of_gaps(const struct balance_report *out)
 	if (database_error != NULL)
 		report(LEVEL_WARNING,
 		    "it is not known which QOS an account uses, and a QOS's limit would replace "
-		    "the "
-		    "account's (%s)",
+		    "the account's (%s)",
 		    database_error);
 	if (out->any_hidden && cluster->live)
 		report(LEVEL_WARNING,

@@ -200,7 +200,6 @@ selection_spenders(const struct selection *selection)
 		if (association->user != NULL && is_below(accounts, association, &chosen))
 			*PUSH(&spenders) = association;
 	}
-	if (spenders.count > 0)
-		qsort(spenders.items, spenders.count, sizeof(*spenders.items), compare_spenders);
+	SORT(&spenders, compare_spenders);
 	return spenders;
 }

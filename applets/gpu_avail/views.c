@@ -27,8 +27,7 @@
 static struct cell
 number(int64_t value)
 {
-	return (
-	    struct cell){ .number = value == UNSET || value == UNLIMITED ? NAN : (double)value };
+	return (struct cell){ .number = real_or_nan(value) };
 }
 
 static enum colour

@@ -95,8 +95,7 @@ spell(const struct dial *dial, int64_t amount)
 	    dial->is_memory ? size_format_mb(amount) : real_format((double)amount));
 }
 
-/* The most that costs no more than the least does; half, where every step costs; 0 if none saves.
- */
+/* The most that costs as little as the least; half, where every step costs; 0 if none saves. */
 static int64_t
 best_amount(const struct adviser *adviser, const struct dial *dial)
 {

@@ -141,8 +141,7 @@ command_line_read(const struct command *command, int argc, char **argv)
 		    take_submitter(&line.submission, word)) {
 			submitter_named = true;
 		} else if (line.submission.submitter != SUBMITTER_SBATCH) {
-			/* The command of an interactive job; srun's next component follows a colon.
-			 */
+			/* An interactive job's command runs up to the next component. */
 			while (
 			    i + length < words.count && !text_equal(words.items[i + length], ":"))
 				length++;

@@ -1,5 +1,4 @@
 /* --compare: the same job on every partition, GPU type and QOS that is open to the user. */
-#include <bsd/stdlib.h>
 #include <math.h>
 
 #include "core/duration.h"
@@ -189,9 +188,7 @@ job_compare(const struct session *session, const struct job *job)
 		    (!partition->hidden &&
 			partition_refusal(cluster, partition, NULL, NULL) == NULL))
 			add_rows(session, job, partition, &rows);
-	if (rows.count > 0 &&
-	    mergesort(rows.items, rows.count, sizeof(*rows.items), compare_rows) != 0)
-		out_of_memory();
+	SORT(&rows, compare_rows);
 	FOR_EACH (const struct row, row, &rows)
 		print_row(&session->config.units, &table, row);
 	table_finish(&table);

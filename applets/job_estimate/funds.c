@@ -5,8 +5,7 @@
 #include "job_estimate/funds.h"
 #include "util/number.h"
 
-/* A job that leaves its time open gets the partition's longest, but is checked as if it had this.
- */
+/* A job that leaves its time open gets the partition's longest, but is checked for this. */
 #define OPEN_TIME_MINUTES INT64_C(4294967294)
 
 enum judged { AS_PRICED, AT_TIME_MIN, AT_OPEN_TIME, ON_CHEAPEST_NODES };

@@ -19,8 +19,7 @@ struct job {
 	bool plain; /* the request can be priced */
 	struct estimate estimate;
 	struct findings findings;
-	size_t
-	    findings_of_reading; /* how many of the first are about the script and options alone */
+	size_t findings_of_reading; /* how many, of the first, need no cluster */
 	bool runnable;
 	const char *expected_start; /* NULL unless Slurm was asked */
 };
@@ -31,8 +30,7 @@ void job_from_queue(const struct session *, const char *id, struct job *);
 /* Points what came from a translated script back at the user's own lines. */
 void job_restore_lines(struct job *, size_t first_finding);
 
-/* assess.c: reads the request, and the cluster unless the last job's will do, and judges the job.
- */
+/* assess.c: reads the request and, unless the last job's will do, the cluster; then judges. */
 void job_assess(struct session *, struct job *);
 /* The estimate and the budget check. Returns whether the job would run. */
 bool request_assess(

@@ -25,8 +25,7 @@ struct pbs_arguments {
 const char *pbs_arguments_read(const struct strings *words, int line, struct pbs_arguments *);
 /* The last option with that letter, or NULL. */
 const struct pbs_option *pbs_arguments_find(const struct pbs_arguments *, char letter);
-/* False if the job is a command, or is interactive and names no script: stdin is then left alone.
- */
+/* False for a command, or an interactive job with no script: stdin is then left alone. */
 bool pbs_arguments_need_script(const struct pbs_arguments *);
 
 #endif

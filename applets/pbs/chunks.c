@@ -53,8 +53,7 @@ read_field(struct job *job, const struct item *field, struct fields *fields)
 		site_add_property(job, field->value, field->line, &fields->needs);
 	else if (field->letter == 'L' || text_equal(name, "mics"))
 		job_drop(job, REMARK_NO_EQUIVALENT, field,
-		    "Slurm has no such request; see --gres, "
-		    "--hint and srun's --cpu-bind");
+		    "Slurm has no such request; see --gres, --hint and srun's --cpu-bind");
 	else
 		site_drop_resource(job, field);
 }
@@ -166,8 +165,7 @@ read_parts(struct job *job, const struct item *request, const char *text, struct
 	if (lacks_ranks && job->body.launches_mpi > 0 && text_equal(request->name, "select"))
 		job_report(job, REMARK_MPIPROCS, request->line,
 		    "line %d starts MPI, but without mpiprocs each chunk is one task; if the old "
-		    "site "
-		    "gave more, set --ntasks-per-node and --cpus-per-task",
+		    "site gave more, set --ntasks-per-node and --cpus-per-task",
 		    job->body.launches_mpi);
 }
 

@@ -97,8 +97,7 @@ have_awkward_value(const struct assignments *assignments)
 	return false;
 }
 
-/* csh has no way to clean up at its end, and quotes some text differently from version to version.
- */
+/* csh cannot clean up at its end, and quotes some text differently from version to version. */
 static bool
 fits_csh(const struct job *job)
 {

@@ -95,7 +95,7 @@ job_export(struct job *job, const char *name, struct shell_word value)
 }
 
 static void
-add_finding(struct job *job, enum remark remark, int line, struct strbuf *text)
+add_finding(struct job *job, enum remark remark, int line, const char *text)
 {
 	const struct pbs_source *source = job->source;
 	const bool is_in_file = source->path != NULL && (line > 0 || source->submission == NULL);
@@ -105,7 +105,7 @@ add_finding(struct job *job, enum remark remark, int line, struct strbuf *text)
 	const struct finding finding = { .id = remark_types[remark].id,
 		.level = remark_types[remark].level,
 		.place = { is_in_file ? file_display_name(source->path) : NULL, line },
-		.text = strbuf_finish(text) };
+		.text = text };
 
 	/* Each chunk or stream of one directive may give the same cause. */
 	if (last == NULL || last->place.line != line || !text_equal(last->text, finding.text))
@@ -115,13 +115,10 @@ add_finding(struct job *job, enum remark remark, int line, struct strbuf *text)
 void
 job_report(struct job *job, enum remark remark, int line, const char *format, ...)
 {
-	struct strbuf text = { 0 };
-	va_list arguments;
+	const char *text;
 
-	va_start(arguments, format);
-	strbuf_vformat(&text, format, arguments);
-	va_end(arguments);
-	add_finding(job, remark, line, &text);
+	FORMAT_ARGUMENTS(text, format);
+	add_finding(job, remark, line, text);
 }
 
 void
@@ -135,16 +132,11 @@ job_keep(struct job *job, enum remark remark, int line, const char *text)
 void
 job_drop(struct job *job, enum remark remark, const struct item *item, const char *format, ...)
 {
-	const char *spelling = item_text(item);
-	struct strbuf text = { 0 };
-	va_list arguments;
+	const char *spelling = item_text(item), *reason;
 
+	FORMAT_ARGUMENTS(reason, format);
 	job_keep(job, remark, item->line, spelling);
-	strbuf_format(&text, "%s: ", spelling);
-	va_start(arguments, format);
-	strbuf_vformat(&text, format, arguments);
-	va_end(arguments);
-	add_finding(job, remark, item->line, &text);
+	add_finding(job, remark, item->line, text_format("%s: %s", spelling, reason));
 }
 
 void

@@ -61,8 +61,7 @@ add_home(struct log_path *path)
 	if (source->submission == NULL)
 		job_report(path->job, REMARK_HOME_LOG, path->line,
 		    "sbatch has no name for the home directory, so the log goes to %s; change that "
-		    "if "
-		    "the script is someone else's",
+		    "if the script is someone else's",
 		    source->home);
 }
 

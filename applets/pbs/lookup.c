@@ -120,16 +120,9 @@ by_index(const void *one, const void *other)
 static void
 put_in_order(struct pbs_lookup *lookup)
 {
-	if (lookup->jobs.count > 1)
-		qsort(
-		    lookup->jobs.items, lookup->jobs.count, sizeof(struct pbs_queued *), by_number);
-	for (size_t i = 0; i < lookup->jobs.count; i++) {
-		struct pbs_queued *queued = lookup->jobs.items[i];
-
-		if (queued->records.count > 1)
-			qsort(queued->records.items, queued->records.count,
-			    sizeof(struct pbs_record *), by_index);
-	}
+	SORT(&lookup->jobs, by_number);
+	for (size_t i = 0; i < lookup->jobs.count; i++)
+		SORT(&lookup->jobs.items[i]->records, by_index);
 }
 
 void
@@ -342,8 +335,7 @@ pbs_lookup_find(
 	const struct pbs_queued *queued = map_get(&lookup->jobs_by_number, key);
 	const struct pbs_record *member = map_get(&lookup->records_by_number, key);
 
-	/* Slurm gives each member of an array a number of its own, which its job may have printed.
-	 */
+	/* Each member of an array has a number of its own, which its job may have printed. */
 	if (queued == NULL && member != NULL && member->job->array != UNSET && !target->id.is_array)
 		return pbs_queued_narrow(
 		    map_get(&lookup->jobs_by_number, key_of(member->job->array)),

@@ -27,8 +27,7 @@ struct pbs_lookup {
 		VECTOR(struct pbs_queued *);
 	} jobs; /* by number */
 	struct map jobs_by_number, records_by_number;
-	struct map
-	    unsettled; /* jobs that the accounting has as alive, though the controller has not */
+	struct map unsettled; /* alive in the accounting, but not in the controller */
 };
 
 /* Each read adds to a lookup that starts zeroed, and returns an error text. */
@@ -41,8 +40,7 @@ struct strings pbs_targets_numbers(const struct pbs_targets *);
  */
 const char *pbs_lookup_read_history(
     const struct slurm *, const struct strings *numbers, bool usage, struct pbs_lookup *);
-/* Likewise for the last days' jobs in the query's partitions, of its users or else of the caller.
- */
+/* Likewise for recent jobs in the query's partitions, of its users or else of the caller. */
 const char *pbs_lookup_read_recent(
     const struct slurm *, const struct queue_query *, bool usage, struct pbs_lookup *);
 /* What a running job has used so far. It stays unknown if the nodes do not tell. */

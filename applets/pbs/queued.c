@@ -101,8 +101,7 @@ ranges_have(const struct ranges *ranges, int64_t index)
 	return false;
 }
 
-/* Cuts the range to the span of the wanted ones, so that one member of a million is found at once.
- */
+/* Cuts the range to the span of the wanted ones, to find one member of a million at once. */
 static void
 clip(struct index_range *range, const struct ranges *wanted)
 {

@@ -1,6 +1,4 @@
-/* Writes the result. Each directive's options take its place, so that its comments stay beside it.
- */
-#include <bsd/stdlib.h>
+/* Writes the result. A directive's options take its place, so its comments stay beside it. */
 #include <string.h>
 
 #include "pbs/steps.h"
@@ -172,10 +170,7 @@ render_result(struct job *job)
 	struct page page = { .job = job, .next = job->header.items };
 	struct pbs_translation *result = job->result;
 
-	if (job->header.count > 1 &&
-	    mergesort(job->header.items, job->header.count, sizeof(*page.next), compare_entries) !=
-		0)
-		out_of_memory();
+	SORT(&job->header, compare_entries);
 	if (result->is_interactive) {
 		render_interactive(&page);
 	} else {

@@ -210,9 +210,8 @@ set_memory(const struct target *target, const struct chunk *chunk, bool has_node
 		set(target, line, "mem-per-cpu", size_format_mb(divide_up(each, chunk->cpus)));
 	if (wide->memory != UNSET && has_nodes && pieces > 1 && target->component == 0)
 		job_report(target->job, REMARK_MEMORY_SPLIT, line,
-		    "%s is for the whole job, so each of its %" PRId64
-		    " nodes gets %s; raise --mem if "
-		    "it was meant for each",
+		    "%s is for the whole job, so each of its %" PRId64 " nodes gets %s; "
+		    "raise --mem if it was meant for each",
 		    item_text(wide->memory_item), pieces, size_format_mb(each));
 }
 
@@ -403,8 +402,7 @@ translate_shape(struct job *job)
 	if (is_unequal && !is_het)
 		job_report(job, REMARK_UNEQUAL_CHUNKS, target.line,
 		    "the chunks differ, so all %" PRId64
-		    " get the largest shape and only the features "
-		    "that they share; %s",
+		    " get the largest shape and only the features that they share; %s",
 		    single.count,
 		    job->result->is_array ? "Slurm has no heterogeneous arrays"
 					  : "pbs2slurm --hetjob asks for each as it is");

@@ -184,8 +184,7 @@ pbs_interactive_call(
 
 	for (size_t i = 0; i < translation->allocation.count; i++)
 		strings_add(argv, translation->allocation.items[i]);
-	/* An interactive step holds no CPUs, so that srun and mpirun inside it can have them all.
-	 */
+	/* An interactive step holds no CPUs, so srun and mpirun inside it can have them all. */
 	strings_add(argv, "srun");
 	strings_add(argv, "--interactive");
 	strings_add(argv, "--preserve-env");

@@ -1,4 +1,3 @@
-#include <bsd/stdlib.h>
 #include <string.h>
 
 #include "pbs/steps.h"
@@ -114,8 +113,7 @@ pass_through(struct job *job)
 	if (line > 0 && !ignores_pbs)
 		job_report(job, REMARK_MIXED_DIRECTIVES, line,
 		    "the script has #SBATCH lines, so it is left as it is; add #SBATCH "
-		    "--ignore-pbs, or "
-		    "sbatch obeys the #PBS lines over them");
+		    "--ignore-pbs, or sbatch obeys the #PBS lines over them");
 	else
 		job_report(job, REMARK_UNCHANGED, 0, "it is a Slurm script already");
 	job->result->script = *job->source->script;
@@ -133,8 +131,6 @@ compare_places(const void *one, const void *other)
 static void
 run_steps(struct job *job)
 {
-	struct findings *findings = &job->result->findings;
-
 	gather_items(job);
 	translate_site_names(job);
 	translate_attributes(job);
@@ -151,9 +147,7 @@ run_steps(struct job *job)
 	/* sbatch would obey, and misread, any #PBS line in the body. */
 	job_imply(job, "ignore-pbs", NULL);
 	render_result(job);
-	if (mergesort(findings->items, findings->count, sizeof(*findings->items), compare_places) !=
-	    0)
-		out_of_memory();
+	SORT(&job->result->findings, compare_places);
 }
 
 const char *

@@ -54,8 +54,7 @@ struct pbs_translation {
 	bool is_quiet;       /* -z */
 	bool blocks;         /* -W block=true; for a submission, waiting is left to the caller */
 	bool is_interactive; /* only for a submission */
-	struct strings
-	    allocation; /* of an interactive job: options that salloc and srun both take */
+	struct strings allocation; /* an interactive job's options, for salloc or srun */
 
 	struct {
 		VECTOR(int);

@@ -97,7 +97,7 @@ tally_print(struct tally *tally)
 	fputc('\n', stderr);
 	if (tally->rows.count == 0)
 		return;
-	qsort(tally->rows.items, tally->rows.count, sizeof(*tally->rows.items), compare_rows);
+	SORT(&tally->rows, compare_rows);
 	fprintf(stderr, "SCRIPTS  LEVEL    FINDING\n");
 	FOR_EACH (const struct tally_row, row, &tally->rows)
 		fprintf(stderr, "%7zu  %-7s  %s\n", row->scripts, level_name(row->level), row->id);

@@ -139,8 +139,7 @@ add_json(struct json *json, const struct pbs_attributes *attributes)
 		if (group != NULL && !text_equal(open, group))
 			json_open_object(json, group);
 		open = group;
-		/* As a real, since an exit status may be -1, which json_integer takes for unknown.
-		 */
+		/* As a real, since json_integer takes an exit status of -1 for unknown. */
 		if (attribute->type == ATTRIBUTE_NUMBER)
 			json_real(json, key, (double)attribute->number);
 		else

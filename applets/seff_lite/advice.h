@@ -3,17 +3,7 @@
 #define SEFF_LITE_ADVICE_H
 
 #include "common.h"
-#include "core/suggestion.h"
-
-struct advised_job {
-	const char *id;
-	struct run run; /* the one that held most */
-	struct evidence evidence;
-	struct {
-		VECTOR(int64_t);
-	} lengths; /* of the runs that have ended, in seconds */
-	struct run_cost cost;
-};
+#include "seff_lite/outcome.h"
 
 struct advice {
 	VECTOR(struct advised_job *);

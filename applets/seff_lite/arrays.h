@@ -3,6 +3,7 @@
 #define SEFF_LITE_ARRAYS_H
 
 #include "core/array_summary.h"
+#include "util/map.h"
 
 struct named_array {
 	int64_t job;

@@ -130,12 +130,6 @@ group_columns(const char *key, const char *heading, bool names_unit, size_t *cou
 	return columns;
 }
 
-static double
-known(int64_t number)
-{
-	return number == UNSET || number == UNLIMITED ? NAN : (double)number;
-}
-
 static struct cell
 use_cell(double fraction)
 {
@@ -158,8 +152,8 @@ fill_identity(struct cell *row, const struct run *run)
 	row[RUN_QOS].text = run->qos;
 	row[RUN_STATE].text = run->state;
 	row[RUN_STATE].colour = run_has_failed(run) ? COLOUR_RED : COLOUR_NONE;
-	row[RUN_EXIT_CODE].number = has_ended ? known(run->exit_code) : NAN;
-	row[RUN_SIGNAL].number = has_ended ? known(run->signal) : NAN;
+	row[RUN_EXIT_CODE].number = has_ended ? real_or_nan(run->exit_code) : NAN;
+	row[RUN_SIGNAL].number = has_ended ? real_or_nan(run->signal) : NAN;
 	row[RUN_START].text = run->start;
 	row[RUN_REASON].text = explain_end(run, NULL);
 }
@@ -174,18 +168,18 @@ run_row(const struct pricing *pricing, const struct run *run, const struct effic
 	    isnan(usage->energy_j) ? SHARING_UNKNOWN : sharing_of(pricing, run);
 
 	fill_identity(row, run);
-	row[RUN_ELAPSED].number = known(run->elapsed_s);
-	row[RUN_LIMIT].number = known(run->limit_s);
+	row[RUN_ELAPSED].number = real_or_nan(run->elapsed_s);
+	row[RUN_LIMIT].number = real_or_nan(run->limit_s);
 	row[RUN_LIMIT].text = run->limit_s == UNLIMITED ? "UNLIMITED" : NULL;
 	row[RUN_TIME_USE].number = 100 * efficiency->of[RESOURCE_TIME];
-	row[RUN_NODES].number = known(run->nodes);
-	row[RUN_CPUS].number = known(run->cpus);
+	row[RUN_NODES].number = real_or_nan(run->nodes);
+	row[RUN_CPUS].number = real_or_nan(run->cpus);
 	row[RUN_CPU_TIME].number = usage->cpu_s;
 	row[RUN_CPU_USE] = use_cell(efficiency->of[RESOURCE_CPU]);
 	row[RUN_MEM_USED].number = usage->mem_mb;
 	row[RUN_MEM_HELD].number = run->mem_mb;
 	row[RUN_MEM_USE] = use_cell(efficiency->of[RESOURCE_MEMORY]);
-	row[RUN_GPUS].number = known(run->gpus);
+	row[RUN_GPUS].number = real_or_nan(run->gpus);
 	row[RUN_GPU_USE] = use_cell(efficiency->of[RESOURCE_GPU]);
 	row[RUN_GPU_MEM].number = usage->gpu_mem_mb;
 	row[RUN_ENERGY].number = usage->energy_j;

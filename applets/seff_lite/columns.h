@@ -2,7 +2,7 @@
 #ifndef SEFF_LITE_COLUMNS_H
 #define SEFF_LITE_COLUMNS_H
 
-#include "core/efficiency.h"
+#include "core/tally.h"
 #include "core/unit.h"
 #include "util/table.h"
 

@@ -170,8 +170,7 @@ add_groups(struct listing *listing)
 	struct groups *groups = &listing->groups;
 	struct arena scratch = { 0 }, *outer = arena_enter(&scratch);
 
-	if (groups->count > 1)
-		qsort(groups->items, groups->count, sizeof(struct group *), compare_waste);
+	SORT(groups, compare_waste);
 	for (size_t i = 0; i < groups->count; i++) {
 		const struct group *group = groups->items[i];
 

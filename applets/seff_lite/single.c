@@ -12,13 +12,10 @@
 
 static PRINTF_LIKE(2, 3) void line(const char *label, const char *format, ...)
 {
-	struct strbuf value = { 0 };
-	va_list arguments;
+	const char *value;
 
-	va_start(arguments, format);
-	strbuf_vformat(&value, format, arguments);
-	va_end(arguments);
-	printf("%s: %s\n", label, escape_terminal(strbuf_finish(&value)));
+	FORMAT_ARGUMENTS(value, format);
+	printf("%s: %s\n", label, escape_terminal(value));
 }
 
 static const char *

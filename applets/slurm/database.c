@@ -37,10 +37,8 @@ keep_row(char *line, size_t length, void *context)
 static struct question
 about_qos(const struct slurm *slurm, const struct accounts *accounts)
 {
-	struct strings names = { 0 };
+	const struct strings names = accounts_qos_names(accounts);
 
-	FOR_EACH (const struct qos, qos, &accounts->qos)
-		strings_add(&names, qos->name);
 	return (struct question){ .call = slurm_call(slurm, "sacctmgr", "-P", "show", "qos", NULL),
 		.stamp = strings_join(&names, ","),
 		.read = sacctmgr_read_qos };

@@ -62,8 +62,7 @@ struct queue {
 	const char *error;
 };
 
-/* Runs the call and fills the queue, by number, with an array's members together. Returns an error
- * text. */
+/* Fills the queue by number, with an array's members together. Returns an error text. */
 const char *queue_read(const struct slurm *, const struct queue_query *, struct queue *);
 /* The same in two steps, for a call that runs beside others. The queue must not move. */
 struct process *queue_call(const struct slurm *, const struct queue_query *, struct queue *);

@@ -58,8 +58,7 @@ sacct_field_name(enum sacct_field field)
 	return field_names[field];
 }
 
-/* Notes where the delimiters are, and returns how many. Most of the time of a long report is here.
- */
+/* Notes where the delimiters are, and returns how many. A long report spends its time here. */
 static size_t
 find_delimiters(struct sacct_rows *rows, const char *text, size_t length)
 {

@@ -156,8 +156,7 @@ sbatch_read(const struct submission *submission, struct request *request, struct
 	if (!script.plain)
 		return false;
 	for (size_t i = 0; i < script.count || i < command_line.count; i++) {
-		/* The command line's last component serves for all that the script has beyond it.
-		 */
+		/* The command line's last component serves for the script's further ones. */
 		const struct words *options =
 		    &command_line.items[i < command_line.count ? i : command_line.count - 1];
 		const struct component start =

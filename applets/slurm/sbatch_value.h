@@ -4,8 +4,7 @@
 
 #include "slurm/sbatch_options.h"
 
-/* The origin gives the place or variable. The value is NULL if there is none. False on a bad one.
- */
+/* The origin gives the place or variable. The value may be NULL. False on a bad one. */
 bool sbatch_store(struct component *, const struct sbatch_option *, const char *value,
     const struct setting *origin, struct findings *);
 

@@ -1,5 +1,4 @@
-/* Reads options from words, as getopt does for sbatch, but goes on past a slip whose intent is
- * plain. */
+/* Reads options as sbatch's getopt does, but goes on past a slip whose intent is plain. */
 #ifndef SLURM_SBATCH_WORDS_H
 #define SLURM_SBATCH_WORDS_H
 

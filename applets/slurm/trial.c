@@ -13,8 +13,7 @@ word_after(const char *text, const char *lead)
 	    : text_copy_bytes(word + strlen(lead), strcspn(word + strlen(lead), " \n"));
 }
 
-/* salloc has no trial, and srun's would want a command, so sbatch is given what bears on the job.
- */
+/* salloc has no trial and srun's wants a command, so sbatch is given what bears on the job. */
 static struct strings
 options_of_request(const struct request *request)
 {

@@ -1,7 +1,7 @@
+#include <bsd/stdlib.h>
 #include <err.h>
 #include <stdalign.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "util/arena.h"
@@ -84,4 +84,11 @@ vector_grow(void *items, size_t count, size_t size)
 		return memcpy(allocate(2 * count, size), items, count * size);
 	memset((char *)items + count * size, 0, size);
 	return items;
+}
+
+void
+vector_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+	if (count > 1 && mergesort(items, count, size, compare) != 0)
+		out_of_memory();
 }

@@ -38,6 +38,12 @@ _Noreturn void out_of_memory(void);
 	for (type *item = (vector)->items; \
 	     item != NULL && item < (vector)->items + (vector)->count; item++)
 
+/* Items that compare equal keep their order. */
+#define SORT(vector, compare) \
+	vector_sort((vector)->items, (vector)->count, sizeof(*(vector)->items), compare)
+
 __attribute__((returns_nonnull)) void *vector_grow(void *items, size_t count, size_t size);
+void vector_sort(
+    void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
 #endif

@@ -9,8 +9,7 @@ size_t utf8_length(const char *);
 /* Characters, not bytes, in valid UTF-8. */
 size_t utf8_width(const char *);
 
-/* Control characters, invalid UTF-8 and the ASCII characters in `also` (two at most) become \xNN.
- */
+/* Control characters, invalid UTF-8 and up to two ASCII characters in `also` become \xNN. */
 void strbuf_add_visible(struct strbuf *, const char *text, const char *also);
 const char *escape_terminal(const char *);
 /* A JSON string with its quotes. Invalid UTF-8 becomes U+FFFD. */

@@ -1,5 +1,4 @@
-/* Reading and writing files. The path "-" reads stdin. An error text begins with the file's name.
- */
+/* Reads and writes files. The path "-" is stdin. An error text begins with the file's name. */
 #ifndef UTIL_FILE_H
 #define UTIL_FILE_H
 

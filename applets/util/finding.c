@@ -7,17 +7,6 @@
 #include "util/terminal.h"
 #include "util/text.h"
 
-/* Collects the variadic arguments after `format` into a text. */
-#define FORMATTED(result, format) \
-	do { \
-		struct strbuf buffer = { 0 }; \
-		va_list arguments; \
-		va_start(arguments, format); \
-		strbuf_vformat(&buffer, format, arguments); \
-		va_end(arguments); \
-		(result) = strbuf_finish(&buffer); \
-	} while (0)
-
 static const struct {
 	const char *name;
 	enum colour colour;
@@ -34,7 +23,7 @@ findings_add(struct findings *findings, enum level level, const char *id, struct
 {
 	struct finding finding = { .id = id, .level = level, .place = place };
 
-	FORMATTED(finding.text, format);
+	FORMAT_ARGUMENTS(finding.text, format);
 	*PUSH(findings) = finding;
 }
 
@@ -99,7 +88,7 @@ report(enum level level, const char *format, ...)
 {
 	struct finding finding = { .level = level };
 
-	FORMATTED(finding.text, format);
+	FORMAT_ARGUMENTS(finding.text, format);
 	finding_print(&finding, false);
 }
 
@@ -108,7 +97,7 @@ fail(int status, const char *format, ...)
 {
 	struct finding finding = { .level = LEVEL_ERROR };
 
-	FORMATTED(finding.text, format);
+	FORMAT_ARGUMENTS(finding.text, format);
 	finding_print(&finding, false);
 	exit(status);
 }

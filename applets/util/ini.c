@@ -11,18 +11,10 @@
 /* iniparser's callback has no context of its own. */
 static const char *first_complaint;
 
-PRINTF_LIKE(1, 2) static int keep_complaint(const char *format, ...)
+static PRINTF_LIKE(1, 2) int keep_complaint(const char *format, ...)
 {
-	struct strbuf text = { 0 };
-	va_list arguments;
-
-	va_start(arguments, format);
-	strbuf_vformat(&text, format, arguments);
-	va_end(arguments);
-	const char *complaint = strbuf_finish(&text);
-
 	if (first_complaint == NULL)
-		first_complaint = complaint;
+		FORMAT_ARGUMENTS(first_complaint, format);
 	return 0;
 }
 

@@ -83,7 +83,7 @@ json_real(struct json *json, const char *key, double value)
 void
 json_integer(struct json *json, const char *key, int64_t value)
 {
-	json_real(json, key, value == UNSET || value == UNLIMITED ? NAN : (double)value);
+	json_real(json, key, real_or_nan(value));
 }
 
 void

@@ -2,6 +2,7 @@
 #ifndef UTIL_NUMBER_H
 #define UTIL_NUMBER_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -29,6 +30,13 @@ const char *real_format(double);
 int64_t saturating_add(int64_t, int64_t);
 int64_t saturating_multiply(int64_t, int64_t);
 int64_t divide_up(int64_t dividend, int64_t divisor);
+
+/* NAN for UNSET and UNLIMITED. */
+static inline double
+real_or_nan(int64_t number)
+{
+	return number == UNSET || number == UNLIMITED ? NAN : (double)number;
+}
 
 static inline int64_t
 least_of(int64_t one, int64_t other)

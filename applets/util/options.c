@@ -18,13 +18,10 @@ is_end(const struct option_spec *spec)
 void
 usage_error(const struct command *command, const char *format, ...)
 {
-	struct strbuf text = { 0 };
-	va_list arguments;
+	const char *text;
 
-	va_start(arguments, format);
-	strbuf_vformat(&text, format, arguments);
-	va_end(arguments);
-	fail(STATUS_BAD_INPUT, "%s; see '%s --help'", strbuf_finish(&text), command->name);
+	FORMAT_ARGUMENTS(text, format);
+	fail(STATUS_BAD_INPUT, "%s; see '%s --help'", text, command->name);
 }
 
 void

@@ -21,8 +21,7 @@ struct option_spec {
 	char letter;      /* 0 if it has only a name */
 	enum option_type type;
 	size_t offset;
-	const char
-	    *argument; /* completion knows FILE, DIR, PARTITION, ACCOUNT, QOS, SITE and UNIT */
+	const char *argument; /* completed if FILE, DIR, PARTITION, ACCOUNT, QOS, SITE or UNIT */
 	const char *help;
 };
 

@@ -20,15 +20,21 @@ text_copy(const char *text)
 }
 
 char *
-text_format(const char *format, ...)
+text_vformat(const char *format, va_list arguments)
 {
 	struct strbuf buffer = { 0 };
-	va_list arguments;
 
-	va_start(arguments, format);
 	strbuf_vformat(&buffer, format, arguments);
-	va_end(arguments);
 	return strbuf_finish(&buffer);
+}
+
+char *
+text_format(const char *format, ...)
+{
+	char *text;
+
+	FORMAT_ARGUMENTS(text, format);
+	return text;
 }
 
 char *
@@ -170,8 +176,7 @@ compare_strings(const void *one, const void *other)
 void
 strings_sort(struct strings *list)
 {
-	if (list->count > 1)
-		qsort(list->items, list->count, sizeof(*list->items), compare_strings);
+	SORT(list, compare_strings);
 }
 
 static size_t

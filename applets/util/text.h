@@ -13,9 +13,19 @@ struct strings {
 	VECTOR(const char *);
 };
 
+/* In a function whose last named parameter is `format`: sets result to the formatted text. */
+#define FORMAT_ARGUMENTS(result, format) \
+	do { \
+		va_list arguments; \
+		va_start(arguments, format); \
+		(result) = text_vformat(format, arguments); \
+		va_end(arguments); \
+	} while (0)
+
 char *text_copy(const char *);
 char *text_copy_bytes(const char *, size_t length);
 PRINTF_LIKE(1, 2) char *text_format(const char *format, ...);
+PRINTF_LIKE(1, 0) char *text_vformat(const char *format, va_list);
 char *text_lower(const char *);
 /* A copy without white space at either end. */
 char *text_trim(const char *);

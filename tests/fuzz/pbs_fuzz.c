@@ -1,5 +1,4 @@
-/* A PBS script: translated to be kept, and as qsub would, with its first line for a command line.
- */
+/* A PBS script: as pbs2slurm takes it, and as qsub does with its first line for options. */
 #include <string.h>
 
 #include "fuzz.h"

@@ -1,6 +1,7 @@
 /* The output of sacct, what seff-lite works out from it, and the ids and times that it is given. */
 #include "core/array_summary.h"
 #include "core/suggestion.h"
+#include "core/tally.h"
 #include "fuzz.h"
 #include "slurm/moment.h"
 #include "slurm/sacct.h"

@@ -3,6 +3,7 @@
 #include "check.h"
 #include "core/array_summary.h"
 #include "core/suggestion.h"
+#include "core/tally.h"
 #include "slurm/moment.h"
 #include "util/number.h"
 

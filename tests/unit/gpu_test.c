@@ -113,8 +113,7 @@ TEST(states_that_start_no_job_make_idle_gpus_unavailable)
 	const struct strings states = text_split(
 	    "DOWN DOWN* IDLE* IDLE+DRAIN MIXED+FAIL IDLE+MAINTENANCE+RESERVED MAINT IDLE$ FUTURE "
 	    "IDLE+NOT_RESPONDING IDLE+INVALID_REG IDLE+RESERVED RESERVED IDLE+POWERING_DOWN "
-	    "UNKNOWN "
-	    "IDLE+REBOOT_ISSUED IDLE+BLOCKED DOWN+POWERED_DOWN NEW_IN_2030",
+	    "UNKNOWN IDLE+REBOOT_ISSUED IDLE+BLOCKED DOWN+POWERED_DOWN NEW_IN_2030",
 	    " ");
 
 	for (size_t i = 0; i < states.count; i++)

@@ -5,7 +5,7 @@ SYSCONFDIR ?= /etc
 ZSH_DIR ?= share/zsh/site-functions
 BUILD ?= build
 
-CFLAGS ?= -O2 -g -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
+CFLAGS ?= -O2 -g -fno-plt -fno-math-errno -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 HARDENING = -fstack-protector-strong -fstack-clash-protection -fPIE
 LINKING ?= -pie -Wl,-z,relro,-z,now
 STATIC_LINKING ?= -static-pie -s -Wl,-z,relro,-z,now,--fatal-warnings

@@ -19,10 +19,12 @@ hand_on_run(struct sacct_reader *reader)
 }
 
 static const char *
-take_run(struct sacct_reader *reader, const struct sacct_row *row)
+take_run(struct sacct_reader *reader, struct sacct_row *row)
 {
 	hand_on_run(reader);
 	struct arena *outer = arena_enter(&reader->arena);
+
+	sacct_row_keep(row);
 	const char *error = sacct_parse_run(row, &reader->run);
 
 	arena_enter(outer);
@@ -33,7 +35,7 @@ take_run(struct sacct_reader *reader, const struct sacct_row *row)
 }
 
 static const char *
-take_row(const struct sacct_row *row, void *context)
+take_row(struct sacct_row *row, void *context)
 {
 	struct sacct_reader *reader = context;
 	const char *id = row->fields[reader->rows.has[SACCT_ID] ? SACCT_ID : SACCT_RAW_ID];
@@ -41,9 +43,11 @@ take_row(const struct sacct_row *row, void *context)
 	if (id == NULL || !isdigit((unsigned char)*id))
 		return text_format("'%.80s' is not a job id", id != NULL ? id : "");
 	/* sacct cuts a long list of array indices short with "...". */
-	const char *dot = strchr(id, '[') == NULL ? strchr(id, '.') : NULL;
+	const char *dot = id;
 
-	if (dot == NULL)
+	while (*dot != '\0' && *dot != '.' && *dot != '[')
+		dot++;
+	if (*dot != '.')
 		return take_run(reader, row);
 	const size_t length = (size_t)(dot - id);
 	const char *job = reader->run.id;

@@ -32,12 +32,6 @@ numeric(const struct parser *parser, enum sacct_field field)
 	return text == NULL || (!is_digit(*text) && isalpha((unsigned char)*text)) ? NULL : text;
 }
 
-static const char *
-copy_of(const char *text)
-{
-	return text != NULL ? text_copy(text) : NULL;
-}
-
 /* A number with a suffix, and then one of the endings. Slurm writes 2048 nodes as 2K. */
 static double
 scaled(struct parser *parser, enum sacct_field field, double bare, const char *endings)
@@ -243,23 +237,23 @@ sacct_parse_run(const struct sacct_row *row, struct run *run)
 	struct parser parser = { row, SACCT_FIELD_COUNT };
 
 	*run = run_unknown();
-	run->raw_id = copy_of(fields[SACCT_RAW_ID]);
-	run->id = fields[SACCT_ID] != NULL ? text_copy(fields[SACCT_ID]) : run->raw_id;
+	run->raw_id = fields[SACCT_RAW_ID];
+	run->id = fields[SACCT_ID] != NULL ? fields[SACCT_ID] : run->raw_id;
 	run->provisional = text_equal(fields[SACCT_NAME], "allocation") &&
 	    text_equal(fields[SACCT_QOS], "Unknown");
-	run->name = run->provisional ? NULL : copy_of(fields[SACCT_NAME]);
-	run->user = copy_of(fields[SACCT_USER]);
-	run->group = copy_of(fields[SACCT_GROUP]);
-	run->account = copy_of(fields[SACCT_ACCOUNT]);
-	run->cluster = copy_of(fields[SACCT_CLUSTER]);
-	run->partition = copy_of(fields[SACCT_PARTITION]);
-	run->qos = run->provisional ? NULL : copy_of(fields[SACCT_QOS]);
-	run->work_directory = copy_of(fields[SACCT_WORK_DIRECTORY]);
+	run->name = run->provisional ? NULL : fields[SACCT_NAME];
+	run->user = fields[SACCT_USER];
+	run->group = fields[SACCT_GROUP];
+	run->account = fields[SACCT_ACCOUNT];
+	run->cluster = fields[SACCT_CLUSTER];
+	run->partition = fields[SACCT_PARTITION];
+	run->qos = run->provisional ? NULL : fields[SACCT_QOS];
+	run->work_directory = fields[SACCT_WORK_DIRECTORY];
 	if (!text_equal(fields[SACCT_NODE_LIST], "None assigned"))
-		run->node_list = copy_of(fields[SACCT_NODE_LIST]);
-	run->submit = copy_of(numeric(&parser, SACCT_SUBMIT));
-	run->start = copy_of(numeric(&parser, SACCT_START));
-	run->end = copy_of(numeric(&parser, SACCT_END));
+		run->node_list = fields[SACCT_NODE_LIST];
+	run->submit = numeric(&parser, SACCT_SUBMIT);
+	run->start = numeric(&parser, SACCT_START);
+	run->end = numeric(&parser, SACCT_END);
 	read_state(fields[SACCT_STATE], run);
 	read_exit_code(&parser, run);
 	run->uid = count(&parser, SACCT_UID);

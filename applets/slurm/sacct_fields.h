@@ -5,7 +5,7 @@
 #include "core/run.h"
 #include "slurm/sacct_rows.h"
 
-/* Each returns an error text that names a field that it cannot understand. Texts are copied. */
+/* Each returns an error text that names a field that it cannot understand. Texts are the row's. */
 const char *sacct_parse_run(const struct sacct_row *, struct run *);
 /* The name is what follows the dot in the step's id. */
 const char *sacct_parse_step(const struct sacct_row *, const char *name, struct step *);

@@ -1,5 +1,6 @@
 #include <bsd/stdlib.h>
 #include <ctype.h>
+#include <endian.h>
 #include <string.h>
 #include <strings.h>
 
@@ -14,6 +15,7 @@
 /* Room for a pasted prompt, or for warnings that were saved with the output. */
 #define LINES_BEFORE_HEADER 20
 #define MOST_SHARED_SPARES 32
+#define BLOCK_BYTES 64
 
 static const char *const field_names[SACCT_FIELD_COUNT] = {
 	[SACCT_ID] = "JobID",
@@ -58,12 +60,47 @@ sacct_field_name(enum sacct_field field)
 	return field_names[field];
 }
 
-/* Notes where the delimiters are, and returns how many. A long report spends its time here. */
+/* A bit for each of the 64 bytes that is the wanted one, worked out eight at a time. */
+static uint64_t
+mark_bytes(const char *bytes, char wanted)
+{
+	const uint64_t ones = UINT64_C(0x0101010101010101), low_bits = ones * 0x7f;
+	const uint64_t gatherer = UINT64_C(0x0002040810204081); /* takes top bits to the top byte */
+	uint64_t marks = 0, word;
+
+#pragma GCC unroll 8
+	for (size_t at = 0; at < BLOCK_BYTES; at += sizeof(word)) {
+		memcpy(&word, bytes + at, sizeof(word));
+		word = le64toh(word) ^ ones * (unsigned char)wanted;
+		const uint64_t top_of_zeros = ~(((word & low_bits) + low_bits) | word | low_bits);
+
+		marks |= top_of_zeros * gatherer >> 56 << at;
+	}
+	return marks;
+}
+
+/* Fields are too short for memchr to pay, and a long report spends much of its time here. */
+static size_t
+find_bytes(const char *text, size_t length, char wanted, uint32_t *offsets)
+{
+	size_t found = 0;
+
+	for (size_t at = 0; at < length; at += BLOCK_BYTES) {
+		char padded[BLOCK_BYTES] = { 0 };
+		const char *block =
+		    length - at >= BLOCK_BYTES ? text + at : memcpy(padded, text + at, length - at);
+
+		for (uint64_t marks = mark_bytes(block, wanted); marks != 0; marks &= marks - 1)
+			offsets[found++] = (uint32_t)at + (uint32_t)__builtin_ctzll(marks);
+	}
+	return found;
+}
+
+/* Notes where the delimiters are, and returns how many. */
 static size_t
 find_delimiters(struct sacct_rows *rows, const char *text, size_t length)
 {
-	const char first = rows->delimiter[0];
-	size_t found = 0, count = 0;
+	size_t count = 0;
 
 	if (length >= rows->cut_capacity) {
 		rows->cut_capacity = 2 * length + 1;
@@ -72,13 +109,8 @@ find_delimiters(struct sacct_rows *rows, const char *text, size_t length)
 			out_of_memory();
 	}
 	uint32_t *cuts = rows->cuts;
+	const size_t found = find_bytes(text, length, rows->delimiter[0], cuts);
 
-	/* Fields are too short for memchr to pay, and a branch would be mispredicted at each. */
-#pragma GCC unroll 8
-	for (uint32_t at = 0; at < length; at++) {
-		cuts[found] = at;
-		found += text[at] == first;
-	}
 	if (rows->delimiter_length == 1)
 		return found;
 	for (size_t i = 0, free_from = 0; i < found; i++) {
@@ -124,6 +156,7 @@ read_header(struct sacct_rows *rows, const char *line)
 	rows->delimiter = text_copy_bytes(end, length);
 	rows->delimiter_length = length;
 	rows->column_count = 0;
+	rows->row = (struct sacct_row){ 0 };
 	memset(rows->has, 0, sizeof(rows->has));
 	for (; name != NULL && *name != '\0'; name = end != NULL ? end + length : NULL) {
 		if (rows->column_count == SACCT_COLUMN_LIMIT)
@@ -242,34 +275,60 @@ wrong_count(const struct sacct_rows *rows, size_t delimiters)
 	    count < rows->column_count ? "; was it cut short?" : "");
 }
 
+/* Leaves only the delimiters that end columns. False if the others fit in no text. */
+static bool
+drop_spares(struct sacct_rows *rows, const char *text, size_t count)
+{
+	struct spares spares;
+
+	if (!place_spares(rows, text, count, &spares))
+		return false;
+	for (size_t column = 0; column < delimiters_in_a_row(rows); column++)
+		rows->cuts[column] = (uint32_t)end_of(rows, column, &spares);
+	return true;
+}
+
 /* The text is the one whose delimiters were found last. */
 static const char *
-hand_on(struct sacct_rows *rows, char *text, size_t delimiters)
+hand_on(struct sacct_rows *rows, char *text, size_t length, size_t delimiters)
 {
-	const size_t wanted = delimiters_in_a_row(rows);
-	struct spares spares = { 0 };
-	struct sacct_row row = { 0 };
+	const size_t wanted = delimiters_in_a_row(rows), gap = rows->delimiter_length,
+		     columns = rows->column_count;
+	struct sacct_row *row = &rows->row;
+	uint32_t *cuts = rows->cuts;
 
 	if (delimiters < wanted ||
-	    (delimiters > wanted && !place_spares(rows, text, delimiters - wanted, &spares)))
+	    (delimiters > wanted && !drop_spares(rows, text, delimiters - wanted)))
 		return wrong_count(rows, delimiters);
-	for (size_t column = 0, start = 0; column < rows->column_count; column++) {
-		const size_t end =
-		    column < wanted ? end_of(rows, column, &spares) : start + strlen(text + start);
+	cuts[wanted] = (uint32_t)length;
+	row->text = text;
+	row->length = length;
+	for (size_t column = 0, start = 0; column < columns; column++) {
+		const size_t end = cuts[column];
 
 		text[end] = '\0';
-		if (rows->fields[column] != SACCT_FIELD_COUNT)
-			row.fields[rows->fields[column]] = end > start ? text + start : NULL;
-		start = end + rows->delimiter_length;
+		row->fields[rows->fields[column]] = end > start ? text + start : NULL;
+		start = end + gap;
 	}
-	return rows->handler(&row, rows->context);
+	return rows->handler(row, rows->context);
+}
+
+void
+sacct_row_keep(struct sacct_row *row)
+{
+	const char *copy = text_copy_bytes(row->text, row->length);
+
+	for (size_t i = 0; i < SACCT_FIELD_COUNT; i++)
+		if (row->fields[i] != NULL)
+			row->fields[i] = copy + (row->fields[i] - row->text);
+	row->text = copy;
 }
 
 static void
 flush(struct sacct_rows *rows)
 {
 	if (rows->pending.length > 0 && rows->error == NULL)
-		rows->error = hand_on(rows, rows->pending.text,
+		rows->error = hand_on(rows, rows->pending.text, rows->pending.length,
 		    find_delimiters(rows, rows->pending.text, rows->pending.length));
 	rows->pending.length = 0;
 	rows->pending_delimiters = 0;
@@ -295,7 +354,7 @@ take_line(struct sacct_rows *rows, char *line, size_t length)
 	if (rows->pending.length == 0) {
 		rows->line = rows->lines_read;
 		if (!may_go_on(rows, delimiters)) {
-			rows->error = hand_on(rows, line, delimiters);
+			rows->error = hand_on(rows, line, length, delimiters);
 			return;
 		}
 	}

@@ -52,11 +52,16 @@ enum sacct_field {
 
 /* A field is NULL if it is empty or has no column. The texts are gone after the handler's call. */
 struct sacct_row {
-	const char *fields[SACCT_FIELD_COUNT];
+	const char *fields[SACCT_FIELD_COUNT + 1]; /* the last takes the columns of no use */
+	const char *text;                          /* that they lie in */
+	size_t length;
 };
 
+/* Moves the texts into the current arena. */
+void sacct_row_keep(struct sacct_row *);
+
 /* Returns an error text, which ends the reading. */
-typedef const char *sacct_row_handler(const struct sacct_row *, void *context);
+typedef const char *sacct_row_handler(struct sacct_row *, void *context);
 
 struct sacct_rows {
 	sacct_row_handler *handler;
@@ -76,6 +81,7 @@ struct sacct_rows {
 	const char *why_no_header;
 	struct strbuf pending; /* a row that may go on in the next line */
 	size_t pending_delimiters;
+	struct sacct_row row;
 	uint32_t *cuts; /* the offsets of a row's delimiters */
 	size_t cut_capacity;
 };

@@ -5,9 +5,18 @@
 #include "util/arena.h"
 #include "util/strbuf.h"
 
+#define LARGEST_SPARE 1024
+
+/* A report builds millions of short texts, so the last small buffer is kept for the next. */
+static struct strbuf spare;
+
 void
 strbuf_reserve(struct strbuf *buffer, size_t more)
 {
+	if (buffer->text == NULL) {
+		*buffer = spare;
+		spare = (struct strbuf){ 0 };
+	}
 	if (buffer->length + more < buffer->capacity)
 		return;
 	buffer->capacity = (buffer->length + more) * 3 / 2 + 128;
@@ -79,6 +88,9 @@ strbuf_finish(struct strbuf *buffer)
 void
 strbuf_release(struct strbuf *buffer)
 {
-	free(buffer->text);
+	if (spare.text == NULL && buffer->capacity <= LARGEST_SPARE)
+		spare = (struct strbuf){ .text = buffer->text, .capacity = buffer->capacity };
+	else
+		free(buffer->text);
 	*buffer = (struct strbuf){ 0 };
 }

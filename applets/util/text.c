@@ -64,30 +64,6 @@ text_trim(const char *text)
 }
 
 bool
-text_equal(const char *one, const char *other)
-{
-	return one == NULL || other == NULL ? one == other
-					    : *one == *other && strcmp(one, other) == 0;
-}
-
-bool
-text_same(const char *one, const char *other)
-{
-	if (one == NULL || other == NULL)
-		return one == other;
-	/* Most comparisons fail at the first letter, and need no call. */
-	return (*one | 0x20) == (*other | 0x20) && strcasecmp(one, other) == 0;
-}
-
-const char *
-text_after(const char *text, const char *prefix)
-{
-	const size_t length = strlen(prefix);
-
-	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
-}
-
-bool
 text_ends_with(const char *text, const char *suffix)
 {
 	const size_t length = strlen(text), tail = strlen(suffix);

@@ -3,6 +3,8 @@
 #define UTIL_TEXT_H
 
 #include <stdbool.h>
+#include <string.h>
+#include <strings.h>
 
 #include "util/arena.h"
 #include "util/strbuf.h"
@@ -30,11 +32,6 @@ char *text_lower(const char *);
 /* A copy without white space at either end. */
 char *text_trim(const char *);
 
-/* Comparisons in which NULL equals only NULL. text_same ignores letter case. */
-bool text_equal(const char *, const char *);
-bool text_same(const char *, const char *);
-/* What follows the prefix, or NULL if the text does not begin with it. */
-const char *text_after(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 /* Whether a comma-separated list holds the word, in any letter case. */
 bool text_list_has(const char *list, const char *word);
@@ -54,5 +51,35 @@ void strings_sort(struct strings *);
 const char *text_nearest(const char *word, const struct strings *names);
 /* " (did you mean 'NAME'?)", or "" when no name is near. */
 const char *text_suggestion(const char *word, const struct strings *names);
+
+/* These three are inline, since most comparisons fail at the first letter and need no call. */
+
+/* NULL equals only NULL. */
+static inline bool
+text_equal(const char *one, const char *other)
+{
+	return one == NULL || other == NULL ? one == other
+					    : *one == *other && strcmp(one, other) == 0;
+}
+
+/* Likewise, in any letter case. */
+static inline bool
+text_same(const char *one, const char *other)
+{
+	if (one == other || one == NULL || other == NULL)
+		return one == other;
+	return (*one | 0x20) == (*other | 0x20) && strcasecmp(one, other) == 0;
+}
+
+/* What follows the prefix, or NULL if the text does not begin with it. */
+static inline const char *
+text_after(const char *text, const char *prefix)
+{
+	const size_t length = strlen(prefix);
+
+	return (length == 0 || *text == *prefix) && strncmp(text, prefix, length) == 0
+	    ? text + length
+	    : NULL;
+}
 
 #endif

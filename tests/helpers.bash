@@ -27,7 +27,8 @@ start_cluster() {
 	export LAB
 	LAB=$(mktemp -d -u)
 	"$TESTS/cluster/lab" up "$LAB" 3>&-
-	export SLURM_CONF=$LAB/slurm.conf
+	# shellcheck source=/dev/null
+	. "$LAB/env"
 }
 
 # For teardown_file.

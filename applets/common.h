@@ -36,6 +36,7 @@ struct session {
 	struct config config;
 	struct slurm slurm;
 	struct cluster cluster;
+	const char *user_read; /* whose accounts the cluster has; NULL for the caller */
 	const struct common_options *options;
 };
 

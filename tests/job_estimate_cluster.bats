@@ -52,6 +52,17 @@ verdicts() { same "$(tail -n +2 answers.tsv | cut -f 2 | xargs)" "$1"; }
 	verdicts "runs never never runs never rejected never never rejected rejected never rejected runs rejected never"
 }
 
+@test "a QOS's LimitFactor scales the account's limits, in a dump too" {
+	sacctmgr -i add qos double LimitFactor=2
+	sacctmgr -i add qos half LimitFactor=0.5
+	sacctmgr -i modify account open set QOS+=double,half
+	agree '-p basic -A open -q double --mem=100G' '-p basic -A open -q double --mem=101G' \
+		'-p basic -A open -q half --mem=26G' '-p basic -A open -q double -N 2'
+	verdicts "runs never never runs"
+	slurmbox config --dump >dump.ini
+	"$TESTS/cluster/check-estimates" answers.tsv job_estimate --site dump.ini
+}
+
 @test "the default account and QOS, and the QOS's factor, come from Slurm" {
 	run -0 --separate-stderr job_estimate --json -t 10 -n 2
 	json_is '[.account, .qos, .partition, .cost]' '["physics","normal","standard",2000]'
@@ -158,4 +169,8 @@ verdicts() { same "$(tail -n +2 answers.tsv | cut -f 2 | xargs)" "$1"; }
 	json_is '[.account, .cost]' '["physics",100]'
 	run -1 as_nobody job_estimate -t 1 -A astro
 	contains "$output" "you have no account 'astro'"
+	run -1 job_estimate --uid="$(id -u nobody)" -t 1 -A astro
+	contains "$output" "no account 'astro'"
+	run -1 job_estimate --uid=no-such-person -t 1
+	contains "$output" "there is no such user"
 }

@@ -69,6 +69,16 @@ qos_has_flag(const struct qos *qos, const char *flag)
 	return qos != NULL && strings_have(&qos->flags, flag);
 }
 
+struct qos_order
+qos_in_order(const struct qos *of_job, const struct qos *of_partition)
+{
+	const bool job_first = of_partition == NULL || qos_has_flag(of_job, "OverPartQOS");
+
+	return (struct qos_order){ { job_first ? of_job : of_partition,
+				       job_first ? of_partition : of_job },
+		(size_t)(of_job != NULL) + (of_partition != NULL) };
+}
+
 /* Slurm's own names are in lower case already, and 100,000 of them need no copies. */
 static const char *
 key_for(const char *account)

@@ -11,7 +11,9 @@ struct limits {
 	int64_t max_running_jobs,
 	    max_submitted_jobs; /* the least of user's, account's and group's */
 	struct tres per_job, per_node, minutes_per_job, least_per_job;
-	struct tres per_user, per_account, group, group_running_minutes;
+	struct tres per_user, per_account, group;
+	struct tres group_running_minutes,
+	    member_running_minutes; /* the second: of a user or account */
 };
 
 /* GrpTRESMins of one resource, in minutes of it. */
@@ -29,6 +31,7 @@ struct qos {
 	const char *name;
 	struct charge_rule rule; /* what the site charges; an unread factor is NAN */
 	double usage_factor;     /* Slurm's own, whatever the config says */
+	double limit_factor;     /* scales the associations' limits on resources; 0 if not set */
 	struct strings flags;    /* DenyOnLimit, OverPartQOS, PartitionTimeLimit, ... */
 	struct limits limits;
 	bool member_limits_known; /* the controller told those on each user and account */
@@ -82,6 +85,14 @@ struct qos *accounts_add_qos(struct accounts *, const char *name);
 struct qos *accounts_find_qos(const struct accounts *, const char *name);
 struct strings accounts_qos_names(const struct accounts *);
 bool qos_has_flag(const struct qos *, const char *flag);
+
+struct qos_order {
+	const struct qos *items[2];
+	size_t count;
+};
+
+/* A job's QOS and its partition's, the stronger first. Either may be NULL, and is left out. */
+struct qos_order qos_in_order(const struct qos *of_job, const struct qos *of_partition);
 
 struct association *accounts_add_association(
     struct accounts *, const char *account, const char *user, const char *partition);

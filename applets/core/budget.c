@@ -71,16 +71,13 @@ add_limits(struct budgets *budgets, const struct funds *funds, struct budget hol
 struct budgets
 budgets_of(const struct accounts *accounts, const struct payer *payer)
 {
-	const bool job_first = qos_has_flag(payer->qos, "OverPartQOS");
-	const struct qos *const in_order[] = { job_first ? payer->qos : payer->partition_qos,
-		job_first ? payer->partition_qos : payer->qos };
+	const struct qos_order order = qos_in_order(payer->qos, payer->partition_qos);
 	const struct association *at = payer->association, *last = NULL, *seen = NULL;
 	struct budgets budgets = { 0 };
 
-	for (size_t i = 0; i < COUNT_OF(in_order); i++)
-		if (in_order[i] != NULL)
-			add_limits(&budgets, &in_order[i]->funds,
-			    (struct budget){ .qos = in_order[i] }, NULL);
+	for (size_t i = 0; i < order.count; i++)
+		add_limits(&budgets, &order.items[i]->funds,
+		    (struct budget){ .qos = order.items[i] }, NULL);
 	for (int depth = 0; at != NULL && depth < ACCOUNT_DEPTH_LIMIT; depth++) {
 		if (!at->usage_hidden)
 			seen = at;

@@ -227,6 +227,7 @@ inherited_limits(const struct accounts *accounts, const struct association *asso
 		inherit_tres(&limits.per_user, &above->per_user, false);
 		inherit_tres(&limits.per_account, &above->per_account, false);
 		inherit_tres(&limits.minutes_per_job, &above->minutes_per_job, false);
+		inherit_tres(&limits.member_running_minutes, &above->member_running_minutes, false);
 		inherit_tres(&limits.least_per_job, &above->least_per_job, false);
 		inherit_tres(&limits.group, &above->group, true);
 		inherit_tres(&limits.group_running_minutes, &above->group_running_minutes, true);

@@ -118,6 +118,7 @@ const struct config_key config_keys[] = {
 	{ "min_charge", RULE(min_charge), VALUE_AMOUNT, NULL },
 
 	{ "flags", QOS(flags), VALUE_LIST, NULL },
+	{ "limit_factor", QOS(limit_factor), VALUE_ABOVE_ZERO, NULL },
 	{ "qos", ACCOUNT(qos), VALUE_LIST, NULL },
 	{ "default_qos", ACCOUNT(default_qos), VALUE_TEXT, NULL },
 	{ "max_time", LIMITS(max_minutes), VALUE_TIME_LIMIT, NULL },
@@ -130,6 +131,7 @@ const struct config_key config_keys[] = {
 	{ "max_in_all", LIMITS(group), VALUE_LIMITS, NULL },
 	{ "max_minutes_per_job", LIMITS(minutes_per_job), VALUE_LIMITS, NULL },
 	{ "max_running_minutes", LIMITS(group_running_minutes), VALUE_LIMITS, NULL },
+	{ "max_running_minutes_each", LIMITS(member_running_minutes), VALUE_LIMITS, NULL },
 	{ "min_per_job", LIMITS(least_per_job), VALUE_LIMITS, NULL },
 	{ 0 },
 };

@@ -7,7 +7,7 @@
 
 struct holder {
 	const char *title; /* "QOS premium" */
-	const struct limits *limits;
+	struct limits limits;
 	bool is_qos;
 };
 
@@ -33,39 +33,63 @@ static const struct tres_rule {
 	{ offsetof(struct limits, minutes_per_job), OVER_TIME, false, "a job (MaxTRESMinsPerJob)" },
 	{ offsetof(struct limits, group_running_minutes), OVER_TIME, true,
 	    "for running jobs (GrpTRESRunMins)" },
+	{ offsetof(struct limits, member_running_minutes), OVER_TIME, false,
+	    "a user or account (MaxTRESRunMins)" },
 };
 
-static void
-add_qos(struct holders *holders, const struct qos *qos)
+static struct tres
+scaled(const struct tres *limits, double factor)
 {
-	if (qos != NULL)
-		*PUSH(holders) =
-		    (struct holder){ text_format("QOS %s", qos->name), &qos->limits, true };
+	struct tres result = { 0 };
+
+	FOR_EACH (const struct tres_item, limit, limits)
+		tres_set(&result, limit->name, floor(limit->count * factor));
+	return result;
+}
+
+static void
+add_association(struct holders *holders, const struct association *association, double factor)
+{
+	struct holder *holder = PUSH(holders);
+
+	*holder = (struct holder){ text_format("account %s", association->account),
+		association->limits, false };
+	if (factor > 0) {
+		holder->title =
+		    text_format("%s, at a LimitFactor of %s,", holder->title, real_format(factor));
+		holder->limits.per_job = scaled(&association->limits.per_job, factor);
+		holder->limits.group = scaled(&association->limits.group, factor);
+	}
 }
 
 static struct holders
 holders_of(const struct cluster *cluster, const struct job_part *part)
 {
-	const bool job_first = qos_has_flag(part->qos, "OverPartQOS");
+	const struct qos_order order = qos_in_order(part->qos, part->partition_qos);
 	const struct association *association = part->association;
 	struct holders holders = { 0 };
+	double factor = 0;
 
 	if (cluster->live && !cluster->accounts.enforce_limits)
 		return holders;
-	add_qos(&holders, job_first ? part->qos : part->partition_qos);
-	add_qos(&holders, job_first ? part->partition_qos : part->qos);
+	for (size_t i = 0; i < order.count; i++) {
+		const struct qos *qos = order.items[i];
+
+		*PUSH(&holders) =
+		    (struct holder){ text_format("QOS %s", qos->name), qos->limits, true };
+		factor = factor > 0 ? factor : qos->limit_factor;
+	}
 	for (int depth = 0; association != NULL && depth < ACCOUNT_DEPTH_LIMIT; depth++) {
-		*PUSH(&holders) = (struct holder){ text_format("account %s", association->account),
-			&association->limits, false };
+		add_association(&holders, association, factor);
 		association = association_parent(&cluster->accounts, association);
 	}
 	return holders;
 }
 
 #define NUMBER_LIMIT(holder, offset) \
-	(*(const int64_t *)(const void *)((const char *)(holder)->limits + (offset)))
+	(*(const int64_t *)(const void *)((const char *)&(holder)->limits + (offset)))
 #define TRES_LIMITS(holder, offset) \
-	((const struct tres *)(const void *)((const char *)(holder)->limits + (offset)))
+	((const struct tres *)(const void *)((const char *)&(holder)->limits + (offset)))
 
 /* The limit that is enforced, or UNLIMITED. */
 static int64_t
@@ -306,7 +330,7 @@ check_least_tres(
 	struct strings checked = { 0 };
 
 	FOR_EACH (const struct holder, holder, holders) {
-		FOR_EACH (const struct tres_item, least, &holder->limits->least_per_job) {
+		FOR_EACH (const struct tres_item, least, &holder->limits.least_per_job) {
 			if (!strings_have(&checked, least->name) &&
 			    fmax(tres_count(&part->requested, least->name),
 				tres_count(&part->counted, least->name)) < least->count)

@@ -29,6 +29,7 @@ enum field {
 	FIELD_HINT,
 	FIELD_BURST_BUFFER,
 	FIELD_WRAP,
+	FIELD_USER,
 	/* Numbers; time is in minutes and memory in MiB */
 	FIELD_TIME,
 	FIELD_TIME_MIN,

@@ -1,6 +1,7 @@
 /* Puts a job and its cluster together. */
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "job_estimate/funds.h"
 #include "job_estimate/job.h"
@@ -19,6 +20,25 @@ cluster_of(struct job *job)
 	return names.count > 0 && !text_same(names.items[0], "all") ? names.items[0] : NULL;
 }
 
+/* NULL for the caller. */
+static const char *
+user_of(struct job *job)
+{
+	const struct setting *setting = &job->request.items[0].settings[FIELD_USER];
+
+	if (setting->text == NULL)
+		return job->user;
+	const char *name = slurm_user_name(setting->text);
+
+	if (name == NULL)
+		refuse(&job->findings, "bad-value", setting, "%s: there is no such user",
+		    setting->spelling);
+	else if (getuid() != 0)
+		findings_add(&job->findings, LEVEL_WARNING, "other-user", setting->place,
+		    "sbatch takes --uid only from root; this is the price for %s", name);
+	return name;
+}
+
 static void
 read_cluster(struct session *session, const struct job *job, const char *name, bool again)
 {
@@ -35,10 +55,12 @@ read_cluster(struct session *session, const struct job *job, const char *name, b
 	}
 	if (!again && cluster->partitions.count > 0 &&
 	    (!cluster->live ||
-		(text_equal(name, session->slurm.cluster) && !query.licenses &&
+		(text_equal(name, session->slurm.cluster) &&
+		    text_equal(job->user, session->user_read) && !query.licenses &&
 		    !names_reservation)))
 		return;
 	session->slurm.cluster = name;
+	session->user_read = job->user;
 	if (names_reservation)
 		*PUSH(&query.also) = reservation_call(&session->slurm, &reader);
 	session_read_cluster(session, &query);
@@ -68,8 +90,9 @@ may_be_outdated(const struct session *session, const struct findings *findings)
 {
 	FOR_EACH (const struct finding, finding, findings)
 		if (finding->level == LEVEL_ERROR &&
-		    text_list_has(
-			"qos-not-allowed,partition-closed,funds-short,funds-refused", finding->id))
+		    text_list_has("qos-not-allowed,partition-closed,accounting-limit,funds-short,"
+				  "funds-refused",
+			finding->id))
 			return session->cluster.accounts.cached;
 	return false;
 }
@@ -128,6 +151,7 @@ job_assess(struct session *session, struct job *job)
 	job->findings_of_reading = job->findings.count;
 	if (!job->plain)
 		return;
+	job->user = user_of(job);
 	const char *name = cluster_of(job);
 
 	read_cluster(session, job, name, false);

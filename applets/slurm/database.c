@@ -35,11 +35,13 @@ keep_row(char *line, size_t length, void *context)
 }
 
 static struct question
-about_qos(const struct slurm *slurm, const struct accounts *accounts)
+about_qos(const struct slurm *slurm, const struct cluster *cluster)
 {
-	const struct strings names = accounts_qos_names(accounts);
+	const struct strings names = accounts_qos_names(&cluster->accounts);
+	const char *format = sacctmgr_qos_format(cluster->version);
 
-	return (struct question){ .call = slurm_call(slurm, "sacctmgr", "-P", "show", "qos", NULL),
+	return (struct question){ .call = slurm_call(
+				      slurm, "sacctmgr", "-P", "show", "qos", format, NULL),
 		.stamp = strings_join(&names, ","),
 		.read = sacctmgr_read_qos };
 }
@@ -109,7 +111,7 @@ database_read(const struct slurm *slurm, enum database_scope scope, struct clust
 	const int64_t patience =
 	    divide_up(slurm->patience, scope == DATABASE_ACCOUNTS ? 1 : PATIENCE_DIVISOR);
 
-	questions[0] = about_qos(slurm, accounts);
+	questions[0] = about_qos(slurm, cluster);
 	if (scope != DATABASE_QOS && accounts->user != NULL)
 		questions[count++] = about_associations(slurm, cluster, scope, questions[0].stamp);
 	for (size_t i = 0; i < count; i++) {

@@ -5,6 +5,9 @@
 #include "slurm/sacctmgr.h"
 #include "util/number.h"
 
+#define LIMIT_FACTOR_VERSION 2108
+#define MEMBER_MINUTES_VERSION 2405
+
 struct sheet {
 	struct accounts *accounts;
 	struct strings header;
@@ -96,17 +99,44 @@ read_limits(struct sheet *sheet, struct limits *limits, struct funds *funds)
 }
 
 static void
+read_member_minutes(struct sheet *sheet, struct tres *limits)
+{
+	const struct tres of_account = tres_cell(sheet, "MaxTRESRunMinsPA");
+
+	*limits = tres_cell(sheet, "MaxTRESRunMinsPU");
+	FOR_EACH (const struct tres_item, limit, &of_account)
+		if (tres_find(limits, limit->name) == NULL ||
+		    limit->count < tres_count(limits, limit->name))
+			tres_set(limits, limit->name, limit->count);
+}
+
+const char *
+sacctmgr_qos_format(int version)
+{
+	return text_format(
+	    "format=Name,Flags,UsageFactor,GrpTRES,GrpTRESMins,GrpTRESRunMins,GrpJobs,"
+	    "GrpSubmit,MaxTRES,MaxTRESPerNode,MaxTRESMins,MaxWall,MaxTRESPerUser,"
+	    "MaxJobsPerUser,MaxSubmitJobsPerUser,MaxTRESPerAccount,MaxJobsPerAccount,"
+	    "MaxSubmitJobsPerAccount,MinTRES%s%s",
+	    version >= LIMIT_FACTOR_VERSION ? ",LimitFactor" : "",
+	    version >= MEMBER_MINUTES_VERSION ? ",MaxTRESRunMinsPerUser,MaxTRESRunMinsPerAccount"
+					      : "");
+}
+
+static void
 read_qos(struct sheet *sheet, struct qos *qos, bool with_limits)
 {
 	if (!real_parse(cell(sheet, "UsageFactor"), &qos->usage_factor))
 		qos->usage_factor = NAN;
 	qos->rule.factor = qos->usage_factor;
+	real_parse(cell(sheet, "LimitFactor"), &qos->limit_factor);
 	qos->flags = text_split(cell(sheet, "Flags"), ",");
 	/* Its limits are percentages, which only the controller can work out. */
 	if (qos_has_flag(qos, "Relative"))
 		return;
 	if (with_limits)
 		read_limits(sheet, &qos->limits, &qos->funds);
+	read_member_minutes(sheet, &qos->limits.member_running_minutes);
 	if (qos->member_limits_known)
 		return;
 	qos->limits.per_user = tres_cell(sheet, "MaxTRESPU");

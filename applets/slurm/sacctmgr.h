@@ -10,6 +10,9 @@
 	"GrpTRESRunMins,GrpJobs,GrpSubmit,MaxJobs,MaxSubmit,MaxWall,MaxTRES,MaxTRESPerNode," \
 	"MaxTRESMins"
 
+/* The columns that such a version of Slurm has; with 0, those that all have. */
+const char *sacctmgr_qos_format(int version);
+
 /*
  * Each takes the whole output, and returns an error text if it is not understood. What the
  * controller failed to show or hid is added with its limits, and with usage unknown.

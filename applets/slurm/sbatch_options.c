@@ -81,6 +81,7 @@ const struct sbatch_option sbatch_options[] = {
 	    FIELD_TRES_PER_TASK,
 	    "TRES_PER_TASK",
 	    .first_version = 2302 },
+	{ .name = "uid", 0, VALUE, ALL, FORM_TEXT, FIELD_USER },
 	{ .name = "use-min-nodes", 0, BARE, ALL, FORM_FLAG, FIELD_USE_MIN_NODES, "USE_MIN_NODES" },
 	{ .name = "wrap", 0, VALUE, SBATCH, FORM_TEXT, FIELD_WRAP },
 	{ .name = "mail-type", 0, VALUE, ALL, FORM_MAIL_TYPE },
@@ -187,7 +188,7 @@ const struct sbatch_option sbatch_options[] = {
 	{ .name = "threads", 'T', VALUE, SRUN },
 	{ .name = "treewidth", 0, VALUE, SRUN, .first_version = 2311 },
 	{ .name = "tres-bind", 0, VALUE, ALL, .first_version = 2311 },
-	{ .name = "uid", 0, VALUE, ALL },
+
 	{ .name = "unbuffered", 'u', BARE, SRUN },
 	{ .name = "usage", 0, BARE, ALL },
 	{ .name = "verbose", 'v', BARE, ALL },

@@ -125,3 +125,8 @@ saved() { get_balance --from "$EXAMPLES/assoc_mgr.txt" "$@"; }
 	run -3 env PATH=/nonexistent "$PREFIX_DIR/bin/get_balance"
 	contains "$output" 'there is no Slurm here'
 }
+
+@test "lines that end in CR alone are named as the cause" {
+	run -2 get_balance --from - < <(tr '\n' '\r' <"$EXAMPLES/assoc_mgr.txt")
+	contains "$output" "its lines end in CR alone; convert it with: tr '\\r' '\\n'"
+}

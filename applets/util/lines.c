@@ -17,6 +17,16 @@ hand_on(struct line_splitter *splitter, char *line, size_t length)
 	splitter->handler(line, length, splitter->context);
 }
 
+/* Only until the first LF, since a CR inside a later line is part of its text. */
+static bool
+is_parted_by_cr(const struct line_splitter *splitter)
+{
+	const struct strbuf *partial = &splitter->partial;
+
+	return !splitter->started && partial->length > 1 &&
+	    memchr(partial->text, '\r', partial->length - 1) != NULL;
+}
+
 const char *
 lines_feed(struct line_splitter *splitter, char *bytes, size_t length)
 {
@@ -36,6 +46,8 @@ lines_feed(struct line_splitter *splitter, char *bytes, size_t length)
 		partial->length = 0;
 	}
 	strbuf_add_bytes(partial, bytes, (size_t)(end - bytes));
+	if (is_parted_by_cr(splitter))
+		return "its lines end in CR alone; convert it with: tr '\\r' '\\n'";
 	if (partial->length > (size_t)LINE_LIMIT_MIB << 20)
 		return text_format("a line is longer than the limit of %d MiB", LINE_LIMIT_MIB);
 	return NULL;

@@ -18,7 +18,7 @@ struct line_splitter {
 	bool started;
 };
 
-/* Returns an error text for a line over the limit, or for a NUL byte. The bytes are changed. */
+/* Returns an error text for too long a line, a NUL, or lines ended by CR. The bytes are changed. */
 const char *lines_feed(struct line_splitter *, char *bytes, size_t length);
 /* Hands on a last line that has no newline, and releases the splitter. */
 void lines_finish(struct line_splitter *);

@@ -98,7 +98,7 @@ saved() { get_balance --from "$EXAMPLES/assoc_mgr.txt" "$@"; }
 	lacks "$output" '█'
 	sed 's/pilot/pi\x1b[2Jlot/' "$EXAMPLES/assoc_mgr.txt" >saved
 	run -0 get_balance --from saved --color=always
-	contains "$output" '███████████░'
+	contains "$output" '█░'
 	contains "$output" 'pi\x1b[2Jlot'
 }
 
@@ -129,4 +129,12 @@ saved() { get_balance --from "$EXAMPLES/assoc_mgr.txt" "$@"; }
 @test "lines that end in CR alone are named as the cause" {
 	run -2 get_balance --from - < <(tr '\n' '\r' <"$EXAMPLES/assoc_mgr.txt")
 	contains "$output" "its lines end in CR alone; convert it with: tr '\\r' '\\n'"
+}
+
+@test "a terminal gets a table for each unit, within 80 columns" {
+	run -0 --separate-stderr saved --color=always
+	output=$(sed $'s/\e[^m]*m//g' <<<"$output")
+	same "$(grep '^In ' <<<"$output" | xargs)" 'In slurm-billing-units: In cpu-minutes: In gpu-minutes:'
+	contains "$(tr -s ' ' <<<"$output")" $'BOUND_BY SPENT\ncourse 120000 '
+	(($(wc -L <<<"$output") <= 80))
 }

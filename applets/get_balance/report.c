@@ -1,10 +1,15 @@
 #include <math.h>
 
 #include "get_balance/report.h"
+#include "util/escape.h"
 #include "util/number.h"
 
 #define MINUTES_PER_DAY 1440.0
 #define LOW_FRACTION 0.9
+#define SCREEN_WIDTH 80
+#define COLUMN_GAP 2
+#define NARROWEST_BAR 5
+#define WIDEST_BAR 12
 
 enum {
 	ACCOUNT,
@@ -58,6 +63,7 @@ report_open(struct balance_report *out, const struct session *session,
     const struct balance_view *view, bool by_user)
 {
 	const struct accounts *accounts = &session->cluster.accounts;
+	const struct table_style *style = &session->options->table;
 	bool has_qos = view->qos != NULL;
 	bool has_partition = view->partition != NULL || view->partition_funds.count > 0;
 
@@ -66,10 +72,13 @@ report_open(struct balance_report *out, const struct session *session,
 	for (size_t i = 0; i < accounts->associations.count; i++)
 		has_partition |= accounts->associations.items[i]->partition != NULL;
 	columns[USER].optional = !by_user;
-	columns[QOS].optional = !has_qos && !session->options->table.pipe;
-	columns[PARTITION].optional = !has_partition && !session->options->table.pipe;
-	*out = (struct balance_report){ .session = session };
-	session_open_table(session, &out->table, columns, COLUMNS);
+	columns[QOS].optional = !has_qos && !style->pipe;
+	columns[PARTITION].optional = !has_partition && !style->pipe;
+	*out = (struct balance_report){ .session = session,
+		.by_unit = terminal_has_bars(stdout) && !style->json && !style->pipe &&
+		    !style->no_header && style->columns == NULL };
+	if (!out->by_unit)
+		session_open_table(session, &out->table, columns, COLUMNS);
 }
 
 const char *
@@ -119,10 +128,10 @@ describe_bound(struct cell *cells, const struct balance *row, const struct unit 
 	cells[BOUND_TYPE].text = budget_holder_type(&row->bound);
 }
 
-void
-report_add(struct balance_report *out, const struct balance *row)
+static void
+add_row(
+    struct table *table, const struct session *session, const struct balance *row, int bar_width)
 {
-	const struct session *session = out->session;
 	const struct unit unit = unit_for_pool(&session->config.units, row->tres);
 	const double spent = balance_spent_fraction(row);
 	const int64_t half_life = session->cluster.accounts.half_life_minutes;
@@ -156,10 +165,77 @@ report_add(struct balance_report *out, const struct balance *row)
 
 	if (!row->exact && isfinite(row->available))
 		cells[AVAILABLE].text = text_format("<=%s", cells[AVAILABLE].text);
+	if (bar_width < WIDEST_BAR && !isnan(spent))
+		cells[BAR].text = terminal_bar(spent, bar_width);
 	cells[AVAILABLE].colour = colour;
 	describe_bound(cells, row, &unit);
+	table_add(table, cells);
+}
+
+void
+report_add(struct balance_report *out, const struct balance *row)
+{
 	report_notice(out, row);
-	table_add(&out->table, cells);
+	if (!out->by_unit) {
+		add_row(&out->table, out->session, row, WIDEST_BAR);
+		return;
+	}
+	struct arena *outer = arena_enter(&out->arena);
+	struct balance *copy = PUSH(&out->kept);
+
+	*copy = *row;
+	copy->partition = row->partition != NULL ? text_copy(row->partition) : NULL;
+	arena_enter(outer);
+}
+
+static struct table
+table_of(const struct balance_report *out, const char *tres, int bar_width)
+{
+	struct table table;
+
+	columns[UNIT].optional = columns[QOS].optional = columns[PARTITION].optional = true;
+	FOR_EACH (const struct balance, row, &out->kept) {
+		if (text_same(row->tres, tres)) {
+			columns[QOS].optional &= row->qos == NULL;
+			columns[PARTITION].optional &= row->partition == NULL;
+		}
+	}
+	session_open_table(out->session, &table, columns, COLUMNS);
+	FOR_EACH (const struct balance, row, &out->kept)
+		if (text_same(row->tres, tres))
+			add_row(&table, out->session, row, bar_width);
+	return table;
+}
+
+/* The bar is the last column, and takes what the others leave of a line. */
+static int
+room_for_bar(const struct balance_report *out, const char *tres)
+{
+	struct table trial = table_of(out, tres, WIDEST_BAR);
+	int64_t room = SCREEN_WIDTH;
+
+	for (size_t i = 0; i + 1 < trial.shown.count; i++)
+		room -= (int64_t)trial.widths[i] + COLUMN_GAP;
+	strbuf_release(&trial.kept);
+	return (int)most_of(NARROWEST_BAR, least_of(WIDEST_BAR, room));
+}
+
+static void
+print_by_unit(struct balance_report *out)
+{
+	struct strings resources = { 0 };
+
+	FOR_EACH (const struct balance, row, &out->kept)
+		strings_add_unique(&resources, row->tres);
+	for (size_t i = 0; i < resources.count; i++) {
+		const char *tres = resources.items[i];
+		struct table table = table_of(out, tres, room_for_bar(out, tres));
+
+		printf("%sIn %s:\n", i > 0 ? "\n" : "",
+		    escape_terminal(unit_for_pool(&out->session->config.units, tres).name));
+		table_finish(&table);
+	}
+	arena_release(&out->arena);
 }
 
 static void
@@ -212,6 +288,9 @@ report_caveats(const struct balance_report *out, enum level least)
 void
 report_finish(struct balance_report *out)
 {
-	table_finish(&out->table);
+	if (out->by_unit)
+		print_by_unit(out);
+	else
+		table_finish(&out->table);
 	report_caveats(out, LEVEL_NOTE);
 }

@@ -8,6 +8,11 @@
 struct balance_report {
 	const struct session *session;
 	struct table table;
+	/* A terminal gets a table for each unit, which saves a wide column; so its rows are kept.
+	 */
+	bool by_unit;
+	struct balances kept;
+	struct arena arena;
 	bool any_hidden, any_limit_hidden, any_limited, any_decays; /* of the rows so far */
 };
 

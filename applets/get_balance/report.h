@@ -8,8 +8,7 @@
 struct balance_report {
 	const struct session *session;
 	struct table table;
-	/* A terminal gets a table for each unit, which saves a wide column; so its rows are kept.
-	 */
+	/* A terminal gets a table for each unit, which saves a wide column. */
 	bool by_unit;
 	struct balances kept;
 	struct arena arena;

@@ -41,6 +41,36 @@ gives() {
 	"$TESTS/cluster/check-estimates" "$SITES/26.05/answers.tsv" job_estimate
 }
 
+# on_each_version FILTER ARGUMENT...: the answers for 20.11, 21.08 and each release up to 26.05.
+on_each_version() {
+	for version in 20.11 21.08 22.05 23.02 23.11 24.05 24.11 25.05 25.11 26.05; do
+		sed "s/^slurm_version = .*/slurm_version = $version/" "$SITES/lab.ini" >version.ini
+		job_estimate --site version.ini --json -t 5 "${@:2}" 2>/dev/null |
+			jq "if .runnable then $1 else \"no\" end"
+	done | xargs
+}
+
+@test "it follows what each real release did with --mincpus and GPU types" {
+	same "$(on_each_version .cpus -N 1 --ntasks-per-node=3 --mincpus=8)" 'no 8 8 no no no no no no no'
+	same "$(on_each_version .cpus -N 1 --ntasks-per-node=3 --mincpus=8 -c 3)" '9 9 9 9 9 9 9 9 9 9'
+	same "$(on_each_version .cpus -N 2 -n 6 --mincpus=8)" '16 16 16 16 16 16 6 6 6 6'
+	same "$(on_each_version .cpus --mincpus=8)" '8 8 8 8 8 8 8 8 8 8'
+	same "$(on_each_version .cpus -n 1 --mincpus=80)" 'no no no no no no no no no no'
+	same "$(on_each_version .gpus -p gpu --gres=gpu:1g.5gb)" '1 no no no 1 1 1 1 1 1'
+	same "$(on_each_version .billing -p gpu --gres=gpu:1 -C v100)" \
+		'400 2000 2000 2000 2000 2000 2000 2000 2000 2000'
+	gives 0 '[.findings[].id]' '["min-cpus"]' -t 5 -p gpu --gres=gpu:v100:1 --mincpus=8 --no-advice
+}
+
+@test "it follows how each real release billed the component of a heterogeneous job" {
+	second() { on_each_version '.components[1].billing' -p himem : "$@"; }
+	same "$(second -p basic --exclusive)" '1200 1200 1200 1200 1200 1200 1200 1200 1200 50'
+	same "$(second -p gpu --gres=gpu:v100:1)" '4638 4638 4638 4638 4638 4638 4638 2000 2000 2000'
+	same "$(second -p gpu --gres=gpu:1g.5gb:1 --cpus-per-gpu=20)" \
+		'4638 4638 4638 4638 4638 4638 4638 2000 2000 2000'
+	same "$(second -p smt -c 3)" '4 4 4 4 4 4 4 4 4 0'
+}
+
 @test "nodes that Slurm does not show are not taken to be missing" {
 	fake sacctmgr 'exit 1'
 	fake scontrol "cd '$SITES/26.05'; for word; do [ -f \$word ] && exec grep -vE '^NodeName=(bc|sc4)' \$word; done; exit 1"
@@ -132,7 +162,7 @@ Total estimated cost: 2500.0000 slurm-billing-units"
 }
 
 @test "components of a heterogeneous job are priced one by one" {
-	script job.sh '#SBATCH -n 2 -t 10 -p basic' '#SBATCH hetjob' '#SBATCH -p gpu --gres=gpu:v100:1'
+	script job.sh '#SBATCH -n 2 -t 10 -p basic' '#SBATCH hetjob' '#SBATCH -p gpu --gres=gpu:v100:1 --mem=8G'
 	gives 0 '[.cost, .nodes, .gpus, [.components[].billing]]' '[21000,2,1,[100,2000]]' job.sh
 }
 

@@ -13,7 +13,8 @@ struct node_use {
 
 struct allocation {
 	VECTOR(struct node_use);
-	struct tres shared; /* what is on no node: licences, and a recorded `billing` */
+	struct tres shared;  /* what is on no node: licences, and a recorded `billing` */
+	bool billed_by_site; /* that `billing` comes from the site's own tariff */
 };
 
 struct tres allocation_total(const struct allocation *);

@@ -10,6 +10,12 @@ assume(struct assumptions *assumptions, const char *what, const char *value, con
 	*PUSH(assumptions) = (struct assumption){ what, value, source };
 }
 
+/* Only between these may --mincpus exceed the CPUs of --ntasks-per-node. */
+#define MIN_CPUS_FREED_VERSION 2108
+#define MIN_CPUS_BOUND_VERSION 2302
+/* From here, --mincpus beside --ntasks chooses the nodes but adds no CPUs. */
+#define MIN_CPUS_ONLY_FILTER_VERSION 2411
+
 static void
 read_counts(struct demand *demand)
 {
@@ -24,7 +30,8 @@ read_counts(struct demand *demand)
 	demand->tasks_per_core = number_or(component, FIELD_TASKS_PER_CORE, 0);
 	demand->cpus_per_task = number_or(component, FIELD_CPUS_PER_TASK, 1);
 	demand->cpus_per_task_given = is_given(component, FIELD_CPUS_PER_TASK);
-	demand->min_cpus_per_node = number_or(component, FIELD_MIN_CPUS, 0);
+	if (demand->tasks == 0 || is_older_than(demand->cluster, MIN_CPUS_ONLY_FILTER_VERSION))
+		demand->min_cpus_per_node = number_or(component, FIELD_MIN_CPUS, 0);
 	demand->sockets_per_node = number_or(component, FIELD_SOCKETS_PER_NODE, 0);
 	demand->cores_per_socket = number_or(component, FIELD_CORES_PER_SOCKET, 0);
 	demand->threads_per_core = number_or(component, FIELD_THREADS_PER_CORE, 0);
@@ -143,6 +150,30 @@ settle_nodes(struct demand *demand)
 			demand->max_nodes = least_of(demand->max_nodes, demand->wants[i].per_job);
 }
 
+static bool
+check_min_cpus(const struct demand *demand, struct findings *findings)
+{
+	const struct setting *cause = &demand->component->settings[FIELD_MIN_CPUS];
+	const int64_t of_tasks =
+	    saturating_multiply(most_of(1, demand->tasks_per_node), demand->cpus_per_task);
+
+	if (cause->text == NULL || cause->number <= of_tasks || demand->exclusive)
+		return true;
+	if (demand->want_count > 0)
+		findings_add(findings, LEVEL_WARNING, "min-cpus", cause->place,
+		    "beside GPUs, Slurm may ignore %s or hold the job for ever; use "
+		    "--cpus-per-task",
+		    cause->spelling);
+	else if (demand->tasks_per_node > 0 && demand->min_cpus_per_node <= cause->number &&
+	    (is_older_than(demand->cluster, MIN_CPUS_FREED_VERSION) ||
+		!is_older_than(demand->cluster, MIN_CPUS_BOUND_VERSION)))
+		return refuse(findings, "options-conflict", cause,
+		    "%s is more than the %" PRId64 " CPU%s of a node's tasks, which this Slurm "
+		    "refuses; use --cpus-per-task",
+		    cause->spelling, of_tasks, text_plural((double)of_tasks));
+	return true;
+}
+
 bool
 demand_resolve(
     struct demand *demand, int64_t listed_nodes, int64_t counted_nodes, struct findings *findings)
@@ -178,5 +209,5 @@ demand_resolve(
 		    "%" PRId64 " tasks do not fit on %" PRId64 " node%s at %" PRId64 " a node",
 		    demand->tasks, demand->max_nodes, text_plural((double)demand->max_nodes),
 		    demand->tasks_per_node);
-	return true;
+	return check_min_cpus(demand, findings);
 }

@@ -6,8 +6,9 @@
 #include "core/demand.h"
 #include "util/number.h"
 
-/* The first version that takes gpu:1g.5gb with no count after it. */
-#define DIGIT_TYPE_VERSION 2302
+/* Between these, gpu:1g.5gb needs a count after it. */
+#define DIGIT_TYPE_BROKEN_VERSION 2108
+#define DIGIT_TYPE_MENDED_VERSION 2311
 
 enum scope { PER_NODE, PER_SOCKET, PER_TASK, PER_JOB };
 
@@ -92,7 +93,8 @@ read_item(struct demand *demand, const char *item, enum scope scope, const struc
 	const char *type = list.items[0].type;
 
 	if (type != NULL && isdigit((unsigned char)*type) && text_ends_with(item, type) &&
-	    is_older_than(demand->cluster, DIGIT_TYPE_VERSION))
+	    !is_older_than(demand->cluster, DIGIT_TYPE_BROKEN_VERSION) &&
+	    is_older_than(demand->cluster, DIGIT_TYPE_MENDED_VERSION))
 		refuse(findings, "bad-gres", cause, "this Slurm takes '%s' for a count; write %s:1",
 		    type, type);
 	return add_want(demand, &list.items[0], scope, cause, findings);

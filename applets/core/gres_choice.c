@@ -5,6 +5,8 @@
 
 /* Up to this many, GPUs are chosen one by one; other resources can be counted in millions. */
 #define FEW_DEVICES 64
+/* The first version to bill the type of a GPU that was asked for without one. */
+#define FOUND_TYPE_VERSION 2108
 
 static const char *
 typed_name(const struct gres *gres)
@@ -71,8 +73,13 @@ gres_choose(const struct demand *demand, const struct gres_want *want, int64_t c
 		taken[best] += step;
 		count -= step;
 	}
-	for (size_t i = 0; i < on_node->count; i++)
-		add_gres(each, &on_node->items[i], taken[i]);
+	for (size_t i = 0; i < on_node->count; i++) {
+		struct gres held = on_node->items[i];
+
+		if (want->type == NULL && is_older_than(demand->cluster, FOUND_TYPE_VERSION))
+			held.type = NULL;
+		add_gres(each, &held, taken[i]);
+	}
 }
 
 static bool

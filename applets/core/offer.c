@@ -116,9 +116,10 @@ static int64_t
 least_cpus_on_node(const struct demand *demand, const struct offer *offer)
 {
 	const int64_t tasks = demand->overcommit ? 1 : least_tasks_on_node(demand);
+	const int64_t least =
+	    most_of(demand->min_cpus_per_node, number_or(demand->component, FIELD_MIN_CPUS, 0));
 
-	return most_of(
-	    most_of(demand->min_cpus_per_node, saturating_multiply(tasks, demand->cpus_per_task)),
+	return most_of(most_of(least, saturating_multiply(tasks, demand->cpus_per_task)),
 	    saturating_multiply(demand->cpus_per_gpu, least_gpus_on_node(demand, offer)));
 }
 

@@ -121,7 +121,7 @@ rate_pool(struct charge *charge, const struct tariff *tariff, const struct alloc
 	const struct tres_item *recorded = tres_find(&allocation->shared, "billing");
 	struct tres charged = { 0 };
 
-	if (recorded != NULL && !tariff->own_rate) {
+	if (recorded != NULL && (!tariff->own_rate || allocation->billed_by_site)) {
 		charge->rate = takes_shared ? recorded->count : 0;
 		return;
 	}

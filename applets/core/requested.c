@@ -4,8 +4,10 @@
 #include "core/requested.h"
 #include "util/number.h"
 
-/* Slurm 22.05 and 26.05 count a request in different ways; this is taken as where that changed. */
-#define NEWER_COUNT_VERSION 2302
+/* The first version to count DefMemPerGPU in a request, and not all of a node's memory. */
+#define DEFAULT_GPU_MEMORY_VERSION 2505
+/* The first version to bill a component for the CPUs that it asks for, and not those it gets. */
+#define ASKED_CPUS_VERSION 2605
 
 static void
 add_wants(const struct demand *demand, double nodes, struct tres *tres)
@@ -23,10 +25,22 @@ add_wants(const struct demand *demand, double nodes, struct tres *tres)
 }
 
 static double
+requested_cpus(const struct demand *demand, const struct tres *tres)
+{
+	const int64_t per_gpu = is_older_than(demand->cluster, ASKED_CPUS_VERSION)
+	    ? 0
+	    : number_or(demand->component, FIELD_CPUS_PER_GPU, 0);
+
+	return fmax(tres_count(tres, "gres/gpu") * (double)per_gpu,
+	    fmax((double)demand->min_cpus,
+		tres_count(tres, "node") * (double)demand->min_cpus_per_node));
+}
+
+static double
 requested_memory(const struct demand *demand, const struct tres *tres)
 {
 	const bool knows_gpu_memory = is_given(demand->component, FIELD_MEM_PER_GPU) ||
-	    !is_older_than(demand->cluster, NEWER_COUNT_VERSION);
+	    !is_older_than(demand->cluster, DEFAULT_GPU_MEMORY_VERSION);
 
 	if (demand->mem_per_gpu > 0 && knows_gpu_memory)
 		return tres_count(tres, "gres/gpu") * (double)demand->mem_per_gpu;
@@ -45,13 +59,12 @@ requested_tres(const struct demand *demand, const struct allocation *allocation)
 	const double nodes = fmax((double)demand->min_nodes, tres_count(&held, "node"));
 	struct tres tres = { 0 };
 
-	tres_set(&tres, "cpu",
-	    allocation != NULL
-		? tres_count(&held, "cpu")
-		: fmax((double)demand->min_cpus, nodes * (double)demand->min_cpus_per_node));
+	tres_set(&tres, "cpu", 0);
 	tres_set(&tres, "mem", 0);
 	tres_set(&tres, "node", nodes);
 	add_wants(demand, nodes, &tres);
+	tres_set(&tres, "cpu",
+	    allocation != NULL ? tres_count(&held, "cpu") : requested_cpus(demand, &tres));
 	tres_set(&tres, "mem", requested_memory(demand, &tres));
 	tres_add_all(&tres, &demand->licenses, 1);
 	const struct allocation asked =
@@ -64,12 +77,16 @@ static void
 record_billing(const struct demand *demand, struct allocation *allocation)
 {
 	const struct tres asked = requested_tres(
-	    demand, is_older_than(demand->cluster, NEWER_COUNT_VERSION) ? allocation : NULL);
+	    demand, is_older_than(demand->cluster, ASKED_CPUS_VERSION) ? allocation : NULL);
 	struct tres shared = { 0 };
 
 	tres_add_all(&shared, &allocation->shared, 1);
-	tres_set(&shared, "billing", tres_count(&asked, "billing"));
+	tres_set(&shared, "billing",
+	    demand->partition->tariff.weights.count > 0 ? tres_count(&asked, "billing") : 0);
 	allocation->shared = shared;
+	/* A site file's weights stand for Slurm's; Slurm has no rule by shares of nodes. */
+	allocation->billed_by_site =
+	    !demand->cluster->live && isnan(demand->partition->tariff.node_share);
 }
 
 static double
@@ -87,7 +104,11 @@ bill_as_requested(
 	struct placement billed = *placement;
 
 	/* A site file with no version states a rule, not Slurm's ways. */
-	if (demand->cluster->version == 0 || demand->partition->tariff.weights.count == 0)
+	if (demand->cluster->version == 0)
+		return;
+	/* With no weights, older Slurm bills the CPUs as for any job, and newer bills nothing. */
+	if (demand->partition->tariff.weights.count == 0 &&
+	    is_older_than(demand->cluster, ASKED_CPUS_VERSION))
 		return;
 	record_billing(demand, &billed.usual);
 	record_billing(demand, &billed.cheapest);

@@ -41,8 +41,9 @@ struct pbs_layout {
 	int64_t lines, lines_on_first_host;
 	int64_t cpus, gpus; /* of the whole job */
 	int64_t threads;
-	int64_t nodes;     /* UNSET if Slurm chooses */
-	size_t components; /* more than one in a heterogeneous job */
+	int64_t ranks_per_node; /* if Slurm is asked for more tasks than that, else 0 */
+	int64_t nodes;          /* UNSET if Slurm chooses */
+	size_t components;      /* more than one in a heterogeneous job */
 };
 
 /* A shell word: text in which $VARIABLES are to be expanded, then text that stays as it is. */
@@ -65,6 +66,7 @@ struct assignments {
 struct preamble {
 	struct assignments variables, user_variables; /* those of -v come last, and so win */
 	struct shell_word work_directory;             /* of -w, or empty */
+	struct strings unset_names;                   /* of variables that the job must not see */
 	struct strings commands;                      /* that read the same in sh and csh */
 	struct strings arguments;                     /* for the body */
 	struct shell_word directory;                  /* to start in; empty to stay */

@@ -194,6 +194,10 @@ write_preamble(const struct job *job, struct strbuf *text)
 	const bool is_wrapped = job->interpreter.family == SHELL_WRAPPED;
 
 	write_assignments(job, &preamble->variables, text);
+	for (size_t i = 0; i < preamble->unset_names.count; i++)
+		strbuf_format(text, "%s %s\n",
+		    job->interpreter.family == SHELL_CSH ? "unsetenv" : "unset",
+		    preamble->unset_names.items[i]);
 	if (is_wrapped || job_needs_files(job))
 		write_files(job, text);
 	if (is_wrapped)

@@ -271,21 +271,19 @@ set_nodes(const struct target *target, const struct chunk *chunk)
 {
 	const int64_t tasks = least_of(chunk->ranks, chunk->cpus);
 	const bool divides = chunk->cpus % tasks == 0;
-	const bool has_gpus = chunk->gpus > 0 || target->wide->gpus > 0;
 
-	/*
-	 * Slurm ignores --mincpus beside both --ntasks-per-node and --cpus-per-task, so one must
-	 * go. With GPUs the second stays, or a partition's DefCpuPerGPU would count.
-	 */
+	/* Newer Slurm gives a node no CPU beyond those of its tasks, whatever --mincpus says. */
 	set_count(target, "nodes", chunk->count);
-	if (divides || !has_gpus)
-		set_count(target, "ntasks-per-node", tasks);
-	else
-		set_count(target, "ntasks", saturating_multiply(tasks, chunk->count));
-	if (divides || has_gpus)
-		set_count(target, "cpus-per-task", chunk->cpus / tasks);
-	if (!divides)
-		set_count(target, "mincpus", chunk->cpus);
+	set_count(target, "ntasks-per-node", divides ? tasks : chunk->cpus);
+	set_count(target, "cpus-per-task", divides ? chunk->cpus / tasks : 1);
+	if (!divides && target->job->layout.components > 1)
+		job_report(target->job, REMARK_MPIPROCS, target->line,
+		    "%" PRId64 " ranks do not divide %" PRId64
+		    " CPUs, so Slurm is asked for a task "
+		    "on each CPU; tell srun or mpirun the number of ranks",
+		    chunk->ranks, chunk->cpus);
+	else if (!divides)
+		target->job->layout.ranks_per_node = tasks;
 	if (tasks < chunk->ranks)
 		job_report(target->job, REMARK_MPIPROCS, target->line,
 		    "%" PRId64 " ranks share %" PRId64 " CPUs, but a Slurm task needs one; raise "
@@ -330,12 +328,12 @@ repeat_for_component(const struct target *target)
 static void
 set_components(struct target target)
 {
+	target.job->layout.components = target.chunks->count;
 	for (; target.component < target.chunks->count; target.component++) {
 		set_nodes(&target, &target.chunks->items[target.component]);
 		if (target.component > 0)
 			repeat_for_component(&target);
 	}
-	target.job->layout.components = target.chunks->count;
 	job_report(target.job, REMARK_HETJOB, target.line,
 	    "srun starts tasks on the first component only, unless it is given --het-group");
 }
@@ -365,8 +363,7 @@ layout_of(const struct chunks *chunks, const struct chunk *single, bool has_node
 		.threads = chunks->items[0].threads,
 		.nodes = has_nodes ? single->count : UNSET,
 		.components = 1 };
-	const bool is_uneven = single->ranks > single->cpus ||
-	    (chunks->lists_cpus && single->cpus % single->ranks != 0);
+	const bool is_uneven = single->cpus % single->ranks != 0;
 
 	layout.lines = chunks->lists_cpus ? layout.cpus : CHUNKS_TOTAL(chunks, ranks);
 	layout.lines_on_first_host = chunks->lists_cpus ? first->cpus : first->ranks;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "pbs/steps.h"
+#include "util/number.h"
 
 #define TORQUE (1U << PBS_TORQUE)
 #define NCI (1U << PBS_NCI)
@@ -200,6 +201,23 @@ define_sizes(struct job *job)
 		job_export(job, "OMP_NUM_THREADS", constant(layout->threads));
 }
 
+/* srun and mpirun learn from these how many ranks to start, and would pin each to one CPU. */
+static void
+define_ranks(struct job *job)
+{
+	const int64_t each = job->layout.ranks_per_node, nodes = job->layout.nodes;
+
+	if (each == 0)
+		return;
+	job_export(job, "SLURM_NTASKS", constant(saturating_multiply(each, nodes)));
+	job_export(job, "SLURM_NPROCS", constant(saturating_multiply(each, nodes)));
+	job_export(job, "SLURM_NTASKS_PER_NODE", constant(each));
+	job_export(job, "SLURM_TASKS_PER_NODE",
+	    literal(text_format("%" PRId64 "(x%" PRId64 ")", each, nodes)));
+	strings_add(&job->preamble.unset_names, "SLURM_CPUS_PER_TASK");
+	strings_add(&job->preamble.unset_names, "SLURM_TRES_PER_TASK");
+}
+
 static void
 define_others(struct job *job)
 {
@@ -259,6 +277,7 @@ translate_variables(struct job *job)
 		if (submission != NULL || job->body.names_pbs_variables)
 			define_copy(job, i);
 	define_sizes(job);
+	define_ranks(job);
 	define_others(job);
 	if (submission != NULL)
 		define_callers_variables(job, submission);

@@ -127,6 +127,9 @@ warn_of_unknown_accounts(const struct cluster *cluster, bool shows_prices)
 		report(LEVEL_WARNING,
 		    "your accounts or QOS are not known, so closed partitions may be counted%s: %s",
 		    shows_prices ? ", and prices have no QOS factor" : "", error);
+	else if (accounts->enforce_associations && accounts_of_user(accounts).count == 0)
+		report(LEVEL_WARNING,
+		    "you have no account on this cluster, so Slurm would take no job of yours");
 }
 
 /* What the counts alone would leave the user to find out from a job that waits. */

@@ -18,7 +18,7 @@ teardown() {
 	scontrol update nodename=ga2 state=resume 2>/dev/null || true
 }
 
-as_user() { if ((EUID == 0)); then as_nobody "$@"; else "$@"; fi; }
+as_user() { if ((EUID == 0)); then as_second_user "$@"; else "$@"; fi; }
 
 submit() { as_user sbatch --parsable -o /dev/null -t 5 "$@" --wrap 'exec sleep 300'; }
 occupy() { wait_until job_is "$(submit "$@")" RUNNING; }
@@ -48,6 +48,14 @@ stands_at() {
 	run -0 --separate-stderr as_user gpu_avail -p himem
 	same "$output" "h100: 0 GPUs free"
 	contains "$stderr" "partition himem does not take account physics"
+}
+
+@test "a user with no account is told that no job would be taken" {
+	needs_root
+	run -0 --separate-stderr setpriv --reuid=bin --clear-groups gpu_avail
+	contains "$stderr" 'you have no account on this cluster'
+	run -0 --separate-stderr as_user gpu_avail
+	same "$stderr" ''
 }
 
 @test "on a busy day, exactly the free GPUs of each type can be had" {
@@ -152,10 +160,10 @@ stands_at() {
 	reserve users=root nodes=ga1
 	wait_until job_is "$(sbatch --parsable -o /dev/null -p gpu --gres=gpu:a100:3 --wrap 'exec sleep 300')" RUNNING
 	wait_until bash -c 'scontrol show node ga1 | grep -q RESERVED'
-	run -0 --separate-stderr as_nobody gpu_avail -l --json
+	run -0 --separate-stderr as_second_user gpu_avail -l --json
 	json_is 'select(.type == "a100") | [.waiting, .next_free_s]' '[null,null]'
 	contains "$stderr" "hides other users' jobs"
-	run -0 --separate-stderr as_nobody gpu_avail --by-user --json
+	run -0 --separate-stderr as_second_user gpu_avail --by-user --json
 	json_is . '{"user":null,"type":"a100","used":3,"jobs":null,"waiting":null}'
 	stands_at a100 '[3,4,0,1]' -p gpu
 }

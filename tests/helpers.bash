@@ -37,12 +37,12 @@ stop_cluster() { "$TESTS/cluster/lab" down "$LAB"; }
 needs_root() { ((EUID == 0)) || skip 'needs root'; }
 
 # Runs a command as the cluster's second user, who may then use the test's directory.
-as_nobody() {
+as_second_user() {
 	chmod a+x "$BATS_RUN_TMPDIR" "${BATS_TEST_TMPDIR%/*}"
 	chmod a+rwx "$BATS_TEST_TMPDIR"
-	setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups \
-		env USER=nobody LOGNAME=nobody HOME="$BATS_TEST_TMPDIR" \
-		XDG_CACHE_HOME="$BATS_TEST_TMPDIR/.cache-nobody" "$@"
+	setpriv --reuid=daemon --regid="$(id -g daemon)" --clear-groups \
+		env USER=daemon LOGNAME=daemon HOME="$BATS_TEST_TMPDIR" \
+		XDG_CACHE_HOME="$BATS_TEST_TMPDIR/.cache-daemon" "$@"
 }
 
 # wait_until COMMAND...: tries for a minute.

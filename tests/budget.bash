@@ -11,7 +11,7 @@ controller_shows() { scontrol -o show assoc_mgr | grep -q "$1"; }
 # add_account NAME [SETTING...]: for both of the cluster's users.
 add_account() {
 	manage add account "$@"
-	manage add user "$ME,nobody" Account="$1"
+	manage add user "$ME,daemon" Account="$1"
 	wait_until controller_shows "Account=$1 UserName=$ME("
 }
 

@@ -144,16 +144,16 @@ running_tasks() { (($(squeue -h -r -t running | wc -l) == $1)); }
 }
 
 @test "-u, --all and --by-user serve administrators" {
-	manage modify user nobody where account=course set GrpTRESMins=cpu=77
+	manage modify user daemon where account=course set GrpTRESMins=cpu=77
 	wait_until controller_shows 'cpu=77('
-	run -0 get_balance -u nobody course --tres cpu -n -P -o limit,bound_by
-	same "$output" '77|nobody'
+	run -0 get_balance -u daemon course --tres cpu -n -P -o limit,bound_by
+	same "$output" '77|daemon'
 	run -0 --separate-stderr get_balance --all --json
 	json_is 'select(.account == "astro") | .bound_by' $'"physics"\n"grant"'
 	run -0 get_balance course --by-user --tres cpu -n -P -o user,available
-	contains "$output" 'nobody|77'
-	run -2 get_balance -u nobody nosuch
-	contains "$output" 'user nobody has '
+	contains "$output" 'daemon|77'
+	run -2 get_balance -u daemon nosuch
+	contains "$output" 'user daemon has '
 	same "$(get_balance -M lab physics --value)" "$(get_balance physics --value)"
 }
 

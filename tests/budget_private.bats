@@ -29,17 +29,17 @@ teardown() { cancel_all_jobs; }
 	needs_root
 	add_account faculty GrpTRESMins=billing=800
 	add_account group Parent=faculty
-	run -0 --separate-stderr as_nobody get_balance group --json
+	run -0 --separate-stderr as_second_user get_balance group --json
 	json_is '[.used, .available, .bound_by, .exact]' '[null,800,"faculty",false]'
-	run -0 as_nobody get_balance
+	run -0 as_second_user get_balance
 	contains "$output" '<=800'
 	contains "$output" 'PrivateData hides'
 	lacks "$output" unlimited
-	run -1 as_nobody get_balance group --need 801
-	run -0 as_nobody get_balance group --history
+	run -1 as_second_user get_balance group --need 801
+	run -0 as_second_user get_balance group --history
 	contains "$output" 'only your own spending'
 	printf '#!/bin/sh\ntrue\n' >job.sh
-	run -0 as_nobody job_estimate -A group -t 5 job.sh
+	run -0 as_second_user job_estimate -A group -t 5 job.sh
 	contains "$output" "account 'faculty' (above 'group') has at most 800"
 }
 

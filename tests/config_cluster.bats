@@ -5,9 +5,10 @@ load helpers
 
 setup_file() {
 	LAB_EDIT='s/^AccountingStorageTRES=.*/&,license\/matlab/; s/^PartitionName=basic.*/&,License\/matlab=7.5/' \
-		LAB_EXTRA=$'Licenses=matlab:4\nPartitionName=Basic Nodes=bc1 Hidden=YES AllowQos=premium MaxNodes=1 TRESBillingWeights=CPU=0.3,Mem=0.7G' \
+		LAB_EXTRA=$'Licenses=matlab:4\nPartitionName=Basic Nodes=bc1 Hidden=YES MaxNodes=1 TRESBillingWeights=CPU=0.3,Mem=0.7G' \
 		start_cluster
 	{
+		scontrol update partitionname=Basic allowqos=premium
 		sacctmgr -i modify qos premium set MaxWall=1-0 MaxTRESPerJob=cpu=64 MaxJobsPerUser=2
 		sacctmgr -i modify qos scavenger set MaxTRESPerUser=gres/gpu=2
 		sacctmgr -i modify account physics set GrpTRES=mem=600G

@@ -165,11 +165,11 @@ verdicts() { same "$(tail -n +2 answers.tsv | cut -f 2 | xargs)" "$1"; }
 
 @test "another user gets their own accounts" {
 	needs_root
-	run -0 --separate-stderr as_nobody job_estimate --json -t 1
+	run -0 --separate-stderr as_second_user job_estimate --json -t 1
 	json_is '[.account, .cost]' '["physics",100]'
-	run -1 as_nobody job_estimate -t 1 -A astro
+	run -1 as_second_user job_estimate -t 1 -A astro
 	contains "$output" "you have no account 'astro'"
-	run -1 job_estimate --uid="$(id -u nobody)" -t 1 -A astro
+	run -1 job_estimate --uid="$(id -u daemon)" -t 1 -A astro
 	contains "$output" "no account 'astro'"
 	run -1 job_estimate --uid=no-such-person -t 1
 	contains "$output" "there is no such user"

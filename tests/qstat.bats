@@ -267,14 +267,14 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 @test "another user's jobs are out of reach, and 'all' is only the caller's" {
 	needs_root
 	local theirs
-	theirs=$(as_nobody sbatch --parsable -H --wrap true)
-	run -159 as_nobody qdel "$HELD"
+	theirs=$(as_second_user sbatch --parsable -H --wrap true)
+	run -159 as_second_user qdel "$HELD"
 	contains "$output" 'Unauthorized Request'
-	run -159 as_nobody qrls "$HELD"
-	run -0 as_nobody env USER=root qdel all
+	run -159 as_second_user qrls "$HELD"
+	run -0 as_second_user env USER=root qdel all
 	job_is "$theirs" CANCELLED
 	job_is "$HELD" PENDING
-	theirs=$(as_nobody sbatch --parsable -H --wrap true)
+	theirs=$(as_second_user sbatch --parsable -H --wrap true)
 	run -0 qdel ALL
 	wait_until queue_is_empty -u root
 	job_is "$theirs" PENDING

@@ -113,9 +113,9 @@ has_cpu_time() { [[ $(seff-lite --json "$1" | jq '.cpu_s >= 1') == true ]]; }
 
 @test "another user's running job has a cost, but no figures" {
 	needs_root
-	run -0 --separate-stderr as_nobody seff-lite --json "$job_cpu_hog"
+	run -0 --separate-stderr as_second_user seff-lite --json "$job_cpu_hog"
 	json_is '[.billing, .cpu_efficiency, .wasted_cost]' '[2800,null,null]'
-	run -0 --separate-stderr as_nobody seff-lite
+	run -0 --separate-stderr as_second_user seff-lite
 	contains "$stderr" 'no jobs since'
 }
 

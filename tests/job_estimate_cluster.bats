@@ -49,7 +49,10 @@ verdicts() { same "$(tail -n +2 answers.tsv | cut -f 2 | xargs)" "$1"; }
 		'-p basic -A open --mem=51G' '-p basic -A open -q premium' '-p basic -A nobody' \
 		'-p basic -q short -t 99 --time-min=5' '-p gpu -q strict --gres=gpu:v100:1' '-p smt -q strict -t 10' '-p smt -q strict -t 11' \
 		'-p secret -N 1-2'
-	verdicts "runs never never runs never rejected never never rejected rejected never rejected runs rejected never"
+	# Before 25.05, a GPU job with no --mem is held against a limit as if it took a node's memory.
+	local gpu_job=runs
+	[[ $(sbatch --version) != *\ 2[0-4].* ]] || gpu_job=rejected
+	verdicts "runs never never runs never rejected never never rejected rejected never $gpu_job runs rejected never"
 }
 
 @test "a QOS's LimitFactor scales the account's limits, in a dump too" {

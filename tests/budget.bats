@@ -73,14 +73,12 @@ teardown() {
 	starts -A class -t 600
 }
 
-has_finished() { [[ $(sacct -n -X -P -j "$1" -o State) == COMPLETED ]]; }
-
 @test "used grows by the estimated rate times the run time, and --history agrees" {
 	add_account metered GrpTRESMins=billing=900000 QOS=premium DefaultQOS=premium
 	run -0 --separate-stderr estimate -A metered -c 6 -t 1
 	rate=$(jq .cost <<<"$output")
 	job=$(sbatch --parsable -o /dev/null -A metered -c 6 -t 1 --wrap 'sleep 2')
-	wait_until has_finished "$job"
+	wait_until is_recorded "$job" COMPLETED
 	spent=$((rate * $(sacct -n -X -P -j "$job" -o ElapsedRaw) / 60))
 	((spent > 0))
 	run -0 --separate-stderr get_balance metered --json

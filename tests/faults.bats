@@ -13,7 +13,6 @@ setup_file() {
 	wait_until is_recorded "$ENDED" COMPLETED
 }
 
-is_recorded() { [[ $(sacct -n -P -j "$1" -o state | cut -d ' ' -f 1 | sort -u) == "$2" ]]; }
 teardown_file() { stop_cluster; }
 
 setup() {

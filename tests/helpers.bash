@@ -57,6 +57,13 @@ wait_until() {
 job_is() { [[ $(squeue -h -t all -j "$1" -o %T) == "$2" ]]; }
 queue_is_empty() { [[ -z $(squeue -h "$@") ]]; }
 
+# is_recorded JOB STATE: wholly. A short job's end can reach the database seconds before its QOS does.
+is_recorded() {
+	local rows
+	rows=$(sacct -n -P -j "$1" -o state,qos)
+	[[ $rows == "$2"* && $rows != *Unknown* && $rows != *RUNNING* ]]
+}
+
 cancel_all_jobs() {
 	squeue -h -o %F | sort -u | xargs -r scancel
 	wait_until queue_is_empty

@@ -4,7 +4,6 @@
 # attribute ID NAME: its value in qstat -f.
 attribute() { qstat -f -1 "$1" | sed -n "s/^    $2 = //p"; }
 state_is() { [[ $(attribute "$1" job_state) == "$2" ]]; }
-is_accounted() { [[ $(sacct -n -X -P -j "$1" -o state) == "$2" ]]; }
 is_forgotten() { ! squeue -h -t all -o %F | grep -qx "$1"; }
 
 # xml_text XPATH: the answer for the last `run`.

@@ -16,7 +16,7 @@ setup_file() {
 	FAILED=$(submit -J failed --wrap 'timeout 2 sh -c "while :; do :; done"; exit 3')
 	wait_until job_is "$RUNNING" RUNNING
 	wait_until job_is "${ARRAY}_2" RUNNING
-	wait_until is_accounted "$FAILED" FAILED
+	wait_until is_recorded "$FAILED" FAILED
 }
 
 teardown_file() { stop_cluster; }
@@ -283,8 +283,8 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 @test "a job that the controller has forgotten comes from the accounting" {
 	local array
 	array=$(submit -a 1-3 --wrap 'exit $((SLURM_ARRAY_TASK_ID == 2))')
-	for index in 1 3; do wait_until is_accounted "${array}_$index" COMPLETED; done
-	wait_until is_accounted "${array}_2" FAILED
+	for index in 1 3; do wait_until is_recorded "${array}_$index" COMPLETED; done
+	wait_until is_recorded "${array}_2" FAILED
 	echo MinJobAge=2 >>"$SLURM_CONF"
 	scontrol reconfigure
 	wait_until is_forgotten "$FAILED"

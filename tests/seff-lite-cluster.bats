@@ -9,12 +9,11 @@ setup_file() {
 	scene=$("$TESTS/cluster/busy-day")
 	# shellcheck disable=SC2046,SC2086
 	export $(printf 'job_%s ' $scene)
-	wait_until recorded_as "$job_array"_4 COMPLETED
+	wait_until is_recorded "$job_array"_4 COMPLETED
 }
 
 teardown_file() { stop_cluster; }
 
-recorded_as() { [[ $(sacct -n -P -X -j "$1" -o state) == "$2"* ]]; }
 submit() { sbatch --parsable -o /dev/null -t 5 "$@"; }
 report() { run -0 --separate-stderr seff-lite --json "$@"; }
 has_cpu_time() { [[ $(seff-lite --json "$1" | jq '.cpu_s >= 1') == true ]]; }
@@ -71,7 +70,7 @@ has_cpu_time() { [[ $(seff-lite --json "$1" | jq '.cpu_s >= 1') == true ]]; }
 	local job
 	job=$(submit -H --wrap true)
 	scancel "$job"
-	wait_until recorded_as "$job" CANCELLED
+	wait_until is_recorded "$job" CANCELLED
 	run -0 seff-lite "$job"
 	contains "$output" "Reason: cancelled by $(id -un) before it started"
 }
@@ -86,7 +85,7 @@ has_cpu_time() { [[ $(seff-lite --json "$1" | jq '.cpu_s >= 1') == true ]]; }
 @test "no name can forge a record" {
 	local job name=$'x|y\n77|z|\e[1m'
 	job=$(submit -J "$name" --wrap true)
-	wait_until recorded_as "$job" COMPLETED
+	wait_until is_recorded "$job" COMPLETED
 	report "$job"
 	same "$(jq -j .name <<<"$output")" "$name"
 }
@@ -99,7 +98,7 @@ has_cpu_time() { [[ $(seff-lite --json "$1" | jq '.cpu_s >= 1') == true ]]; }
 	scontrol requeuehold "$job"
 	contains "$output" $'State: RUNNING\n'
 	contains "$output" 'these are the figures so far'
-	wait_until recorded_as "$job" PENDING
+	wait_until is_recorded "$job" PENDING
 	report "$job"
 	json_is '[.state, .cost > 0]' $'["REQUEUED",true]\n["PENDING",false]'
 }

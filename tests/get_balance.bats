@@ -133,7 +133,7 @@ saved() { get_balance --from "$EXAMPLES/assoc_mgr.txt" "$@"; }
 
 @test "a terminal gets a table for each unit, within 80 columns" {
 	run -0 --separate-stderr saved --color=always
-	output=$(sed $'s/\e[^m]*m//g' <<<"$output")
+	output=$(sed -E $'s/\e[^m]*m//g' <<<"$output")
 	same "$(grep '^In ' <<<"$output" | xargs)" 'In slurm-billing-units: In cpu-minutes: In gpu-minutes:'
 	contains "$(tr -s ' ' <<<"$output")" $'BOUND_BY SPENT\ncourse 120000 '
 	(($(wc -L <<<"$output") <= 80))

@@ -57,7 +57,7 @@ settable_flags(const struct strings *words, size_t first, const char *shell, boo
 	struct strbuf flags = { 0 };
 
 	for (size_t i = first; i < words->count; i++) {
-		const char *word = text_equal(words->items[i], "--login") ? "-l" : words->items[i];
+		const char *word = strcmp(words->items[i], "--login") == 0 ? "-l" : words->items[i];
 
 		if (*word++ != '-' || word[strspn(word, allowed)] != '\0') {
 			strbuf_release(&flags);

@@ -5,9 +5,11 @@ load helpers
 
 setup_file() {
 	LAB_EDIT='s/^GresTypes=gpu/&,shard/; s/Gres=gpu:v100:2/&,shard:8/; s/Features=smt/& Gres=gpu:t4:4/
-		s/Features=himem,icelake/& Gres=gpu:h100:1/; s/^PartitionName=himem/& AllowAccounts=open/
+		s/Features=himem,icelake/& Gres=gpu:h100:1/
 		/Type=v100/{p; s/gv1(.*)v100(.*)0-1/ht1\1t4\20-3/p; s/ht1(.*)t4(.*)\[0-3\]/hm1\1h100\20/p; s/.*/NodeName=gv1 Name=shard Count=8/}' \
 		LAB_EXTRA='PartitionName=twin Nodes=ga[1-2] Hidden=YES TRESBillingWeights=GRES/gpu=9000' start_cluster
+	sacctmgr -i add account staff
+	scontrol update PartitionName=himem AllowAccounts=staff
 }
 
 teardown_file() { stop_cluster; }

@@ -48,9 +48,11 @@ job_restore_lines(struct job *job, size_t first_finding)
 {
 	if (job->translation == NULL)
 		return;
-	for (struct finding *finding = job->findings.items + first_finding;
-	     finding < job->findings.items + job->findings.count; finding++)
+	for (size_t i = first_finding; i < job->findings.count; i++) {
+		struct finding *finding = &job->findings.items[i];
+
 		finding->place.line = pbs_source_line(job->translation, finding->place.line);
+	}
 	FOR_EACH (struct component, component, &job->request)
 		for (struct setting *setting = component->settings;
 		     setting < component->settings + FIELD_COUNT; setting++)

@@ -66,7 +66,7 @@ add_entry(struct page *page, const struct header_entry *entry, const char *comme
 static bool
 has_next(const struct page *page)
 {
-	return page->next < page->job->header.items + page->job->header.count;
+	return page->next != NULL && page->next < page->job->header.items + page->job->header.count;
 }
 
 static void

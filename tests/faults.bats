@@ -136,6 +136,18 @@ no_child_or_file_is_left() {
 	done
 }
 
+@test "Ctrl-C in the moment that a client starts ends it too" {
+	fake sacct "echo \$\$ >>'$PWD/children'; kill -INT \$PPID; exec sleep 300"
+	# On one processor, a new child tends to run before its parent goes on.
+	processor=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+	for _ in {1..30}; do
+		taskset -c "$processor" env --default-signal=INT seff-lite "$ENDED" 3>&- &
+		wait $! || same $? 130
+	done
+	same "$(wc -l <children)" 30
+	no_child_or_file_is_left
+}
+
 # fake_dying CLIENT: it gives the first half of its real answer.
 fake_dying() {
 	fake "$1" "answer=\$('$(type -P "$1")' \"\$@\"); printf %s \"\$answer\" | head -c \$((\${#answer} / 2)); kill -9 \$\$"

@@ -126,20 +126,41 @@ open_stream(int number, int ends[2])
 	return 0;
 }
 
+/* Signals wait until the child's id is stored, or their handler would leave the child running. */
+static int
+spawn(struct child *child, const posix_spawn_file_actions_t *actions)
+{
+	char *const *argv = terminated(&child->process->argv);
+	char *const *environment = environment_of(child->process);
+	posix_spawnattr_t attributes;
+	sigset_t all, usual;
+	pid_t pid = 0;
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &usual);
+	posix_spawnattr_init(&attributes);
+	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+	posix_spawnattr_setsigmask(&attributes, &usual);
+	const int failure = posix_spawnp(&pid, argv[0], actions, &attributes, argv, environment);
+
+	child->pid = failure == 0 ? pid : 0;
+	posix_spawnattr_destroy(&attributes);
+	sigprocmask(SIG_SETMASK, &usual, NULL);
+	return failure;
+}
+
 static void
 start(struct child *child)
 {
 	struct process *process = child->process;
 	posix_spawn_file_actions_t actions;
 	int ends[STREAMS][2], opened = 0, failure = 0;
-	pid_t pid = 0;
 
 	posix_spawn_file_actions_init(&actions);
 	for (; opened < STREAMS && (failure = open_stream(opened, ends[opened])) == 0; opened++)
 		posix_spawn_file_actions_adddup2(&actions, ends[opened][1], opened);
 	if (failure == 0)
-		failure = posix_spawnp(&pid, process->argv.items[0], &actions, NULL,
-		    terminated(&process->argv), environment_of(process));
+		failure = spawn(child, &actions);
 	posix_spawn_file_actions_destroy(&actions);
 	for (int i = 0; i < opened; i++) {
 		close(ends[i][1]);
@@ -148,7 +169,6 @@ start(struct child *child)
 		if (failure != 0)
 			close_stream(&child->streams[i]);
 	}
-	child->pid = failure == 0 ? pid : 0;
 	process->not_found = failure == ENOENT;
 	if (failure != 0)
 		process->failure = process->not_found ? "not found in PATH" : strerror(failure);

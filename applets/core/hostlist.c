@@ -8,6 +8,7 @@
 
 #define LONGEST_NAME 255
 #define LARGEST_INDEX INT64_C(999999999999)
+#define WIDEST_INDEX 20 /* digits, with the leading zeros */
 
 static const char bad_range[] = "a range is written name[1-4,7]";
 
@@ -34,9 +35,12 @@ expand(char *name, size_t done, const char *pattern, struct strings *names)
 	if (*pattern == ']' || close == NULL)
 		return bad_range;
 	while (pattern++ < close) {
-		const int width = (int)least_of((int64_t)strspn(pattern, "0123456789"), 20);
+		const size_t width = strspn(pattern, "0123456789");
 		int64_t first, last;
 
+		if (width > WIDEST_INDEX)
+			return text_format(
+			    "a number in a range has at most %d digits", WIDEST_INDEX);
 		if (!number_scan(&pattern, LARGEST_INDEX, &first))
 			return bad_range;
 		last = first;
@@ -45,7 +49,8 @@ expand(char *name, size_t done, const char *pattern, struct strings *names)
 		if (last < first || (*pattern != ',' && pattern != close))
 			return bad_range;
 		for (int64_t index = first; index <= last; index++) {
-			const int digits = snprintf(name + done, 24, "%0*" PRId64, width, index);
+			const int digits = snprintf(
+			    name + done, WIDEST_INDEX + 1, "%0*" PRId64, (int)width, index);
 			const char *error = expand(name, done + (size_t)digits, close + 1, names);
 
 			if (error != NULL)
@@ -87,14 +92,20 @@ stem_length(const char *name)
 }
 
 static bool
+fits_in_range(const char *digits)
+{
+	int64_t index;
+
+	return strlen(digits) <= WIDEST_INDEX && number_parse(digits, LARGEST_INDEX, &index);
+}
+
+static bool
 share_stem(const char *one, const char *other)
 {
 	const size_t stem = stem_length(one);
-	int64_t index;
 
 	return stem == stem_length(other) && strncmp(one, other, stem) == 0 &&
-	    number_parse(one + stem, LARGEST_INDEX, &index) &&
-	    number_parse(other + stem, LARGEST_INDEX, &index);
+	    fits_in_range(one + stem) && fits_in_range(other + stem);
 }
 
 static bool
@@ -105,7 +116,7 @@ is_next_number(const char *digits, const char *next)
 
 	number_parse(digits, LARGEST_INDEX, &index);
 	snprintf(expected, sizeof(expected), "%0*" PRId64,
-	    (int)least_of((int64_t)strlen(digits), 20), index + 1);
+	    (int)least_of((int64_t)strlen(digits), WIDEST_INDEX), index + 1);
 	return text_equal(expected, next);
 }
 

@@ -68,6 +68,16 @@ TEST(host_lists_expand_and_fold)
 	CHECK_TEXT(hostlist_compress(&names), "a[08-10,3],b,c[9-11]");
 }
 
+TEST(host_lists_drop_no_leading_zero)
+{
+	const char *const too_wide = "n000000000000000000001,n000000000000000000002";
+	const struct strings names = text_split(too_wide, ",");
+
+	CHECK_TEXT(hosts("n[00000000000000000001]"), "n00000000000000000001");
+	CHECK(hosts("n[000000000000000000001-2]") == NULL);
+	CHECK_TEXT(hostlist_compress(&names), too_wide);
+}
+
 TEST(gres_lists_take_every_form_that_slurm_prints)
 {
 	struct gres_list list = { 0 };

@@ -9,8 +9,8 @@
 struct page {
 	const struct job *job;
 	struct strbuf text;
-	size_t counted;                  /* bytes whose lines have their source line */
-	const struct header_entry *next; /* in the header, once it is sorted */
+	size_t counted; /* bytes whose lines have their source line */
+	size_t written; /* entries of the header, once it is sorted */
 };
 
 /* Gives the lines added since the last call their source line. */
@@ -63,20 +63,17 @@ add_entry(struct page *page, const struct header_entry *entry, const char *comme
 	add_line(page, comment != NULL ? "  " : "", comment != NULL ? comment : "", entry->line);
 }
 
-static bool
-has_next(const struct page *page)
-{
-	return page->next != NULL && page->next < page->job->header.items + page->job->header.count;
-}
-
 static void
 add_directive(struct page *page, const struct head_line *directive)
 {
 	const char *comment = directive->comment;
 
-	while (
-	    has_next(page) && page->next->component == 0 && page->next->line == directive->number) {
-		add_entry(page, page->next++, comment);
+	for (; page->written < page->job->header.count; page->written++) {
+		const struct header_entry *entry = &page->job->header.items[page->written];
+
+		if (entry->component != 0 || entry->line != directive->number)
+			break;
+		add_entry(page, entry, comment);
 		comment = NULL;
 	}
 	if (comment != NULL)
@@ -96,11 +93,13 @@ add_header(struct page *page)
 			add_line(page, line->kind == HEAD_SBATCH && !job->is_slurm ? "#" : "",
 			    line->text, line->number);
 	}
-	for (; has_next(page); page->next++) {
-		if (page->next->component > component)
-			add_line(page, SBATCH_PREFIX, " hetjob", page->next->line);
-		component = page->next->component;
-		add_entry(page, page->next, NULL);
+	for (; page->written < job->header.count; page->written++) {
+		const struct header_entry *entry = &job->header.items[page->written];
+
+		if (entry->component > component)
+			add_line(page, SBATCH_PREFIX, " hetjob", entry->line);
+		component = entry->component;
+		add_entry(page, entry, NULL);
 	}
 }
 
@@ -167,7 +166,7 @@ render_interactive(struct page *page)
 void
 render_result(struct job *job)
 {
-	struct page page = { .job = job, .next = job->header.items };
+	struct page page = { .job = job };
 	struct pbs_translation *result = job->result;
 
 	SORT(&job->header, compare_entries);

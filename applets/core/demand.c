@@ -4,17 +4,17 @@
 #include "core/demand.h"
 #include "util/number.h"
 
-void
-assume(struct assumptions *assumptions, const char *what, const char *value, const char *source)
-{
-	*PUSH(assumptions) = (struct assumption){ what, value, source };
-}
-
 /* Only between these may --mincpus exceed the CPUs of --ntasks-per-node. */
 #define MIN_CPUS_FREED_VERSION 2108
 #define MIN_CPUS_BOUND_VERSION 2302
 /* From here, --mincpus beside --ntasks chooses the nodes but adds no CPUs. */
 #define MIN_CPUS_ONLY_FILTER_VERSION 2411
+
+void
+assume(struct assumptions *assumptions, const char *what, const char *value, const char *source)
+{
+	*PUSH(assumptions) = (struct assumption){ what, value, source };
+}
 
 static void
 read_counts(struct demand *demand)

@@ -115,8 +115,7 @@ is_next_number(const char *digits, const char *next)
 	int64_t index = 0;
 
 	number_parse(digits, LARGEST_INDEX, &index);
-	snprintf(expected, sizeof(expected), "%0*" PRId64,
-	    (int)least_of((int64_t)strlen(digits), WIDEST_INDEX), index + 1);
+	snprintf(expected, sizeof(expected), "%0*" PRId64, (int)strlen(digits), index + 1);
 	return text_equal(expected, next);
 }
 

@@ -59,6 +59,7 @@ requested_tres(const struct demand *demand, const struct allocation *allocation)
 	const double nodes = fmax((double)demand->min_nodes, tres_count(&held, "node"));
 	struct tres tres = { 0 };
 
+	/* These two lead the list, but their counts depend on the GPUs. */
 	tres_set(&tres, "cpu", 0);
 	tres_set(&tres, "mem", 0);
 	tres_set(&tres, "node", nodes);

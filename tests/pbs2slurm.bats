@@ -220,3 +220,32 @@ make_tree() {
 	run -2 pbs2slurm --in-place <a.pbs
 	contains "$output" 'not stdin'
 }
+
+@test "a requested scratch directory is defined, mapped or not, in every shell and mode" {
+	printf '[pbs resources]\nscratch_local = --tmp={size}\n' >mapped.ini
+	for shell in bash sh tcsh; do
+		# shellcheck disable=SC2016
+		printf '#!/bin/%s\n#PBS -V -l scratch_local=1gb\ntest -d "$SCRATCHDIR" && echo "$SCRATCHDIR"\n' "$shell" >job.pbs
+		for option in --config=/dev/null --config=mapped.ini --native; do
+			pbs2slurm "$option" job.pbs >job.sh || (($? == 1))
+			run -0 env TMPDIR="$PWD" "$(sed -n '1s/^#!\([^ ]*\).*/\1/p' job.sh)" job.sh
+			[[ $output == "$PWD"/*/scratch && ! -e $output ]]
+		done
+	done
+}
+
+# shellcheck disable=SC2016
+@test "a job stops at its start rather than expand a variable of PBS's to nothing" {
+	for body in '$PBS_MICFILE' '${PBS_RESC_MEM}' '$TORQUE_RESC_TOTAL_PROCS' '$PFSDIR' '$SCRATCH_VOLUME' '$PBS_WALLTIME'; do
+		printf '#!/bin/bash\n#PBS -V -l nodes=1:pfsdir,scratch_ssd=1gb\necho ran %s\n' "$body" >job.pbs
+		run -1 --separate-stderr pbs2slurm job.pbs
+		contains "$stderr" 'so the job stops at its start'
+		run ! bash -c "$output"
+		contains "$output" "${body//[\$\{\}]/}: PBS would have set it"
+		lacks "$output" ran
+	done
+	for body in '${PBS_MICFILE:-none}' '\$PBS_MICFILE' '; [ -z "$PBS_MICFILE" ]' '$SCRATCH' '$PBS_ARRAYID'; do
+		run -0 bash -c "$(printf '#!/bin/bash\n#PBS -V\necho ran %s\n' "$body" | pbs2slurm 2>/dev/null)"
+		contains "$output" ran
+	done
+}

@@ -4,6 +4,7 @@
 #include "pbs/script.h"
 
 #define BLANKS " \t"
+#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define LATE_DIRECTIVES_LISTED 100
 
 /* The words of one line, and where each stands in its command. */
@@ -37,35 +38,59 @@ identifier_length(const char *text)
 	return length;
 }
 
-static void
-add_mention(struct pbs_body *body, const char *line, const char *start, int number)
+static bool
+follows(const char *line, const char *at, const char *text)
 {
-	const size_t length = identifier_length(start);
+	const size_t length = strlen(text);
+
+	return (size_t)(at - line) >= length && memcmp(at - length, text, length) == 0;
+}
+
+/* ${NAME:-word} and its kin, [ -z "$NAME" ], [ -n ${NAME} ], and csh's $?NAME. */
+static bool
+is_test(const char *line, const char *start, const char *end)
+{
+	if (follows(line, start, "$?") ||
+	    (follows(line, start, "${") && strspn(end + (*end == ':'), "-+=?") > 0))
+		return true;
+	while (start > line && strchr("${\"", start[-1]) != NULL)
+		start--;
+	return follows(line, start, " -z ") || follows(line, start, " -n ");
+}
+
+static void
+add_mention(struct pbs_body *body, const char *line, const char *start, size_t length, int number)
+{
 	const char *name = text_copy_bytes(start, length);
 	struct mention *mention = map_get(&body->variables, name);
 
 	if (mention == NULL) {
+		const bool is_escaped = follows(line, start, "\\$") || follows(line, start, "\\${");
+
 		mention = allocate(1, sizeof(*mention));
 		*mention = (struct mention){ .name = name,
 			.line = number,
-			.is_read_first = start > line && strchr("${'\"", start[-1]) != NULL };
+			.is_read_first = start > line && strchr("${'\"", start[-1]) != NULL,
+			.is_expanded = start > line && strchr("${", start[-1]) && !is_escaped };
 		map_put(&body->variables, name, mention);
+		strings_add(&body->names, name);
 	}
 	mention->is_assigned |= start[length] == '=' && (start == line || start[-1] != '$');
+	mention->is_tested |= is_test(line, start, start + length);
 }
 
 static void
 scan_variables(struct pbs_body *body, const char *line, int number)
 {
-	for (const char *at = line; (at = strpbrk(at, "PNT")) != NULL;
+	for (const char *at = line; (at = strpbrk(at, CAPITALS)) != NULL;
 	     at += identifier_length(at)) {
-		const bool is_pbs = text_after(at, "PBS_") != NULL;
+		const size_t length = strspn(at, CAPITALS "0123456789_");
 
 		if (at > line && is_identifier_character(at[-1]))
 			continue;
-		body->names_pbs_variables |= is_pbs;
-		if (is_pbs || text_after(at, "NCPUS") != NULL || text_after(at, "TMPDIR") != NULL)
-			add_mention(body, line, at, number);
+		body->names_pbs_variables |= text_after(at, "PBS_") != NULL;
+		if (!is_identifier_character(at[length]))
+			add_mention(body, line, at, length, number);
 	}
 }
 

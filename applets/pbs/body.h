@@ -9,10 +9,13 @@ struct mention {
 	const char *name;
 	int line; /* the first */
 	bool is_read_first, is_assigned;
+	bool is_expanded; /* first as $NAME, which gives nothing if it is unset */
+	bool is_tested;   /* the script looks whether it is set, or has a default for it */
 };
 
 struct pbs_body {
-	struct map variables; /* PBS_*, NCPUS and TMPDIR, to their struct mention */
+	struct map variables; /* each name in capitals, to its struct mention */
+	struct strings names; /* the same, in the script's order */
 	struct {
 		VECTOR(struct mention);
 	} pbs_commands; /* qsub and its kin, each once */

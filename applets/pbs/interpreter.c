@@ -104,7 +104,8 @@ fits_csh(const struct job *job)
 	const struct preamble *preamble = &job->preamble;
 
 	return !job_needs_files(job) && preamble->arguments.count == 0 &&
-	    !is_awkward_in_csh(preamble->directory) && !have_awkward_value(&preamble->variables) &&
+	    preamble->required_names.count == 0 && !is_awkward_in_csh(preamble->directory) &&
+	    !have_awkward_value(&preamble->variables) &&
 	    !have_awkward_value(&preamble->user_variables);
 }
 
@@ -116,7 +117,7 @@ has_no_preamble(const struct job *job)
 	return !job_needs_files(job) && preamble->directory.expanded == NULL &&
 	    preamble->directory.literal == NULL &&
 	    preamble->variables.count + preamble->user_variables.count + preamble->commands.count +
-		preamble->arguments.count ==
+		preamble->arguments.count + preamble->required_names.count ==
 	    0;
 }
 
@@ -162,8 +163,8 @@ wrap(struct job *job)
 		    item_text(signal));
 	if (mention != NULL)
 		job_report(job, REMARK_PBS_VARIABLE, mention->line,
-		    "$PBS_ENVIRONMENT is not set, since it misleads MPI; test $SLURM_JOB_ID "
-		    "instead");
+		    "$PBS_ENVIRONMENT must be exported to reach this script, and may then mislead "
+		    "MPI; test $SLURM_JOB_ID instead");
 }
 
 void

@@ -55,7 +55,7 @@ struct assignment {
 	const char *name;
 	struct shell_word value;
 	const char *only_if; /* a variable that Slurm may leave unset, or NULL */
-	bool is_private;     /* not exported, and so lost on a wrapped body */
+	bool is_private;     /* not exported, unless a wrapped body could not have it otherwise */
 };
 
 struct assignments {
@@ -70,7 +70,9 @@ struct preamble {
 	struct strings commands;                      /* that read the same in sh and csh */
 	struct strings arguments;                     /* for the body */
 	struct shell_word directory;                  /* to start in; empty to stay */
-	bool needs_node_file, needs_pbsdsh, needs_tmpdir, needs_jobfs;
+	struct strings scratch_names;                 /* of variables for one private directory */
+	struct strings required_names;                /* the job stops if one of these is empty */
+	bool needs_node_file, needs_pbsdsh, needs_tmpdir;
 	bool keeps_path; /* the submitter's PATH is passed on */
 };
 
@@ -102,11 +104,13 @@ struct job {
 	const char *name; /* NULL if it is left to sbatch */
 	int64_t walltime; /* seconds, or UNSET */
 	struct needs needs;
+	struct strings resources; /* the names of all that it asks for, mapped or not */
 	struct pbs_layout layout;
 	struct {
 		VECTOR(struct header_entry);
 	} header;
 	struct preamble preamble;
+	struct map renames; /* in a native script, from PBS's names to Slurm's */
 	struct interpreter interpreter;
 };
 
@@ -115,7 +119,7 @@ static inline bool
 job_needs_files(const struct job *job)
 {
 	return job->preamble.needs_node_file || job->preamble.needs_tmpdir ||
-	    job->preamble.needs_jobfs;
+	    job->preamble.scratch_names.count > 0;
 }
 
 /* The item in force, or NULL. The name is "" for a plain option. */

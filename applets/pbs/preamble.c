@@ -99,7 +99,9 @@ write_assignments(const struct job *job, const struct assignments *assignments, 
 		}
 		if (assignment->only_if != NULL)
 			strbuf_format(text, "[ -z \"${%s-}\" ] || ", assignment->only_if);
-		strbuf_format(text, "%s%s=%s\n", assignment->is_private ? "" : "export ",
+		strbuf_format(text, "%s%s=%s\n",
+		    assignment->is_private && job->interpreter.family != SHELL_WRAPPED ? ""
+										       : "export ",
 		    assignment->name, spelled(assignment->value));
 	}
 }
@@ -136,8 +138,11 @@ write_files(const struct job *job, struct strbuf *text)
 		strbuf_add(text, pbsdsh_code);
 	if (preamble->needs_tmpdir)
 		strbuf_add(text, "export TMPDIR=\"$pbs_files/tmp\" && mkdir \"$TMPDIR\"\n");
-	if (preamble->needs_jobfs)
-		strbuf_add(text, "export PBS_JOBFS=\"$pbs_files/jobfs\" && mkdir \"$PBS_JOBFS\"\n");
+	if (preamble->scratch_names.count > 0)
+		strbuf_add(text, "mkdir \"$pbs_files/scratch\" || exit\n");
+	for (size_t i = 0; i < preamble->scratch_names.count; i++)
+		strbuf_format(
+		    text, "export %s=\"$pbs_files/scratch\"\n", preamble->scratch_names.items[i]);
 }
 
 static void
@@ -207,6 +212,9 @@ write_preamble(const struct job *job, struct strbuf *text)
 		strbuf_format(text, "cd %s%s\n", spelled(preamble->directory),
 		    job->interpreter.family == SHELL_CSH ? "" : " || exit");
 	write_assignments(job, &preamble->user_variables, text);
+	for (size_t i = 0; i < preamble->required_names.count; i++)
+		strbuf_format(text, ": \"${%s:?PBS would have set it, and Slurm does not}\"\n",
+		    preamble->required_names.items[i]);
 	write_settings(job, text);
 	if (is_wrapped)
 		write_wrapper(job, text);

@@ -88,6 +88,7 @@ map(struct job *job, const char *section, const char *key, const char *usual,
 bool
 site_map_resource(struct job *job, const struct item *item, struct needs *needs)
 {
+	strings_add(&job->resources, item->name);
 	if (map_get(&job->source->config->sections_by_title, "pbs resources") == NULL)
 		return false;
 	return map(job, "pbs resources", text_format("%s.%s", item->name, item->value),
@@ -102,6 +103,7 @@ site_map_property(struct job *job, const char *property, int line, struct needs 
 		.letter = 'l', .name = "feature", .value = property, .line = line
 	};
 
+	strings_add(&job->resources, property);
 	return map(job, "pbs properties", property, "constraint", &item, needs);
 }
 

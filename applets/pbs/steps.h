@@ -19,6 +19,8 @@ void translate_logs(struct job *);
 void translate_environment(struct job *);
 /* Defines PBS's variables or, for a native script, renames them. */
 void translate_variables(struct job *);
+/* Gives a value to each other variable that PBS would have set, or stops the job without it. */
+void cover_site_variables(struct job *);
 /* How the body is run, which depends on what the preamble must do. */
 void choose_interpreter(struct job *);
 /* The items that no step took, and what the body needs but cannot have. */

@@ -139,6 +139,7 @@ run_steps(struct job *job)
 	translate_logs(job);
 	translate_environment(job);
 	translate_variables(job);
+	cover_site_variables(job);
 	if (job->result->is_interactive)
 		job->interpreter.is_bash = true;
 	else

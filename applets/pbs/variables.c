@@ -30,6 +30,8 @@ static const struct twin {
 	{ "PBS_ARRAY_ID", "SLURM_ARRAY_JOB_ID", PRO, true },
 	{ "PBS_NP", "SLURM_NTASKS", TORQUE, false },
 	{ "PBS_NUM_NODES", "SLURM_JOB_NUM_NODES", TORQUE, false },
+	{ "PBS_NNODES", "SLURM_JOB_NUM_NODES", 0, false },
+	{ "PBS_JOBCOOKIE", "SLURM_JOB_ID", 0, false },
 	{ "PBS_NODENUM", "SLURM_NODEID", EVERY, false },
 	{ "PBS_VNODENUM", "SLURM_PROCID", TORQUE, false },
 };
@@ -37,18 +39,6 @@ static const struct twin {
 /* What qsub copies from its own environment as PBS_O_NAME. The first three do not change. */
 static const char *const copied[] = { "HOME", "LOGNAME", "SHELL", "PATH", "MAIL", "LANG", "TZ" };
 #define STEADY_COPIES 3
-
-static const struct {
-	const char *name, *advice;
-} lacking[] = {
-	{ "PBS_GPUFILE", "use $CUDA_VISIBLE_DEVICES or $SLURM_GPUS_ON_NODE" },
-	{ "PBS_MICFILE", "use the variables of the site's gres plugin" },
-	{ "PBS_NNODES", "$SLURM_JOB_NUM_NODES counts the nodes" },
-	{ "PBS_O_ROOTDIR", "Slurm does not change a job's root" },
-	{ "PBS_JOBCOOKIE", "it is internal to PBS" },
-	{ "PBS_MOMPORT", "it is internal to PBS" },
-	{ "PBS_VERSION", "it is internal to PBS" },
-};
 
 static bool
 is_wanted(const struct job *job, const char *name, unsigned usual)
@@ -131,7 +121,7 @@ is_read_by_children(const struct job *job, const struct twin *twin)
 }
 
 static void
-define_twin(struct job *job, const struct twin *twin, struct map *renames)
+define_twin(struct job *job, const struct twin *twin)
 {
 	const struct mention *mention = pbs_body_mention(&job->body, twin->name);
 	const bool is_array_only = text_after(twin->slurm_name, "SLURM_ARRAY_") != NULL;
@@ -146,7 +136,7 @@ define_twin(struct job *job, const struct twin *twin, struct map *renames)
 	/* Under pbsdsh a task has its own numbers, by their old names. */
 	if (job->source->native && mention != NULL && !mention->is_assigned && is_empty(special) &&
 	    !job->preamble.needs_pbsdsh) {
-		map_put(renames, twin->name, text_copy(twin->slurm_name));
+		map_put(&job->renames, twin->name, text_copy(twin->slurm_name));
 		return;
 	}
 	*PUSH(&job->preamble.variables) = (struct assignment){ .name = twin->name,
@@ -183,7 +173,6 @@ static void
 define_sizes(struct job *job)
 {
 	const struct pbs_layout *layout = &job->layout;
-	const struct mention *walltime = pbs_body_mention(&job->body, "PBS_WALLTIME");
 
 	offer(job, "PBS_NUM_PPN", TORQUE, constant(layout->lines_on_first_host));
 	offer(job, "PBS_NCPUS", NCI, constant(layout->cpus));
@@ -191,9 +180,6 @@ define_sizes(struct job *job)
 	offer(job, "PBS_TASKNUM", EVERY, constant(1));
 	if (job->walltime != UNSET)
 		offer(job, "PBS_WALLTIME", TORQUE, constant(job->walltime));
-	else if (walltime != NULL)
-		job_report(job, REMARK_PBS_VARIABLE, walltime->line,
-		    "$PBS_WALLTIME is not set, since the script gives no walltime; set it by hand");
 	if (job->dialect == PBS_TORQUE || job->is_slurm)
 		return;
 	offer(job, "NCPUS", PRO, constant(layout->threads));
@@ -228,19 +214,15 @@ define_others(struct job *job)
 		offer(job, "PBS_O_INITDIR", TORQUE, preamble->directory);
 	offer(job, "PBS_JOBDIR", PRO, has_start ? preamble->directory : expanded("$HOME"));
 	offer(job, "PBS_O_SYSTEM", PRO, literal("Linux"));
+	/* Scripts only print these two. */
+	offer(job, "PBS_VERSION", 0, literal("slurmbox-" SLURMBOX_VERSION));
+	offer(job, "PBS_MOMPORT", 0, constant(0));
 	/* Exported, it would make Intel MPI look for PBS. */
 	if (pbs_body_mention(&job->body, "PBS_ENVIRONMENT") != NULL)
 		*PUSH(&job->preamble.variables) = (struct assignment){ .name = "PBS_ENVIRONMENT",
 			.value =
 			    literal(job->result->is_interactive ? "PBS_INTERACTIVE" : "PBS_BATCH"),
 			.is_private = true };
-	for (size_t i = 0; i < COUNT_OF(lacking); i++) {
-		const struct mention *mention = pbs_body_mention(&job->body, lacking[i].name);
-
-		if (mention != NULL)
-			job_report(job, REMARK_PBS_VARIABLE, mention->line,
-			    "$%s is not set under Slurm; %s", mention->name, lacking[i].advice);
-	}
 }
 
 static void
@@ -261,7 +243,6 @@ translate_variables(struct job *job)
 	const struct mention *tmpdir = pbs_body_mention(&job->body, "TMPDIR");
 	const struct pbs_submission *submission = job->source->submission;
 	struct preamble *preamble = &job->preamble;
-	struct map renames = { 0 };
 
 	/* A translated script has seen to these itself. */
 	if (!job->is_slurm) {
@@ -269,10 +250,9 @@ translate_variables(struct job *job)
 		preamble->needs_node_file =
 		    preamble->needs_pbsdsh || is_wanted(job, "PBS_NODEFILE", EVERY);
 		preamble->needs_tmpdir = tmpdir != NULL && tmpdir->is_read_first && !job->is_native;
-		preamble->needs_jobfs = pbs_body_mention(&job->body, "PBS_JOBFS") != NULL;
 	}
 	for (size_t i = 0; i < COUNT_OF(twins); i++)
-		define_twin(job, &twins[i], &renames);
+		define_twin(job, &twins[i]);
 	for (size_t i = 0; i < COUNT_OF(copied); i++)
 		if (submission != NULL || job->body.names_pbs_variables)
 			define_copy(job, i);
@@ -281,6 +261,6 @@ translate_variables(struct job *job)
 	define_others(job);
 	if (submission != NULL)
 		define_callers_variables(job, submission);
-	if (renames.count > 0)
-		job->script.body = pbs_body_rename(job->script.body, &renames);
+	if (job->renames.count > 0)
+		job->script.body = pbs_body_rename(job->script.body, &job->renames);
 }

@@ -30,7 +30,7 @@ LINKS = job_estimate job-estimate get_balance gpu_avail seff-lite pbs2slurm
 PBS_LINKS = qsub qstat qdel qhold qrls qsig qselect
 PBS_DIR = libexec/slurmbox/pbs
 
-OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard applets/*.c applets/*/*.c))
+OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard applets/*.c applets/*/*.c applets/*/*/*.c))
 UNIT_TESTS = $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*_test.c))
 FUZZERS = $(patsubst tests/fuzz/%_fuzz.c,$(BUILD)/fuzzers/%,$(wildcard tests/fuzz/*_fuzz.c))
 
@@ -141,7 +141,7 @@ lint: | $(AFTER_DEPS)
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(BUILD)/obj/*.d $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(OBJECTS:.o=.d) $(BUILD)/obj/*.d $(BUILD)/obj/tests/*/*.d)
 
 .PHONY: all deps demo install uninstall dist static deb rpm clean FORCE
 .PHONY: unit-tests test test-sanitized test-packages test-clients fuzzers fuzz bench lint

@@ -2,8 +2,8 @@
 #ifndef COMMON_H
 #define COMMON_H
 
-#include "core/config.h"
-#include "slurm/live.h"
+#include "config/config.h"
+#include "slurm/cluster/live.h"
 #include "util/options.h"
 #include "util/table.h"
 

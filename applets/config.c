@@ -3,7 +3,7 @@
 
 #include "commands.h"
 #include "common.h"
-#include "core/config_describe.h"
+#include "config/describe.h"
 #include "util/escape.h"
 #include "util/file.h"
 #include "util/ini.h"

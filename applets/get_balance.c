@@ -6,7 +6,7 @@
 #include "get_balance/history.h"
 #include "get_balance/report.h"
 #include "get_balance/selection.h"
-#include "slurm/assoc_mgr.h"
+#include "slurm/cluster/assoc_mgr.h"
 #include "util/file.h"
 
 struct options {

@@ -5,11 +5,11 @@
 
 #include "commands.h"
 #include "common.h"
-#include "core/estimate.h"
-#include "pbs/translate.h"
+#include "core/estimate/estimate.h"
+#include "pbs/translate/translate.h"
 #include "pbs2slurm/deliver.h"
-#include "pbs2slurm/tally.h"
-#include "slurm/sbatch.h"
+#include "pbs2slurm/totals.h"
+#include "slurm/sbatch/sbatch.h"
 #include "util/escape.h"
 #include "util/json.h"
 

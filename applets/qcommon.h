@@ -3,7 +3,7 @@
 #define QCOMMON_H
 
 #include "common.h"
-#include "pbs/lookup.h"
+#include "pbs/jobs/lookup.h"
 
 enum pbs_fault {
 	FAULT_UNKNOWN_JOB,

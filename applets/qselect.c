@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "commands.h"
-#include "pbs/status.h"
-#include "pbs/values.h"
+#include "pbs/jobs/status.h"
+#include "pbs/syntax/values.h"
 #include "qcommon.h"
 #include "util/escape.h"
 

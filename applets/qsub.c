@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "commands.h"
-#include "pbs/prerequisites.h"
-#include "pbs/submit.h"
+#include "pbs/jobs/prerequisites.h"
+#include "pbs/jobs/submit.h"
 #include "qcommon.h"
 #include "util/escape.h"
 #include "util/paths.h"

@@ -3,7 +3,7 @@
 
 #include "commands.h"
 #include "common.h"
-#include "core/rates.h"
+#include "core/billing/rates.h"
 #include "util/number.h"
 
 struct options {

@@ -1,9 +1,9 @@
 #include <math.h>
 
-#include "core/price.h"
+#include "core/billing/price.h"
 #include "get_balance/history.h"
 #include "get_balance/report.h"
-#include "slurm/sacct.h"
+#include "slurm/jobs/sacct.h"
 #include "util/escape.h"
 #include "util/number.h"
 

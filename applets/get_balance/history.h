@@ -3,8 +3,8 @@
 #define GET_BALANCE_HISTORY_H
 
 #include "common.h"
-#include "core/balance.h"
-#include "core/spending.h"
+#include "core/billing/balance.h"
+#include "core/billing/spending.h"
 
 /* Exits if sacct does not answer. */
 void history_print(const struct session *, const struct balances *, enum period);

@@ -3,7 +3,7 @@
 #define GET_BALANCE_REPORT_H
 
 #include "common.h"
-#include "core/balance.h"
+#include "core/billing/balance.h"
 
 struct balance_report {
 	const struct session *session;

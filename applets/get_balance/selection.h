@@ -2,7 +2,7 @@
 #ifndef GET_BALANCE_SELECTION_H
 #define GET_BALANCE_SELECTION_H
 
-#include "core/balance.h"
+#include "core/billing/balance.h"
 
 struct selection {
 	const struct balance_view *view;

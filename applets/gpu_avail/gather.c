@@ -1,10 +1,10 @@
 #include <time.h>
 
 #include "gpu_avail/gather.h"
-#include "slurm/gpu_jobs.h"
-#include "slurm/gpu_scene.h"
-#include "slurm/reservation.h"
-#include "slurm/scontrol.h"
+#include "slurm/cluster/gpu_snapshot.h"
+#include "slurm/cluster/reservation.h"
+#include "slurm/cluster/scontrol.h"
+#include "slurm/jobs/gpu_jobs.h"
 #include "util/file.h"
 
 struct saved_reader {

@@ -3,7 +3,7 @@
 #define GPU_AVAIL_GATHER_H
 
 #include "common.h"
-#include "core/gpu_demand.h"
+#include "core/gpu/gpu_queue.h"
 
 struct gpu_facts {
 	struct gpu_scene scene;

@@ -1,9 +1,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/duration.h"
-#include "core/gpu_offer.h"
-#include "core/size.h"
+#include "core/gpu/gpu_quote.h"
+#include "core/values/duration.h"
+#include "core/values/size.h"
 #include "gpu_avail/views.h"
 #include "util/escape.h"
 #include "util/number.h"

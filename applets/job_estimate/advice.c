@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/size.h"
+#include "core/values/size.h"
 #include "job_estimate/job.h"
 #include "util/number.h"
 

@@ -5,7 +5,7 @@
 
 #include "job_estimate/funds.h"
 #include "job_estimate/job.h"
-#include "slurm/reservation.h"
+#include "slurm/cluster/reservation.h"
 
 static const char *
 cluster_of(struct job *job)

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "job_estimate/command_line.h"
-#include "slurm/sbatch_words.h"
+#include "slurm/sbatch/words.h"
 
 static bool
 take_submitter(struct submission *submission, const char *word)

@@ -3,7 +3,7 @@
 #define JOB_ESTIMATE_COMMAND_LINE_H
 
 #include "common.h"
-#include "slurm/sbatch.h"
+#include "slurm/sbatch/sbatch.h"
 
 struct command_line {
 	struct common_options common;

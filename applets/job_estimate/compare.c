@@ -1,7 +1,7 @@
 /* --compare: the same job on every partition, GPU type and QOS that is open to the user. */
 #include <math.h>
 
-#include "core/duration.h"
+#include "core/values/duration.h"
 #include "job_estimate/job.h"
 #include "util/escape.h"
 #include "util/number.h"

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/hostlist.h"
-#include "core/size.h"
+#include "core/values/hostlist.h"
+#include "core/values/size.h"
 #include "job_estimate/job.h"
 #include "util/escape.h"
 #include "util/number.h"

@@ -1,7 +1,7 @@
 #include <math.h>
 
-#include "core/budget.h"
-#include "core/duration.h"
+#include "core/billing/budget.h"
+#include "core/values/duration.h"
 #include "job_estimate/funds.h"
 #include "util/number.h"
 

@@ -2,8 +2,8 @@
 #ifndef JOB_ESTIMATE_FUNDS_H
 #define JOB_ESTIMATE_FUNDS_H
 
-#include "core/estimate.h"
-#include "core/unit.h"
+#include "core/billing/unit.h"
+#include "core/estimate/estimate.h"
 #include "util/json.h"
 
 /* An error means that Slurm would hold or refuse the job. Only a live cluster has funds. */

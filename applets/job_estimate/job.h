@@ -3,9 +3,9 @@
 #define JOB_ESTIMATE_JOB_H
 
 #include "common.h"
-#include "core/estimate.h"
-#include "pbs/translate.h"
-#include "slurm/sbatch.h"
+#include "core/estimate/estimate.h"
+#include "pbs/translate/translate.h"
+#include "slurm/sbatch/sbatch.h"
 
 struct job {
 	struct submission submission;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "job_estimate/job.h"
-#include "slurm/waiting_job.h"
+#include "slurm/jobs/waiting_job.h"
 
 static const char *
 translate(const struct session *session, const char *path, struct job *job)

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "job_estimate/job.h"
-#include "slurm/trial.h"
+#include "slurm/sbatch/test_only.h"
 #include "util/number.h"
 
 /* Slurm's count lies between what was asked for and what is allocated, by version and option. */

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "pbs/translate.h"
+#include "pbs/translate/translate.h"
 #include "pbs2slurm/deliver.h"
 #include "util/process.h"
 

@@ -2,7 +2,7 @@
 #ifndef QSTAT_FULL_H
 #define QSTAT_FULL_H
 
-#include "pbs/status.h"
+#include "pbs/jobs/status.h"
 #include "util/json.h"
 
 enum full_format { FULL_TEXT, FULL_ONE_LINE, FULL_XML, FULL_JSON, FULL_DSV };

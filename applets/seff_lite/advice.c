@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "seff_lite/advice.h"
-#include "seff_lite/wording.h"
+#include "seff_lite/format.h"
 #include "util/escape.h"
 #include "util/json.h"
 #include "util/number.h"

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "seff_lite/arrays.h"
-#include "seff_lite/wording.h"
+#include "seff_lite/format.h"
 #include "util/escape.h"
 #include "util/table.h"
 

@@ -2,7 +2,7 @@
 #ifndef SEFF_LITE_ARRAYS_H
 #define SEFF_LITE_ARRAYS_H
 
-#include "core/array_summary.h"
+#include "core/usage/array_summary.h"
 #include "util/map.h"
 
 struct named_array {

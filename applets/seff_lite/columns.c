@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "seff_lite/columns.h"
-#include "seff_lite/wording.h"
+#include "seff_lite/format.h"
 #include "util/number.h"
 
 #define POOR_USE 0.25

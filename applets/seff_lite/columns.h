@@ -2,8 +2,8 @@
 #ifndef SEFF_LITE_COLUMNS_H
 #define SEFF_LITE_COLUMNS_H
 
-#include "core/tally.h"
-#include "core/unit.h"
+#include "core/billing/unit.h"
+#include "core/usage/totals.h"
 #include "util/table.h"
 
 /* With one unit for all, a line below the table can name it in place of a column. */

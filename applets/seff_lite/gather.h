@@ -3,7 +3,7 @@
 #define SEFF_LITE_GATHER_H
 
 #include "common.h"
-#include "core/run_cost.h"
+#include "core/usage/run_cost.h"
 #include "seff_lite/selection.h"
 
 struct gathering {

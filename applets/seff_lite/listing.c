@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "seff_lite/columns.h"
+#include "seff_lite/format.h"
 #include "seff_lite/listing.h"
-#include "seff_lite/wording.h"
 #include "util/escape.h"
 
 #define MOST_DECIMALS 8

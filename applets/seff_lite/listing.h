@@ -3,7 +3,7 @@
 #define SEFF_LITE_LISTING_H
 
 #include "common.h"
-#include "core/tally.h"
+#include "core/usage/totals.h"
 
 enum grouping { GROUP_NONE, GROUP_USER, GROUP_ACCOUNT, GROUP_NAME, GROUP_PARTITION };
 

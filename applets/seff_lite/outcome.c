@@ -1,11 +1,11 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/duration.h"
-#include "core/estimate.h"
-#include "core/size.h"
+#include "core/estimate/estimate.h"
+#include "core/values/duration.h"
+#include "core/values/size.h"
 #include "seff_lite/outcome.h"
-#include "slurm/sbatch.h"
+#include "slurm/sbatch/sbatch.h"
 #include "util/number.h"
 
 static struct ceilings

@@ -2,8 +2,8 @@
 #ifndef SEFF_LITE_OUTCOME_H
 #define SEFF_LITE_OUTCOME_H
 
-#include "core/run_cost.h"
-#include "core/suggestion.h"
+#include "core/usage/run_cost.h"
+#include "core/usage/suggestion.h"
 
 struct advised_job {
 	const char *id;

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "seff_lite/selection.h"
-#include "slurm/moment.h"
+#include "slurm/client/timestamp.h"
 #include "util/file.h"
 #include "util/finding.h"
 #include "util/number.h"

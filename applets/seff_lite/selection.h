@@ -2,8 +2,8 @@
 #ifndef SEFF_LITE_SELECTION_H
 #define SEFF_LITE_SELECTION_H
 
-#include "core/job_id.h"
-#include "slurm/sacct.h"
+#include "core/values/job_id.h"
+#include "slurm/jobs/sacct.h"
 #include "util/map.h"
 
 struct filters {

@@ -1,9 +1,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/job_id.h"
+#include "core/values/job_id.h"
+#include "seff_lite/format.h"
 #include "seff_lite/single.h"
-#include "seff_lite/wording.h"
 #include "util/escape.h"
 #include "util/number.h"
 

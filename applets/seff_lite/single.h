@@ -3,7 +3,7 @@
 #define SEFF_LITE_SINGLE_H
 
 #include "common.h"
-#include "core/run_cost.h"
+#include "core/usage/run_cost.h"
 
 void single_print(const struct session *, const struct pricing *, const struct run *);
 

@@ -1,6 +1,6 @@
 #include "seff_lite/tariffs.h"
-#include "core/config_check.h"
-#include "slurm/database.h"
+#include "config/check.h"
+#include "slurm/cluster/database.h"
 #include "util/number.h"
 
 /* Seconds. scontrol would try a dead controller for nine, and a report can do without it. */

@@ -3,7 +3,7 @@
 #define SEFF_LITE_TARIFFS_H
 
 #include "common.h"
-#include "core/run_cost.h"
+#include "core/usage/run_cost.h"
 
 /* Returns a warning about what is missing, or NULL. Nodes are read too if the config needs them. */
 const char *tariffs_read(struct session *, bool needs_nodes, struct pricing *);

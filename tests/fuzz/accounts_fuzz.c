@@ -1,8 +1,8 @@
 /* What scontrol's assoc_mgr and sacctmgr show of associations and QOS. */
-#include "core/balance.h"
+#include "core/billing/balance.h"
 #include "fuzz.h"
-#include "slurm/assoc_mgr.h"
-#include "slurm/sacctmgr.h"
+#include "slurm/cluster/assoc_mgr.h"
+#include "slurm/cluster/sacctmgr.h"
 
 static void
 draw_on(const struct balance_view *view, const struct association *association)

@@ -1,8 +1,8 @@
 /* What scontrol shows of the config, partitions, nodes, licences and reservations. */
 #include "fuzz.h"
-#include "slurm/gpu_scene.h"
-#include "slurm/reservation.h"
-#include "slurm/scontrol.h"
+#include "slurm/cluster/gpu_snapshot.h"
+#include "slurm/cluster/reservation.h"
+#include "slurm/cluster/scontrol.h"
 
 struct readers {
 	struct cluster_reader cluster;

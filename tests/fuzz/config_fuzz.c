@@ -2,8 +2,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "core/config_describe.h"
-#include "core/rates.h"
+#include "config/describe.h"
+#include "core/billing/rates.h"
 #include "fuzz.h"
 
 void

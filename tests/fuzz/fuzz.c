@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/estimate.h"
-#include "core/rates.h"
+#include "core/billing/rates.h"
+#include "core/estimate/estimate.h"
 #include "fuzz.h"
 
 #define PARTITIONS_TRIED 2

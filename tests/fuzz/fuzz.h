@@ -2,8 +2,8 @@
 #ifndef FUZZ_H
 #define FUZZ_H
 
-#include "core/config.h"
-#include "slurm/sbatch.h"
+#include "config/config.h"
+#include "slurm/sbatch/sbatch.h"
 
 void fuzz_input(const struct contents *);
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "pbs/translate.h"
+#include "pbs/translate/translate.h"
 
 static bool
 is_same(const struct contents *one, const struct contents *other)

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "pbs/lookup.h"
-#include "pbs/status.h"
-#include "slurm/gpu_jobs.h"
+#include "pbs/jobs/lookup.h"
+#include "pbs/jobs/status.h"
+#include "slurm/jobs/gpu_jobs.h"
 
 /* Listing members takes as long as there are members, and Slurm sets the limit on those. */
 #define MOST_MEMBERS 1000

@@ -1,10 +1,10 @@
 /* The output of sacct, what seff-lite works out from it, and the ids and times that it is given. */
-#include "core/array_summary.h"
-#include "core/suggestion.h"
-#include "core/tally.h"
+#include "core/usage/array_summary.h"
+#include "core/usage/suggestion.h"
+#include "core/usage/totals.h"
 #include "fuzz.h"
-#include "slurm/moment.h"
-#include "slurm/sacct.h"
+#include "slurm/client/timestamp.h"
+#include "slurm/jobs/sacct.h"
 #include "util/number.h"
 
 struct report {

@@ -1,13 +1,13 @@
 /* The small value types. Times, sizes, hosts and ids must read back as they were written. */
 #include <string.h>
 
-#include "core/array.h"
-#include "core/constraint.h"
-#include "core/duration.h"
-#include "core/hostlist.h"
-#include "core/size.h"
+#include "core/values/array.h"
+#include "core/values/constraint.h"
+#include "core/values/duration.h"
+#include "core/values/hostlist.h"
+#include "core/values/size.h"
 #include "fuzz.h"
-#include "pbs/job_id.h"
+#include "pbs/syntax/job_id.h"
 #include "util/escape.h"
 #include "util/number.h"
 

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "check.h"
-#include "core/budget.h"
-#include "slurm/assoc_mgr.h"
-#include "slurm/sacctmgr.h"
+#include "core/billing/budget.h"
+#include "slurm/cluster/assoc_mgr.h"
+#include "slurm/cluster/sacctmgr.h"
 #include "util/lines.h"
 #include "util/number.h"
 

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "check.h"
-#include "core/balance.h"
+#include "core/billing/balance.h"
 #include "util/number.h"
 
 /* root > physics > astro > alice, with a QOS for the job and one for its partition. */

@@ -1,10 +1,10 @@
 #include <math.h>
 
 #include "check.h"
-#include "core/array_summary.h"
-#include "core/suggestion.h"
-#include "core/tally.h"
-#include "slurm/moment.h"
+#include "core/usage/array_summary.h"
+#include "core/usage/suggestion.h"
+#include "core/usage/totals.h"
+#include "slurm/client/timestamp.h"
 #include "util/number.h"
 
 static const struct ceilings no_ceilings = { UNLIMITED, UNLIMITED };

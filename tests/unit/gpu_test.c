@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "check.h"
-#include "core/gpu_demand.h"
-#include "slurm/gpu_jobs.h"
-#include "slurm/gpu_scene.h"
-#include "slurm/reservation.h"
-#include "slurm/scontrol.h"
+#include "core/gpu/gpu_queue.h"
+#include "slurm/cluster/gpu_snapshot.h"
+#include "slurm/cluster/reservation.h"
+#include "slurm/cluster/scontrol.h"
+#include "slurm/jobs/gpu_jobs.h"
 
 #define NOW 10000
 

@@ -2,11 +2,11 @@
 #include <string.h>
 
 #include "check.h"
-#include "pbs/body.h"
-#include "pbs/job_id.h"
-#include "pbs/script.h"
-#include "pbs/translate.h"
-#include "pbs/values.h"
+#include "pbs/syntax/body.h"
+#include "pbs/syntax/job_id.h"
+#include "pbs/syntax/script.h"
+#include "pbs/syntax/values.h"
+#include "pbs/translate/translate.h"
 #include "util/number.h"
 
 #define CHRISTMAS_NOON 1798200000 /* 2026-12-25T12:00:00Z */

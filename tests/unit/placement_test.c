@@ -1,8 +1,8 @@
 #include "check.h"
-#include "core/array.h"
-#include "core/constraint.h"
-#include "core/estimate.h"
-#include "slurm/sbatch.h"
+#include "core/estimate/estimate.h"
+#include "core/values/array.h"
+#include "core/values/constraint.h"
+#include "slurm/sbatch/sbatch.h"
 #include "util/number.h"
 
 static void

@@ -1,8 +1,8 @@
 #include <math.h>
 
 #include "check.h"
-#include "core/price.h"
-#include "core/unit.h"
+#include "core/billing/price.h"
+#include "core/billing/unit.h"
 
 static struct tariff
 tariff_of(const char *weights, enum combine combine)

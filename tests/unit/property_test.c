@@ -3,9 +3,9 @@
 #include <stdio.h>
 
 #include "check.h"
-#include "core/config.h"
-#include "core/estimate.h"
-#include "slurm/sbatch.h"
+#include "config/config.h"
+#include "core/estimate/estimate.h"
+#include "slurm/sbatch/sbatch.h"
 
 #define JOBS_PER_SITE 1000
 

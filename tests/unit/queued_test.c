@@ -1,8 +1,8 @@
 #include <string.h>
 
 #include "check.h"
-#include "pbs/lookup.h"
-#include "pbs/status.h"
+#include "pbs/jobs/lookup.h"
+#include "pbs/jobs/status.h"
 
 /* A record of squeue, with the fields that these tests vary. */
 static const char *

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "check.h"
-#include "core/spending.h"
+#include "core/billing/spending.h"
 
 /* In a zone with summer time, where not every day is as long as the next. */
 static time_t

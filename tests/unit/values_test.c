@@ -1,11 +1,11 @@
 #include <math.h>
 
 #include "check.h"
-#include "core/duration.h"
-#include "core/gres.h"
-#include "core/hostlist.h"
-#include "core/size.h"
-#include "core/tariff.h"
+#include "core/values/duration.h"
+#include "core/values/gres.h"
+#include "core/values/hostlist.h"
+#include "core/values/size.h"
+#include "core/values/tariff.h"
 #include "util/number.h"
 
 static int64_t

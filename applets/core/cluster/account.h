@@ -1,0 +1,114 @@
+/* Who may charge what: associations, QOS, their limits and their funds. */
+#ifndef CORE_CLUSTER_ACCOUNT_H
+#define CORE_CLUSTER_ACCOUNT_H
+
+#include "core/values/tariff.h"
+#include "util/map.h"
+
+/* Numbers are UNSET, and lists lack a resource, where there is no limit. */
+struct limits {
+	int64_t max_minutes;
+	int64_t max_running_jobs,
+	    max_submitted_jobs; /* the least of user's, account's and group's */
+	struct tres per_job, per_node, minutes_per_job, least_per_job;
+	struct tres per_user, per_account, group;
+	struct tres group_running_minutes,
+	    member_running_minutes; /* the second: of a user or account */
+};
+
+/* GrpTRESMins of one resource, in minutes of it. */
+struct fund {
+	const char *tres;
+	double limit;      /* INFINITY for none */
+	double used, held; /* held is what running jobs still have coming; NAN if hidden */
+};
+
+struct funds {
+	VECTOR(struct fund);
+};
+
+struct qos {
+	const char *name;
+	struct charge_rule rule; /* what the site charges; an unread factor is NAN */
+	double usage_factor;     /* Slurm's own, whatever the config says */
+	double limit_factor;     /* scales the associations' limits on resources; 0 if not set */
+	struct strings flags;    /* DenyOnLimit, OverPartQOS, PartitionTimeLimit, ... */
+	struct limits limits;
+	bool member_limits_known; /* the controller told those on each user and account */
+	struct funds funds;
+};
+
+struct association {
+	const char *account;
+	const char *user;      /* NULL in the account's own */
+	const char *partition; /* NULL unless it holds in one partition only */
+	const char *parent;    /* in an account's own, the account above it; else NULL */
+	bool is_default;
+	bool usage_hidden;  /* the controller did not show it: only its limits are known */
+	struct strings qos; /* those it may use; empty if that could not be read */
+	const char *default_qos;
+	struct limits limits;
+	struct funds funds;
+};
+
+struct accounts {
+	const char *user; /* whose jobs are in question; NULL in a site file */
+	const char *default_account, *default_qos;
+	struct {
+		VECTOR(struct association *);
+	} associations;
+	struct map by_account; /* the accounts' own associations, by lower-case name */
+	struct {
+		VECTOR(struct qos);
+	} qos;
+
+	bool stored; /* the cluster has an accounting database */
+	bool enforce_associations, enforce_limits, enforce_qos, enforce_safe;
+	bool usage_private;
+	int64_t half_life_minutes; /* 0 if usage does not decay */
+	const char *reset_period;  /* as in PriorityUsageResetPeriod, or NULL */
+
+	/* Factors, flags and lists of QOS are some minutes old: ask again before refusing a job. */
+	bool cached;
+	/* Why something is missing, or NULL: usage and limits; QOS factors, flags and lists. */
+	const char *usage_error, *database_error;
+};
+
+struct limits limits_none(void);
+/* Lowers the limits on running and submitted jobs to these, unless they are UNSET. */
+void limits_tighten_counts(struct limits *, int64_t running, int64_t submitted);
+
+/* Drops every association and QOS, and keeps the settings. */
+void accounts_forget(struct accounts *);
+
+struct qos *accounts_add_qos(struct accounts *, const char *name);
+struct qos *accounts_find_qos(const struct accounts *, const char *name);
+struct strings accounts_qos_names(const struct accounts *);
+bool qos_has_flag(const struct qos *, const char *flag);
+
+struct qos_order {
+	const struct qos *items[2];
+	size_t count;
+};
+
+/* A job's QOS and its partition's, the stronger first. Either may be NULL, and is left out. */
+struct qos_order qos_in_order(const struct qos *of_job, const struct qos *of_partition);
+
+struct association *accounts_add_association(
+    struct accounts *, const char *account, const char *user, const char *partition);
+/* The account's own association, or NULL. */
+struct association *accounts_find_account(const struct accounts *, const char *account);
+/* The one that the user's job would run under: for that partition if there is one. Or NULL. */
+const struct association *accounts_find_association(
+    const struct accounts *, const char *account, const char *partition);
+/* A user's account, or an account's parent. NULL at the top, or if it is hidden. */
+const struct association *association_parent(const struct accounts *, const struct association *);
+/* The accounts that the user may charge. */
+struct strings accounts_of_user(const struct accounts *);
+/* The QOS of a job that names none, or NULL if that is not known. The association may be NULL. */
+const char *association_default_qos(const struct accounts *, const struct association *);
+
+/* No tree of accounts is deeper; a walk upwards stops here, so that a loop in bad input ends. */
+#define ACCOUNT_DEPTH_LIMIT 100
+
+#endif

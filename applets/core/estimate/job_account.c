@@ -1,0 +1,135 @@
+#include <math.h>
+
+#include "core/estimate/job_account.h"
+
+static const char *
+choices(const char *lead, const char *word, const struct strings *names)
+{
+	return names->count == 0 ? ""
+				 : text_format("%s; %s %s", text_suggestion(word, names), lead,
+				       strings_join(names, ", "));
+}
+
+static void
+resolve_account(const struct cluster *cluster, struct job_part *part, struct findings *findings)
+{
+	const struct accounts *accounts = &cluster->accounts;
+	const struct setting *cause = BLAME(part->component, FIELD_ACCOUNT);
+
+	part->account = cause->text != NULL ? cause->text : accounts->default_account;
+	if (cause->text == NULL && part->account != NULL)
+		assume(&part->assumptions, "account", part->account, "your default");
+	part->association =
+	    accounts_find_association(accounts, part->account, part->partition->name);
+	if (part->association != NULL) {
+		part->account = part->association->account;
+		return;
+	}
+	if (!accounts->enforce_associations || accounts->usage_error != NULL)
+		return;
+	const struct strings own = accounts_of_user(accounts);
+
+	if (part->account == NULL)
+		refuse(findings, "no-such-account", cause,
+		    "you have no %saccount on this cluster%s", own.count > 0 ? "default " : "",
+		    choices("name one of", "", &own));
+	else if (strings_have(&own, part->account))
+		refuse(findings, "no-such-account", cause,
+		    "you may not use account %s in partition %s", part->account,
+		    part->partition->name);
+	else
+		refuse(findings, "no-such-account", cause, "you have no account '%s'%s",
+		    part->account, choices("yours are", part->account, &own));
+}
+
+static void
+check_qos(const struct cluster *cluster, const struct job_part *part, struct findings *findings)
+{
+	const struct accounts *accounts = &cluster->accounts;
+	const struct setting *cause = BLAME(part->component, FIELD_QOS, FIELD_ACCOUNT);
+	struct strings allowed =
+	    part->association != NULL ? part->association->qos : (struct strings){ 0 };
+	const bool restricted = allowed.count > 0 && (accounts->enforce_qos || !cluster->live);
+
+	if (part->qos_name == NULL)
+		return;
+	if (part->qos == NULL && accounts->qos.count > 0 && accounts->usage_error == NULL) {
+		if (!restricted)
+			allowed = accounts_qos_names(accounts);
+		refuse(findings, "no-such-qos", cause, "there is no QOS '%s'%s", part->qos_name,
+		    choices("you may use", part->qos_name, &allowed));
+	} else if (restricted && !strings_have(&allowed, part->qos_name)) {
+		refuse(findings, "qos-not-allowed", cause, "account %s may not use QOS %s, only %s",
+		    part->account, part->qos_name, strings_join(&allowed, ", "));
+	} else if (part->qos == NULL && !cluster->live) {
+		findings_add(findings, LEVEL_WARNING, "qos-unknown", cause->place,
+		    "the site file has no QOS '%s', so the price has no factor for it",
+		    part->qos_name);
+	} else if (qos_has_flag(part->qos, "RequiresReservation") &&
+	    !is_given(part->component, FIELD_RESERVATION)) {
+		refuse(findings, "qos-not-allowed", cause, "QOS %s needs --reservation",
+		    part->qos_name);
+	}
+}
+
+/* A price without the factor is still worth having, if it says so. */
+static void
+assume_factor(const struct cluster *cluster, struct job_part *part, struct findings *findings)
+{
+	if (cluster->accounts.database_error == NULL ||
+	    (part->qos != NULL && !isnan(part->qos->rule.factor)))
+		return;
+	findings_add(findings, LEVEL_WARNING, "qos-unknown", NOWHERE,
+	    "the QOS's usage factor could not be read, so the price takes it as 1 (%s)",
+	    cluster->accounts.database_error);
+	if (part->qos == NULL)
+		return;
+	struct qos *assumed = allocate(1, sizeof(*assumed));
+
+	*assumed = *part->qos;
+	assumed->rule.factor = 1;
+	part->qos = assumed;
+}
+
+/* Of a list of QOS, the job may run under any; the dearest is priced. */
+static const char *
+dearest_qos(const struct accounts *accounts, const char *list)
+{
+	const struct strings names = text_split(list, ",");
+	const struct qos *dearest = NULL;
+
+	for (size_t i = 0; i < names.count; i++) {
+		const struct qos *qos = accounts_find_qos(accounts, names.items[i]);
+
+		if (qos == NULL)
+			return names.items[i];
+		if (dearest == NULL || qos->rule.factor > dearest->rule.factor)
+			dearest = qos;
+	}
+	return dearest != NULL ? dearest->name : NULL;
+}
+
+void
+payer_resolve(const struct cluster *cluster, struct job_part *part, struct findings *findings)
+{
+	const struct accounts *accounts = &cluster->accounts;
+	const struct partition *partition = part->partition;
+
+	resolve_account(cluster, part, findings);
+	part->qos_name = dearest_qos(accounts, text_of(part->component, FIELD_QOS));
+	if (part->qos_name == NULL &&
+	    (part->qos_name = association_default_qos(accounts, part->association)) != NULL)
+		assume(&part->assumptions, "QOS", part->qos_name, "the account's default");
+	part->qos = accounts_find_qos(accounts, part->qos_name);
+	part->partition_qos = accounts_find_qos(accounts, partition->qos);
+	check_qos(cluster, part, findings);
+	assume_factor(cluster, part, findings);
+	const struct setting *cause = BLAME(part->component, FIELD_PARTITION);
+	const char *refusal = partition_refusal(cluster, partition, part->account, part->qos_name);
+
+	if (refusal != NULL)
+		refuse(findings, "partition-closed", cause, "%s", refusal);
+	else if (partition->needs_reservation && !is_given(part->component, FIELD_RESERVATION))
+		refuse(findings, "partition-closed", cause, "partition %s needs --reservation",
+		    partition->name);
+}

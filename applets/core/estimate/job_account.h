@@ -1,0 +1,10 @@
+/* The account and QOS that a job runs under, and whether the user may use them there. */
+#ifndef CORE_ESTIMATE_JOB_ACCOUNT_H
+#define CORE_ESTIMATE_JOB_ACCOUNT_H
+
+#include "core/estimate/estimate.h"
+
+/* Fills in the part's account, association and QOS. Its component and partition must be set. */
+void payer_resolve(const struct cluster *, struct job_part *, struct findings *);
+
+#endif

@@ -1,0 +1,387 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/gpu/gpu_count.h"
+#include "core/values/hostlist.h"
+#include "util/number.h"
+
+/* A reservation that holds a node now or soon, in a list of all that do. */
+struct claim {
+	const struct reservation *reservation;
+	const char *refusal; /* NULL if it is the user's */
+	const struct claim *next;
+};
+
+struct counting {
+	const struct cluster *cluster;
+	const struct gpu_scene *scene;
+	struct map routes_by_kind, claims_by_host;
+	struct gpu_census census;
+};
+
+static void
+find_routes(struct counting *counting)
+{
+	const struct strings *named = &counting->scene->partitions;
+
+	FOR_EACH (const struct partition, partition, &counting->cluster->partitions) {
+		struct gpu_route *route = allocate(1, sizeof(*route));
+
+		*route =
+		    (struct gpu_route){ partition, partition_access(counting->cluster, partition) };
+		if (named->count > 0 ? !strings_have(named, partition->name)
+				     : route->access.refusal != NULL)
+			continue;
+		for (size_t i = 0; i < partition->kinds.count; i++) {
+			const char *kind = partition->kinds.items[i]->name;
+			struct gpu_routes *routes = map_get(&counting->routes_by_kind, kind);
+
+			if (routes == NULL) {
+				routes = allocate(1, sizeof(*routes));
+				map_put(&counting->routes_by_kind, kind, routes);
+			}
+			*PUSH(routes) = route;
+		}
+	}
+}
+
+static void
+find_claims(struct counting *counting)
+{
+	const int64_t now = counting->scene->now;
+
+	FOR_EACH (const struct reservation, reservation, &counting->scene->reservations) {
+		if (reservation->end <= now || reservation->start >= now + SHORT_JOB_SECONDS)
+			continue;
+		/* Until it begins, the user's own is as much in the way as any other. */
+		const char *refusal = reservation->start > now
+		    ? text_format("about to be reserved for %s", reservation->name)
+		    : reservation_access(counting->cluster, reservation).refusal;
+		struct strings hosts = { 0 };
+
+		hostlist_expand(reservation->nodes, &hosts);
+		for (size_t i = 0; i < hosts.count; i++) {
+			const char *host = hosts.items[i];
+			struct claim *claim = allocate(1, sizeof(*claim));
+
+			*claim = (struct claim){ reservation, refusal,
+				map_get(&counting->claims_by_host, host) };
+			map_put(&counting->claims_by_host, host, claim);
+		}
+	}
+}
+
+/* A security label is a user, a group or an account, as the site chooses. */
+static bool
+is_held_by_others(const struct cluster *cluster, const struct gpu_node *node)
+{
+	const struct accounts *accounts = &cluster->accounts;
+
+	if (node->owner != NULL && !text_equal(node->owner, accounts->user))
+		return true;
+	return node->label != NULL && !text_equal(node->label, accounts->user) &&
+	    !strings_have(&cluster->user_groups, node->label) &&
+	    accounts_find_association(accounts, node->label, NULL) == NULL;
+}
+
+/* Returns how many of the node's CPUs are kept for others. */
+static int64_t
+apply_claims(struct gpu_room *room, const struct claim *claims)
+{
+	const struct gpu_node *node = room->node;
+	const char *whole = claims == NULL && node->marked_reserved ? "reserved" : NULL;
+	int64_t cpus = 0;
+
+	for (const struct claim *claim = claims; claim != NULL; claim = claim->next) {
+		const int64_t *cores = map_get(&claim->reservation->cores, node->name);
+
+		if (claim->refusal == NULL) {
+			room->reservation = claim->reservation;
+		} else if (cores == NULL ||
+		    *cores * node->kind->threads_per_core >= node->kind->cpus) {
+			whole = claim->refusal;
+		} else {
+			cpus += *cores * node->kind->threads_per_core;
+			room->reserved_gpus = &claim->reservation->gpus;
+			room->partly_closed = text_format("partly %s", claim->refusal);
+		}
+	}
+	if (room->closed == NULL)
+		room->closed = whole;
+	return cpus;
+}
+
+/* Slurm wants DefMemPerGPU to be left on a node, even for a job whose --mem asks for less. */
+static int64_t
+jobs_by_memory(const struct cluster *cluster, const struct partition *partition, int64_t memory_mb)
+{
+	const int64_t needed = most_of(1, partition_defaults(cluster, partition).mem_per_gpu);
+
+	return cluster->allocates_memory ? most_of(0, memory_mb - needed + 1) : UNLIMITED;
+}
+
+/* Jobs of one CPU and 1 MiB. Where jobs get whole nodes, one gets all that there is. */
+static int64_t
+jobs_that_fit(const struct cluster *cluster, const struct partition *partition,
+    const struct gpu_room *room, int64_t cpus)
+{
+	const struct node_kind *kind = room->node->kind;
+	const enum grain grain =
+	    partition->grain != GRAIN_INHERIT ? partition->grain : cluster->grain;
+
+	if (partition_gives_whole_nodes(cluster, partition))
+		return cpus == kind->cpus ? UNLIMITED : 0;
+	/* Two jobs never share a core, even where Slurm bills by the thread. */
+	const int64_t cpus_a_job =
+	    grain == GRAIN_SOCKET ? most_of(1, kind->cpus / kind->sockets) : kind->threads_per_core;
+	const int64_t jobs = least_of(cpus, partition->max_cpus_per_node) / cpus_a_job;
+
+	return least_of(jobs, jobs_by_memory(cluster, partition, room->memory_mb));
+}
+
+static const char *
+name_shortage(
+    const struct cluster *cluster, const struct partition *partition, const struct gpu_room *room)
+{
+	if (partition_gives_whole_nodes(cluster, partition))
+		return "jobs need the whole node";
+	return jobs_that_fit(cluster, partition, room, room->cpus) <
+		jobs_by_memory(cluster, partition, room->memory_mb)
+	    ? "too few CPUs left"
+	    : "less memory left than the default for a GPU";
+}
+
+static const char *
+route_refusal(
+    const struct cluster *cluster, const struct gpu_route *route, const struct gpu_room *room)
+{
+	const struct partition *partition = route->partition;
+
+	if (route->access.refusal != NULL)
+		return route->access.refusal;
+	if (partition->state != NULL)
+		return partition_refusal(cluster, partition, NULL, NULL);
+	if (partition->needs_reservation && room->reservation == NULL)
+		return text_format("partition %s needs a reservation", partition->name);
+	return NULL;
+}
+
+static void
+choose_routes(const struct cluster *cluster, struct gpu_room *room, int64_t reserved_cpus)
+{
+	const int64_t open_cpus = most_of(0, room->cpus - reserved_cpus);
+	const char *refusal = NULL;
+
+	for (size_t i = 0; i < room->covered.count; i++) {
+		const struct gpu_route *route = room->covered.items[i];
+
+		if ((refusal = route_refusal(cluster, route, room)) != NULL)
+			continue;
+		const int64_t jobs = jobs_that_fit(cluster, route->partition, room, open_cpus);
+
+		/* Room for more jobs than there are GPUs is no better. */
+		const int64_t useful =
+		    least_of(jobs, gres_count(&room->node->kind->gres, "gpu", NULL));
+
+		if (useful > room->jobs)
+			room->routes.count = 0;
+		if (useful >= room->jobs)
+			*PUSH(&room->routes) = route;
+		room->jobs = most_of(room->jobs, useful);
+		room->shortage = name_shortage(cluster, route->partition, room);
+		room->jobs_unreserved = most_of(room->jobs_unreserved,
+		    jobs_that_fit(cluster, route->partition, room, room->cpus));
+	}
+	room->open_cpus = open_cpus;
+	if (room->routes.count == 0 && room->closed == NULL)
+		room->closed = refusal;
+}
+
+static struct gpu_room *
+find_room(const struct counting *counting, const struct gpu_node *node, struct gpu_routes covered)
+{
+	struct gpu_room *room = allocate(1, sizeof(*room));
+
+	*room = (struct gpu_room){ .node = node,
+		.covered = covered,
+		.closed = node->outage,
+		.cpus = most_of(0, node->kind->cpus - node->cpus_used),
+		.memory_mb = most_of(0, node->kind->memory_mb - node->memory_used_mb) };
+	if (room->closed == NULL && is_held_by_others(counting->cluster, node))
+		room->closed =
+		    text_format("kept for %s", node->owner != NULL ? node->owner : node->label);
+	choose_routes(counting->cluster, room,
+	    apply_claims(room, map_get(&counting->claims_by_host, node->name)));
+	return room;
+}
+
+static const char *
+why_stranded(const struct gpu_room *room)
+{
+	if (room->cpus == 0 || room->memory_mb == 0)
+		return room->cpus == 0 ? "no CPU left" : "no memory left";
+	return room->shortage;
+}
+
+static struct gpu_stock
+take_stock(const struct gpu_room *room, int64_t total, int64_t used, int64_t reserved)
+{
+	struct gpu_stock stock = { room, { .total = total, .used = used }, NULL };
+	struct gpu_counts *counts = &stock.counts;
+	const int64_t idle = total - used;
+
+	if (room->closed == NULL) {
+		counts->free = least_of(most_of(0, idle - reserved), room->jobs);
+		counts->stranded = idle - least_of(idle, room->jobs_unreserved);
+	}
+	counts->unavailable = idle - counts->free - counts->stranded;
+	if (counts->unavailable > 0)
+		stock.hindrance = room->closed != NULL ? room->closed : room->partly_closed;
+	else if (counts->stranded > 0)
+		stock.hindrance = why_stranded(room);
+	return stock;
+}
+
+struct gpu_type *
+gpu_find_type(const struct gpu_census *census, const char *name)
+{
+	return map_get(&census->types, text_lower(name));
+}
+
+/* With as many free, a node that needs no reservation is better, and so is one with a way in. */
+static int64_t
+merit(const struct gpu_stock *stock)
+{
+	return 4 * stock->counts.free + 2 * (int64_t)(stock->room->routes.count > 0) +
+	    (stock->room->reservation == NULL);
+}
+
+static void
+add_stock(struct gpu_census *census, const char *name, struct gpu_stock stock)
+{
+	struct gpu_type *type = gpu_find_type(census, name);
+	const struct reservation *reservation = stock.room->reservation;
+
+	if (type == NULL) {
+		type = allocate(1, sizeof(*type));
+		type->name = name;
+		*PUSH(census) = type;
+		map_put(&census->types, text_lower(type->name), type);
+	}
+	type->counts.total += stock.counts.total;
+	type->counts.used += stock.counts.used;
+	type->counts.unavailable += stock.counts.unavailable;
+	type->counts.stranded += stock.counts.stranded;
+	type->counts.free += stock.counts.free;
+	if (reservation != NULL && !reservation->magnetic && stock.counts.free > 0) {
+		type->free_by_reservation += stock.counts.free;
+		strings_add_unique(&type->reservations, reservation->name);
+	}
+	*PUSH(&type->stocks) = stock;
+	if (merit(&stock) > merit(&type->stocks.items[type->best]))
+		type->best = type->stocks.count - 1;
+}
+
+/* GPUs in a list that have yet to be put down to one of the node's types. */
+struct tally {
+	const struct gres_list *list;
+	int64_t loose; /* listed with no type, or with one that the node is not set up with */
+};
+
+static int64_t
+count_of_type(const struct gres_list *list, const char *type)
+{
+	int64_t count = 0;
+
+	FOR_EACH (const struct gres, gres, list)
+		if (text_same(gres->name, "gpu") && text_same(gres->type, type))
+			count = saturating_add(count, gres->count);
+	return count;
+}
+
+static struct tally
+start_tally(const struct gres_list *list, const struct gres_list *installed)
+{
+	static const struct gres_list none;
+	struct tally tally = { list != NULL ? list : &none, 0 };
+
+	FOR_EACH (const struct gres, gres, tally.list)
+		if (count_of_type(installed, gres->type) == 0)
+			tally.loose = saturating_add(tally.loose, gres->count);
+	return tally;
+}
+
+static int64_t
+take_from_tally(struct tally *tally, const char *type, int64_t most)
+{
+	const int64_t typed = least_of(most, count_of_type(tally->list, type));
+	const int64_t loose = least_of(most - typed, tally->loose);
+
+	tally->loose -= loose;
+	return typed + loose;
+}
+
+/* A type may be listed once for each socket. */
+static bool
+is_first_of_type(const struct gres_list *list, const struct gres *gres)
+{
+	const struct gres_list earlier = { list->items, (size_t)(gres - list->items) };
+
+	return text_same(gres->name, "gpu") && gres->count > 0 &&
+	    count_of_type(&earlier, gres->type) == 0;
+}
+
+static void
+count_node(struct gpu_census *census, struct gpu_room *room)
+{
+	const struct gres_list *installed = &room->node->kind->gres;
+	struct tally in_use = start_tally(room->node->used, installed);
+	struct tally reserved = start_tally(room->reserved_gpus, installed);
+
+	FOR_EACH (const struct gres, gres, installed) {
+		if (!is_first_of_type(installed, gres))
+			continue;
+		const int64_t total = count_of_type(installed, gres->type);
+		const int64_t used = take_from_tally(&in_use, gres->type, total);
+		const struct gpu_stock stock = take_stock(
+		    room, total, used, take_from_tally(&reserved, gres->type, total - used));
+		const char *name = gres->type != NULL ? gres->type : UNTYPED_GPU;
+
+		add_stock(census, name, stock);
+		room->free = least_of(room->jobs, room->free + stock.counts.free);
+		if (stock.counts.used > 0)
+			strings_add(&room->used_types, name);
+		if (stock.counts.stranded > 0)
+			strings_add(&room->stranded_types, name);
+	}
+}
+
+static int
+compare_types(const void *one, const void *other)
+{
+	return strverscmp(
+	    (*(struct gpu_type *const *)one)->name, (*(struct gpu_type *const *)other)->name);
+}
+
+struct gpu_census
+gpu_count(const struct cluster *cluster, const struct gpu_scene *scene)
+{
+	struct counting counting = { .cluster = cluster, .scene = scene };
+	struct gpu_census *census = &counting.census;
+
+	find_routes(&counting);
+	find_claims(&counting);
+	FOR_EACH (const struct gpu_node, node, &scene->nodes) {
+		const struct gpu_routes *covered =
+		    map_get(&counting.routes_by_kind, node->kind->name);
+
+		if (covered == NULL || map_get(&census->rooms, node->name) != NULL)
+			continue;
+		struct gpu_room *room = find_room(&counting, node, *covered);
+
+		map_put(&census->rooms, node->name, room);
+		count_node(census, room);
+	}
+	SORT(census, compare_types);
+	return *census;
+}

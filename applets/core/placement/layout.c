@@ -1,0 +1,328 @@
+#include "core/placement/layout.h"
+#include "core/placement/gres_choice.h"
+#include "util/number.h"
+
+/* A slot holds the amount of one want, the CPUs set aside for the job, or its tasks. */
+#define CPU_SLOT GRES_WANT_LIMIT
+#define TASK_SLOT (GRES_WANT_LIMIT + 1)
+/* Slurm 22.05 and 26.05 set CPUs aside in different ways; this is taken as where that changed. */
+#define NEWER_LAYOUT_VERSION 2302
+
+/* Nodes of one offer that each hold the same. */
+struct group {
+	const struct offer *offer;
+	int64_t nodes;
+	int64_t each[TASK_SLOT + 1];
+	int64_t limit; /* of the slot being filled */
+};
+
+struct groups {
+	VECTOR(struct group);
+};
+
+int64_t
+layout_tasks_needed(const struct demand *demand)
+{
+	if (demand->overcommit || demand->tasks_per_node > 0)
+		return demand->tasks;
+	return demand->min_cpus / demand->cpus_per_task;
+}
+
+static void
+add_group(
+    struct groups *groups, const struct group *model, int64_t nodes, size_t slot, int64_t amount)
+{
+	if (nodes == 0)
+		return;
+	struct group *group = PUSH(groups);
+
+	*group = *model;
+	group->nodes = nodes;
+	group->each[slot] = amount;
+}
+
+/* Raises a slot to the total by filling node after node to its group's limit, as Slurm does. */
+static void
+fill(struct groups *groups, size_t slot, int64_t total)
+{
+	struct groups filled = { 0 };
+
+	FOR_EACH (const struct group, group, groups)
+		total -= least_of(total, saturating_multiply(group->nodes, group->each[slot]));
+	if (total == 0)
+		return;
+	FOR_EACH (const struct group, group, groups) {
+		const int64_t had = group->each[slot], room = most_of(0, group->limit - had);
+		const int64_t full =
+		    room == 0 ? group->nodes : least_of(group->nodes, total / room);
+		const int64_t rest = full < group->nodes ? total - full * room : 0;
+
+		add_group(&filled, group, full, slot, had + room);
+		add_group(&filled, group, rest > 0, slot, had + rest);
+		add_group(&filled, group, group->nodes - full - (rest > 0), slot, had);
+		total -= full * room + rest;
+	}
+	*groups = filled;
+}
+
+static int64_t
+gres_on_node(const struct demand *demand, const struct group *group, size_t slot)
+{
+	const int64_t per_task = demand->wants[slot].per_task;
+
+	return per_task > 0 && demand->tasks_per_node == 0 && !demand->overcommit
+	    ? saturating_multiply(per_task, group->each[TASK_SLOT])
+	    : group->each[slot];
+}
+
+static int64_t
+gpus_on_node(const struct demand *demand, const struct group *group)
+{
+	int64_t gpus = 0;
+
+	for (size_t i = 0; i < demand->want_count; i++)
+		if (is_gpu(&demand->wants[i]))
+			gpus = saturating_add(gpus, gres_on_node(demand, group, i));
+	return gpus;
+}
+
+static void
+spread_gres(const struct demand *demand, struct groups *groups)
+{
+	for (size_t i = 0; i < demand->want_count; i++) {
+		const struct gres_want *want = &demand->wants[i];
+
+		FOR_EACH (struct group, group, groups) {
+			group->each[i] =
+			    want->per_task > 0 ? want->per_task : want_on_each_node(demand, want);
+			group->limit = want->per_task > 0
+			    ? saturating_multiply(want->per_task, group->offer->tasks)
+			    : group->offer->gres[i];
+		}
+		fill(groups, i,
+		    most_of(want->per_job,
+			demand->tasks_per_node > 0 || demand->overcommit
+			    ? saturating_multiply(want->per_task, demand->tasks)
+			    : 0));
+	}
+}
+
+/* The fewest tasks that fill whole cores. */
+static int64_t
+tasks_to_whole_cores(const struct demand *demand, const struct offer *offer)
+{
+	int64_t tasks = 1;
+
+	while (tasks * (demand->cpus_per_task % offer->threads) % offer->threads != 0)
+		tasks++;
+	return tasks;
+}
+
+static int64_t
+least_cpus(const struct demand *demand, const struct group *group)
+{
+	return most_of(demand->min_cpus_per_node,
+	    saturating_multiply(demand->cpus_per_gpu, gpus_on_node(demand, group)));
+}
+
+/* The CPUs that the job's tasks and its GPUs call for, on all nodes together. */
+static int64_t
+cpus_in_all(const struct demand *demand, const struct groups *groups, bool with_minimum)
+{
+	int64_t for_gpus = 0, for_nodes = 0;
+
+	FOR_EACH (const struct group, group, groups) {
+		for_gpus = saturating_add(for_gpus,
+		    saturating_multiply(group->nodes,
+			saturating_multiply(demand->cpus_per_gpu, gpus_on_node(demand, group))));
+		for_nodes = saturating_add(for_nodes,
+		    saturating_multiply(
+			group->nodes, most_of(demand->min_cpus_per_node, demand->tasks_per_node)));
+	}
+	return most_of(most_of(demand->min_cpus, for_gpus), with_minimum ? for_nodes : 0);
+}
+
+/* Older Slurm counts on a node's last CPUs though no task fits there, and so gives too few. */
+static bool
+splits_tasks(const struct demand *demand)
+{
+	for (size_t i = 0; i < demand->want_count; i++)
+		if (demand->wants[i].per_task > 0)
+			return false;
+	return is_older_than(demand->cluster, NEWER_LAYOUT_VERSION) &&
+	    !(demand->cluster->allocates_memory && demand->mem_per_cpu > 0);
+}
+
+/*
+ * Slurm sets CPUs aside before it deals out tasks: all that it can on the first nodes, keeping a
+ * core for each other node that it must have. A busy cluster may have them fall so as to waste no
+ * thread, or many.
+ */
+static void
+set_cpus_aside(
+    const struct demand *demand, struct groups *groups, int64_t nodes, enum leaning leaning)
+{
+	const int64_t size = demand->cpus_per_task, total = cpus_in_all(demand, groups, false);
+
+	for (int pass = leaning == LEAN_DEAR ? 0 : 1; pass < 2; pass++) {
+		FOR_EACH (struct group, group, groups) {
+			int64_t tasks = group->offer->tasks;
+
+			if (demand->tasks_per_node > 0 || (demand->cpus_per_gpu > 0 && size == 1))
+				tasks = group->offer->cpus / size;
+			group->limit = size *
+			    (pass == 0 ? tasks -
+					(tasks - 1) % tasks_to_whole_cores(demand, group->offer)
+				       : tasks);
+			if (leaning == LEAN_USUAL && splits_tasks(demand))
+				group->limit = most_of(group->limit, group->offer->cpus);
+			if (leaning == LEAN_USUAL)
+				group->each[CPU_SLOT] = nodes > demand->min_nodes
+				    ? 0
+				    : least_of(group->limit, group->offer->threads);
+			else
+				group->each[CPU_SLOT] = most_of(group->each[CPU_SLOT],
+				    leaning == LEAN_CHEAP ? group->limit
+							  : least_cpus(demand, group));
+		}
+		fill(groups, CPU_SLOT, total);
+	}
+	FOR_EACH (struct group, group, groups)
+		group->each[CPU_SLOT] = least_of(
+		    group->offer->cpus, most_of(group->each[CPU_SLOT], least_cpus(demand, group)));
+}
+
+static int64_t
+tasks_after_rounds(const struct demand *demand, const struct group *group, int64_t rounds)
+{
+	const int64_t a_round = most_of(1, group->offer->threads / demand->cpus_per_task);
+
+	return most_of(group->each[TASK_SLOT], least_of(group->limit, rounds * a_round));
+}
+
+/* Deals tasks round the nodes, a core at a time, up to each group's limit. */
+static void
+deal_tasks(const struct demand *demand, struct groups *groups, int64_t total)
+{
+	int64_t rounds = 0, too_many = UINT16_MAX + 1;
+
+	while (too_many - rounds > 1) {
+		const int64_t middle = (rounds + too_many) / 2;
+		int64_t dealt = 0;
+
+		FOR_EACH (const struct group, group, groups)
+			dealt = saturating_add(dealt,
+			    saturating_multiply(
+				group->nodes, tasks_after_rounds(demand, group, middle)));
+		*(dealt <= total ? &rounds : &too_many) = middle;
+	}
+	FOR_EACH (struct group, group, groups) {
+		group->each[TASK_SLOT] = tasks_after_rounds(demand, group, rounds);
+		group->limit = tasks_after_rounds(demand, group, rounds + 1);
+	}
+	fill(groups, TASK_SLOT, total);
+}
+
+/* Newer Slurm gives a node CPUs for all the GPUs that the job might have put there. */
+static void
+cover_gpus_on_each_node(const struct demand *demand, struct groups *groups, int64_t nodes)
+{
+	FOR_EACH (struct group, group, groups) {
+		int64_t gpus = gpus_on_node(demand, group);
+
+		for (size_t i = 0; i < demand->want_count; i++) {
+			const int64_t per_job = demand->wants[i].per_job,
+				      on_node = group->offer->gres[i];
+
+			if (is_gpu(&demand->wants[i]) &&
+			    saturating_multiply(nodes - 1, on_node) < per_job)
+				gpus = most_of(
+				    gpus, least_of(on_node, per_job - (demand->min_nodes - 1)));
+		}
+		const int64_t cpus =
+		    least_of(group->offer->cpus, saturating_multiply(demand->cpus_per_gpu, gpus));
+
+		group->each[CPU_SLOT] = most_of(group->each[CPU_SLOT], cpus);
+		group->each[TASK_SLOT] = most_of(1, demand->cpus_per_task == 1 ? cpus : 1);
+	}
+}
+
+static void
+spread_tasks(
+    const struct demand *demand, struct groups *groups, int64_t nodes, enum leaning leaning)
+{
+	const int64_t size = demand->cpus_per_task;
+	const bool fixed_per_node = demand->tasks_per_node > 0 && size > 1;
+	const int64_t total = fixed_per_node ? saturating_multiply(demand->tasks_per_node, nodes)
+					     : cpus_in_all(demand, groups, true) / size;
+
+	set_cpus_aside(demand, groups, nodes, leaning);
+	if (demand->overcommit)
+		return;
+	if (leaning == LEAN_USUAL && !is_older_than(demand->cluster, NEWER_LAYOUT_VERSION))
+		cover_gpus_on_each_node(demand, groups, nodes);
+	FOR_EACH (struct group, group, groups)
+		group->limit = least_of(group->each[CPU_SLOT] / size,
+		    demand->tasks_per_node > 0 ? demand->tasks_per_node : UNLIMITED);
+	deal_tasks(demand, groups, total);
+	/* Tasks that are left over are dealt out all the same, and use what CPUs remain. */
+	int64_t left = total;
+
+	FOR_EACH (const struct group, group, groups)
+		left -= least_of(left, saturating_multiply(group->nodes, group->each[TASK_SLOT]));
+	FOR_EACH (struct group, group, groups) {
+		group->each[TASK_SLOT] += left / most_of(1, nodes);
+		group->limit = group->each[TASK_SLOT] + 1;
+	}
+	fill(groups, TASK_SLOT, total);
+}
+
+static struct tres
+holdings_of_node(const struct demand *demand, const struct group *group, enum leaning leaning)
+{
+	const struct node_kind *kind = group->offer->kind;
+	const int64_t gpus =
+	    demand->exclusive ? gres_count(&kind->gres, "gpu", NULL) : gpus_on_node(demand, group);
+	const int64_t used = saturating_multiply(group->each[TASK_SLOT], demand->cpus_per_task);
+	const int64_t cpus =
+	    offer_billed_cpus(demand, group->offer, least_of(used, group->each[CPU_SLOT]));
+	struct tres each = { 0 };
+
+	tres_set(&each, "cpu", (double)cpus);
+	if (demand->cluster->allocates_memory)
+		tres_set(&each, "mem", (double)offer_memory(demand, group->offer, cpus, gpus));
+	tres_set(&each, "node", 1);
+	if (demand->exclusive)
+		gres_choose_all(demand, kind, &each);
+	for (size_t i = 0; !demand->exclusive && i < demand->want_count; i++)
+		gres_choose(demand, &demand->wants[i], gres_on_node(demand, group, i), &kind->gres,
+		    leaning, &each);
+	if (number_or(demand->component, FIELD_TMP, 0) > 0)
+		tres_set(&each, "tmp", (double)number_or(demand->component, FIELD_TMP, 0));
+	return each;
+}
+
+struct allocation
+layout_allocate(const struct demand *demand, const struct picks *picks, enum leaning leaning)
+{
+	struct allocation allocation = { .shared = demand->licenses };
+	struct groups groups = { 0 };
+	int64_t nodes = 0;
+
+	FOR_EACH (const struct pick, pick, picks) {
+		add_group(
+		    &groups, &(struct group){ .offer = pick->offer }, pick->nodes, TASK_SLOT, 1);
+		nodes += pick->nodes;
+	}
+	spread_gres(demand, &groups);
+	spread_tasks(demand, &groups, nodes, leaning);
+	FOR_EACH (const struct group, group, &groups) {
+		struct node_use use = { group->offer->kind, group->nodes,
+			holdings_of_node(demand, group, leaning) };
+
+		FOR_EACH (struct tres_item, item, &use.total)
+			item->count *= (double)group->nodes;
+		*PUSH(&allocation) = use;
+	}
+	return allocation;
+}

@@ -1,0 +1,28 @@
+/* Spreads a job over the nodes that were chosen for it. */
+#ifndef CORE_PLACEMENT_LAYOUT_H
+#define CORE_PLACEMENT_LAYOUT_H
+
+#include "core/billing/allocation.h"
+#include "core/placement/node_fit.h"
+
+struct pick {
+	const struct offer *offer;
+	int64_t nodes;
+};
+
+struct picks {
+	VECTOR(struct pick);
+};
+
+/* How to settle what the job leaves open: the type of a GPU, and how tasks fall on cores. */
+enum leaning {
+	LEAN_USUAL, /* the dearest type; tasks as on an idle cluster */
+	LEAN_CHEAP,
+	LEAN_DEAR,
+};
+
+/* The tasks that the nodes must have room for between them. */
+int64_t layout_tasks_needed(const struct demand *);
+struct allocation layout_allocate(const struct demand *, const struct picks *, enum leaning);
+
+#endif

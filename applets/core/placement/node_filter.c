@@ -1,0 +1,143 @@
+#include <string.h>
+
+#include "core/placement/node_filter.h"
+#include "core/values/hostlist.h"
+#include "util/number.h"
+
+/* The first version in which --nodelist may name more nodes than the job takes. */
+#define CHOICE_OF_NODES_VERSION 2302
+
+static bool
+has_name(const struct cluster *cluster, const struct strings *names, const char *name)
+{
+	return term_matches(&(struct feature_term){ .feature = name }, names, !cluster->live);
+}
+
+static bool
+read_constraint(const struct cluster *cluster, const struct setting *cause,
+    struct constraint *constraint, struct findings *findings)
+{
+	const char *error = constraint_parse(cause->text, constraint);
+
+	if (error != NULL)
+		return refuse(findings, "bad-constraint", cause, "%s: %s", cause->spelling, error);
+	for (size_t i = 0; i < constraint->features.count; i++) {
+		const char *feature = constraint->features.items[i];
+		struct strings known = { 0 };
+		bool found = false;
+
+		for (size_t j = 0; !found && j < cluster->kinds.count; j++)
+			found = has_name(cluster, &cluster->kinds.items[j]->features, feature);
+		if (found)
+			continue;
+		for (size_t j = 0; j < cluster->kinds.count; j++)
+			for (size_t k = 0; k < cluster->kinds.items[j]->features.count; k++)
+				strings_add(&known, cluster->kinds.items[j]->features.items[k]);
+		return refuse(findings, "no-such-feature", cause, "no node has feature '%s'%s",
+		    feature, text_suggestion(feature, &known));
+	}
+	return true;
+}
+
+static struct strings
+all_hosts(const struct cluster *cluster)
+{
+	struct strings hosts = { 0 };
+
+	for (size_t i = 0; i < cluster->kinds.count; i++)
+		for (size_t j = 0; j < cluster->kinds.items[i]->hosts.count; j++)
+			strings_add(&hosts, cluster->kinds.items[i]->hosts.items[j]);
+	return hosts;
+}
+
+/* The count is of different names. If the cluster's own are not known, the map stays empty. */
+static bool
+read_hosts(const struct cluster *cluster, const struct setting *cause, struct map *set,
+    int64_t *count, struct findings *findings)
+{
+	static char present;
+	struct strings names = { 0 };
+	struct map known = { 0 };
+	const char *error = hostlist_expand(cause->text, &names);
+
+	if (error != NULL)
+		return refuse(findings, "bad-node-list", cause, "%s: %s", cause->spelling, error);
+	const struct strings hosts = names.count > 0 ? all_hosts(cluster) : names;
+
+	for (size_t i = 0; i < hosts.count; i++)
+		map_put(&known, hosts.items[i], &present);
+	for (size_t i = 0; i < names.count; i++) {
+		if (hosts.count > 0 && map_get(&known, names.items[i]) == NULL)
+			return refuse(findings, "no-such-node", cause, "there is no node '%s'%s",
+			    names.items[i], text_suggestion(names.items[i], &hosts));
+		map_put(set, names.items[i], &present);
+	}
+	*count = (int64_t)set->count;
+	if (names.count > 0 && hosts.count == 0) {
+		*set = (struct map){ 0 };
+		findings_add(findings, LEVEL_WARNING, "hosts-unknown", cause->place,
+		    "the site file names no hosts, so %s is priced as if it could mean any node",
+		    cause->spelling);
+	}
+	return true;
+}
+
+/* A list of reservations is not followed; the bounds still hold for it. */
+static bool
+read_reservation(const struct cluster *cluster, const struct setting *cause,
+    struct node_filter *filter, struct findings *findings)
+{
+	struct strings names = { 0 };
+	int64_t nodes;
+
+	if (cause->text == NULL || cluster->reservations == NULL ||
+	    strchr(cause->text, ',') != NULL)
+		return true;
+	FOR_EACH (const struct reservation, reservation, cluster->reservations) {
+		strings_add(&names, reservation->name);
+		if (text_equal(reservation->name, cause->text))
+			filter->reservation = reservation;
+	}
+	if (filter->reservation == NULL)
+		return refuse(findings, "no-such-reservation", cause,
+		    "there is no reservation '%s' for you%s", cause->text,
+		    text_suggestion(cause->text, &names));
+	/* The user's groups may not have been read. */
+	if (filter->reservation->groups.allowed.count == 0 &&
+	    reservation_access(cluster, filter->reservation).refusal != NULL)
+		refuse(findings, "no-such-reservation", cause,
+		    "reservation %s is not for you or your accounts", cause->text);
+	return read_hosts(cluster,
+	    &(struct setting){ .spelling = cause->spelling, .text = filter->reservation->nodes },
+	    &filter->reserved, &nodes, findings);
+}
+
+bool
+filter_read(const struct cluster *cluster, const struct component *component,
+    struct node_filter *filter, struct findings *findings)
+{
+	const struct setting *list = &component->settings[FIELD_NODE_LIST];
+	struct constraint preferred;
+	int64_t excluded;
+
+	*filter = (struct node_filter){ 0 };
+	if (!read_constraint(
+		cluster, &component->settings[FIELD_CONSTRAINT], &filter->constraint, findings) ||
+	    !read_constraint(cluster, &component->settings[FIELD_PREFER], &preferred, findings) ||
+	    !read_reservation(cluster, &component->settings[FIELD_RESERVATION], filter, findings) ||
+	    !read_hosts(cluster, list, &filter->listed, &filter->required_nodes, findings) ||
+	    !read_hosts(cluster, &component->settings[FIELD_EXCLUDE], &filter->excluded, &excluded,
+		findings))
+		return false;
+	const int64_t most_nodes = number_or(component, FIELD_MAX_NODES, UNLIMITED);
+
+	if (filter->required_nodes <=
+	    least_of(most_nodes, number_or(component, FIELD_TASKS, UNLIMITED)))
+		return true;
+	if (filter->required_nodes > most_nodes && is_older_than(cluster, CHOICE_OF_NODES_VERSION))
+		return refuse(findings, "options-conflict", list,
+		    "%s names more nodes than %s allows", list->spelling,
+		    component->settings[FIELD_NODES].spelling);
+	filter->required_nodes = 0;
+	return true;
+}

@@ -1,0 +1,291 @@
+/* GPUs and other generic resources, and what they imply for tasks, nodes and CPUs. */
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "core/placement/resolved_request.h"
+#include "util/number.h"
+
+/* Between these, gpu:1g.5gb needs a count after it. */
+#define DIGIT_TYPE_BROKEN_VERSION 2108
+#define DIGIT_TYPE_MENDED_VERSION 2311
+
+enum scope { PER_NODE, PER_SOCKET, PER_TASK, PER_JOB };
+
+bool
+demand_has_gpus(const struct demand *demand)
+{
+	for (size_t i = 0; i < demand->want_count; i++)
+		if (is_gpu(&demand->wants[i]))
+			return true;
+	return false;
+}
+
+static struct gres_want *
+want_for(struct demand *demand, const struct gres *gres, const struct setting *cause)
+{
+	for (size_t i = 0; i < demand->want_count; i++) {
+		struct gres_want *want = &demand->wants[i];
+
+		if (text_same(want->name, gres->name) &&
+		    (want->type == NULL || gres->type == NULL || text_same(want->type, gres->type)))
+			return want;
+	}
+	if (demand->want_count == GRES_WANT_LIMIT)
+		return NULL;
+	demand->wants[demand->want_count] =
+	    (struct gres_want){ .name = gres->name, .type = gres->type, .cause = cause };
+	return &demand->wants[demand->want_count++];
+}
+
+static bool
+add_want(struct demand *demand, const struct gres *gres, enum scope scope,
+    const struct setting *cause, struct findings *findings)
+{
+	if (gres->count == 0)
+		return true;
+	struct gres_want *want = want_for(demand, gres, cause);
+
+	if (want == NULL)
+		return refuse(findings, "bad-gres", cause,
+		    "the limit is %d kinds of generic resource", GRES_WANT_LIMIT);
+	if (!text_same(want->type, gres->type))
+		return refuse(findings, "bad-gres", cause,
+		    "%s and %s must both name a type, or neither", want->cause->spelling,
+		    cause->spelling);
+	if (scope == PER_SOCKET && demand->sockets_per_node == 0)
+		return refuse(
+		    findings, "bad-gres", cause, "%s needs --sockets-per-node", cause->spelling);
+	if (scope == PER_JOB)
+		want->per_job = gres->count;
+	else if (scope == PER_TASK)
+		want->per_task = gres->count;
+	else
+		want->per_node = saturating_multiply(
+		    gres->count, scope == PER_SOCKET ? demand->sockets_per_node : 1);
+	return true;
+}
+
+static bool
+read_item(struct demand *demand, const char *item, enum scope scope, const struct setting *cause,
+    struct findings *findings)
+{
+
+	const char *cpus = text_after(item, "cpu");
+	struct gres_list list = { 0 };
+	const char *error = gres_parse(item, &list);
+	int64_t count;
+
+	if (scope == PER_TASK && cpus != NULL && (*cpus == '=' || *cpus == ':') &&
+	    number_parse(cpus + 1, UINT16_MAX, &count) && count > 0) {
+		demand->cpus_per_task = count;
+		demand->cpus_per_task_given = true;
+		return true;
+	}
+	if (error != NULL || list.count != 1)
+		return refuse(findings, "bad-gres", cause, "%s: '%s' is not NAME[:TYPE][:COUNT]",
+		    cause->spelling, item);
+	if (text_after(item, "license/") != NULL) {
+		tres_add(&demand->licenses, list.items[0].name,
+		    (double)list.items[0].count * (double)most_of(1, demand->tasks));
+		return true;
+	}
+	const char *type = list.items[0].type;
+
+	if (type != NULL && isdigit((unsigned char)*type) && text_ends_with(item, type) &&
+	    !is_older_than(demand->cluster, DIGIT_TYPE_BROKEN_VERSION) &&
+	    is_older_than(demand->cluster, DIGIT_TYPE_MENDED_VERSION))
+		refuse(findings, "bad-gres", cause, "this Slurm takes '%s' for a count; write %s:1",
+		    type, type);
+	return add_want(demand, &list.items[0], scope, cause, findings);
+}
+
+static bool
+read_wants(struct demand *demand, struct findings *findings)
+{
+	static const struct {
+		enum field field;
+		enum scope scope;
+		const char *prefix;
+	} sources[] = {
+		{ FIELD_GPUS, PER_JOB, "gpu:" },
+		{ FIELD_GPUS_PER_NODE, PER_NODE, "gpu:" },
+		{ FIELD_GRES, PER_NODE, "" },
+		{ FIELD_GPUS_PER_SOCKET, PER_SOCKET, "gpu:" },
+		{ FIELD_GPUS_PER_TASK, PER_TASK, "gpu:" },
+		{ FIELD_TRES_PER_TASK, PER_TASK, "" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(sources); i++) {
+		const struct setting *cause = &demand->component->settings[sources[i].field];
+		const struct strings items =
+		    text_split(text_same(cause->text, "none") ? NULL : cause->text, ",");
+
+		for (size_t j = 0; j < items.count; j++)
+			if (!read_item(demand,
+				text_format("%s%s", sources[i].prefix, items.items[j]),
+				sources[i].scope, cause, findings))
+				return false;
+	}
+	return true;
+}
+
+static void
+add_default_gres(struct demand *demand, struct findings *findings)
+{
+	static const struct setting by_default = { .spelling = "the partition's default GPU" };
+	const struct gres_list *defaults = &demand->partition->default_gres;
+
+	if (demand_has_gpus(demand) || defaults->count == 0 ||
+	    (demand->want_count > 0 && is_gpu_share(demand->wants[0].name)))
+		return;
+	FOR_EACH (const struct gres, gres, defaults)
+		add_want(demand, gres, PER_NODE, &by_default, findings);
+	assume(&demand->assumptions, "gres", gres_format(defaults), "the partition's default");
+}
+
+static bool
+apply_tasks_per_gpu(struct demand *demand, struct findings *findings)
+{
+	const struct setting *cause = &demand->component->settings[FIELD_TASKS_PER_GPU];
+	const struct setting *rival = BLAME(
+	    demand->component, FIELD_GPUS_PER_TASK, FIELD_GPUS_PER_SOCKET, FIELD_TASKS_PER_NODE);
+	int64_t gpus = 0;
+
+	if (cause->spelling == NULL)
+		return true;
+	if (rival->text != NULL)
+		return refuse(findings, "options-conflict", cause, "%s cannot be used with %s",
+		    cause->spelling, rival->spelling);
+	for (size_t i = 0; i < demand->want_count; i++)
+		if (is_gpu(&demand->wants[i]))
+			gpus = saturating_add(gpus,
+			    most_of(demand->wants[i].per_job,
+				saturating_multiply(demand->wants[i].per_node, demand->min_nodes)));
+	if (gpus == 0) {
+		if (demand->tasks == 0 && demand->min_nodes == demand->max_nodes)
+			demand->tasks = saturating_multiply(demand->min_nodes, cause->number);
+		if (demand->tasks == 0 || demand->tasks % cause->number != 0)
+			return refuse(findings, "options-conflict", cause,
+			    "%s needs GPUs, or an --ntasks that is a multiple of it",
+			    cause->spelling);
+		gpus = demand->tasks / cause->number;
+		if (!add_want(demand, &(struct gres){ .name = "gpu", .count = gpus }, PER_JOB,
+			cause, findings))
+			return false;
+	}
+	if (demand->want_count > 0 && demand->wants[0].per_node > 0)
+		demand->max_nodes = demand->min_nodes;
+	demand->tasks = saturating_multiply(gpus, cause->number);
+	demand->min_cpus =
+	    most_of(demand->min_cpus, saturating_multiply(demand->tasks, demand->cpus_per_task));
+	return true;
+}
+
+/* Where a total and a share of it are both given, their ratio fixes a third count. */
+static bool
+fix_by_ratio(int64_t total, int64_t share, int64_t *count)
+{
+	if (total == 0 || share == 0)
+		return true;
+	if (total % share != 0 || (*count != 0 && *count != total / share))
+		return false;
+	*count = total / share;
+	return true;
+}
+
+static const char *
+reconcile(struct demand *demand, struct gres_want *want)
+{
+	int64_t nodes = 0;
+
+	if (!fix_by_ratio(want->per_job, want->per_node, &nodes) ||
+	    (nodes > 0 && (nodes < demand->min_nodes || nodes > demand->max_nodes)))
+		return "the count for the job is not the count for a node times the nodes";
+	if (nodes > 0)
+		demand->min_nodes = demand->max_nodes = nodes;
+	if (want->per_task > 0 && demand->tasks == 0 && demand->min_nodes == demand->max_nodes &&
+	    !demand->cpus_per_task_given && want->per_job == 0)
+		demand->tasks = demand->min_nodes;
+	if (!fix_by_ratio(want->per_job, want->per_task, &demand->tasks))
+		return "the count for the job is not the count for a task times the tasks";
+	if (want->per_task > 0 && demand->tasks == 0)
+		return "a count for each task needs --ntasks or --gpus";
+	if (!fix_by_ratio(want->per_node, want->per_task, &demand->tasks_per_node))
+		return "the count for a node is not the count for a task times the tasks on a node";
+	if (want->per_job > 0 && want->per_job < demand->min_nodes)
+		return "there are fewer than there are nodes, and each node needs one";
+	if (want->per_task > 0 || want->per_node > 0)
+		want->per_job = 0;
+	return NULL;
+}
+
+static bool
+settle_cpus_per_gpu(struct demand *demand, struct findings *findings)
+{
+	const struct setting *given = &demand->component->settings[FIELD_CPUS_PER_GPU];
+	const int64_t by_default =
+	    partition_defaults(demand->cluster, demand->partition).cpus_per_gpu;
+
+	if (given->spelling != NULL && demand->cpus_per_task_given)
+		return refuse(findings, "options-conflict", given,
+		    "%s cannot be used with --cpus-per-task", given->spelling);
+	if (!demand_has_gpus(demand) || demand->cluster->grain == GRAIN_NODE)
+		return true;
+	demand->cpus_per_gpu = given->number;
+	if (given->spelling == NULL && by_default > 0 && !demand->cpus_per_task_given &&
+	    !(is_given(demand->component, FIELD_TASKS_PER_GPU) && demand->wants[0].per_node > 0)) {
+		demand->cpus_per_gpu = by_default;
+		assume(&demand->assumptions, "CPUs", text_format("%" PRId64 " a GPU", by_default),
+		    "the default, DefCpuPerGPU");
+	}
+	for (size_t i = 0; i < demand->want_count; i++) {
+		if (!is_gpu(&demand->wants[i]) || demand->wants[i].per_task == 0)
+			continue;
+		demand->cpus_per_task = most_of(demand->cpus_per_task,
+		    saturating_multiply(demand->wants[i].per_task, demand->cpus_per_gpu));
+	}
+	return true;
+}
+
+/* select/linear knows GPUs only as a count on each node. */
+static void
+check_whole_node_options(const struct demand *demand, struct findings *findings)
+{
+	const struct setting *cause = BLAME(demand->component, FIELD_GPUS, FIELD_GPUS_PER_SOCKET,
+	    FIELD_GPUS_PER_TASK, FIELD_CPUS_PER_GPU, FIELD_MEM_PER_GPU);
+
+	if (demand->cluster->grain == GRAIN_NODE && cause->text != NULL)
+		refuse(findings, "bad-gres", cause,
+		    "this cluster allocates whole nodes and does not take %s; ask for GPUs with "
+		    "--gres",
+		    cause->spelling);
+}
+
+bool
+demand_resolve_gres(struct demand *demand, struct findings *findings)
+{
+	const int64_t cpus_per_task = demand->cpus_per_task, tasks = demand->tasks;
+
+	if (!read_wants(demand, findings) || !apply_tasks_per_gpu(demand, findings))
+		return false;
+	check_whole_node_options(demand, findings);
+	add_default_gres(demand, findings);
+	for (size_t i = 0; i < demand->want_count; i++) {
+		const char *conflict =
+		    is_gpu_share(demand->wants[i].name) && demand_has_gpus(demand)
+		    ? "a job takes whole GPUs or shares of them, not both"
+		    : reconcile(demand, &demand->wants[i]);
+
+		if (conflict != NULL)
+			return refuse(findings, "options-conflict", demand->wants[i].cause,
+			    "%s: %s", demand->wants[i].cause->spelling, conflict);
+	}
+	if (!settle_cpus_per_gpu(demand, findings))
+		return false;
+	if (!demand->overcommit &&
+	    (demand->cpus_per_task != cpus_per_task || demand->tasks != tasks))
+		demand->min_cpus =
+		    saturating_multiply(most_of(1, demand->tasks), demand->cpus_per_task);
+	return true;
+}

@@ -1,0 +1,21 @@
+/* Totals over many runs. */
+#ifndef CORE_USAGE_TOTALS_H
+#define CORE_USAGE_TOTALS_H
+
+#include "core/usage/run_cost.h"
+
+/* A sum of runs in one pool. It starts zeroed. */
+struct tally {
+	int64_t runs, failed, without_cost, without_waste, overlooking_gpus;
+	double elapsed_s, cost, wasted;
+	double used[RESOURCE_COUNT], held[RESOURCE_COUNT]; /* of the runs that were measured */
+};
+
+void tally_add(
+    struct tally *, const struct run *, const struct efficiency *, const struct run_cost *);
+/* Each is NAN if no run told it. */
+double tally_efficiency(const struct tally *, enum resource);
+double tally_cost(const struct tally *);
+double tally_wasted(const struct tally *);
+
+#endif

@@ -1,0 +1,157 @@
+#include <unistd.h>
+
+#include "slurm/cluster/assoc_mgr.h"
+#include "slurm/cluster/database.h"
+#include "slurm/cluster/live.h"
+#include "slurm/cluster/scontrol.h"
+
+struct reading {
+	const struct slurm *slurm;
+	const struct live_query *query;
+	struct cluster_reader reader;
+	struct assoc_mgr_reader usage;
+	struct calls calls;
+	struct {
+		VECTOR(struct record_reader *);
+	} record_readers;
+};
+
+static void
+take_record(const struct record *record, void *context)
+{
+	struct reading *reading = context;
+	const struct node_kind *kind = scontrol_add_node(&reading->reader, record);
+
+	if (kind != NULL && reading->query->on_node != NULL)
+		reading->query->on_node(record, kind, reading->query->context);
+	scontrol_add_partition(&reading->reader, record);
+	scontrol_add_license(&reading->reader, record);
+}
+
+static void
+ask_for_records(struct reading *reading, const char *what)
+{
+	struct process *call =
+	    slurm_call(reading->slurm, "scontrol", "-a", "-d", "-o", "show", what, NULL);
+	struct record_reader *records = allocate(1, sizeof(*records));
+
+	*records = (struct record_reader){ .handler = take_record, .context = reading };
+	call->on_line = record_reader_line;
+	call->context = records;
+	*PUSH(&reading->calls) = call;
+	*PUSH(&reading->record_readers) = records;
+}
+
+/* Returns the call, or NULL if the query needs none. */
+static struct process *
+ask_for_usage(struct reading *reading)
+{
+	const struct live_query *query = reading->query;
+	struct accounts *accounts = &reading->reader.cluster->accounts;
+
+	if (!query->accounts && !query->qos_factors)
+		return NULL;
+	struct process *call = slurm_call(reading->slurm, "scontrol", "-o", "show", "assoc_mgr",
+	    query->accounts ? "flags=assoc,qos" : "flags=qos", NULL);
+
+	if (query->accounts)
+		accounts->user = query->user != NULL ? query->user : slurm_user();
+	/* The accounts' own rows pass this filter, so the user's parents come too. */
+	if (accounts->user != NULL && !query->all_users)
+		strings_add(&call->argv, text_format("users=%s", accounts->user));
+	reading->usage.accounts = accounts;
+	call->on_line = assoc_mgr_line;
+	call->context = &reading->usage;
+	*PUSH(&reading->calls) = call;
+	return call;
+}
+
+/* One who may not see the top account's usage learns the limits above them from the database. */
+static enum database_scope
+scope_for(const struct live_query *query, const struct accounts *accounts)
+{
+	const bool is_hidden =
+	    accounts->usage_private && accounts_find_account(accounts, "root") == NULL;
+
+	if (!query->accounts)
+		return DATABASE_QOS;
+	return query->all_users || is_hidden ? DATABASE_ACCOUNTS : DATABASE_USER;
+}
+
+static void
+finish_accounts(struct reading *reading, const struct process *usage, const char *unreadable)
+{
+	struct cluster *cluster = reading->reader.cluster;
+	struct accounts *accounts = &cluster->accounts;
+	const char *error = slurm_error(usage);
+
+	if (error != NULL && accounts->usage_private)
+		error = text_format(
+		    "%s (under PrivateData, a user who has no account gets no answer)", error);
+	if (error == NULL && unreadable != NULL)
+		error = text_format("scontrol: cannot understand assoc_mgr: %s", unreadable);
+	if (error != NULL || !accounts->stored)
+		accounts_forget(accounts);
+	if (!accounts->stored)
+		return;
+	accounts->usage_error = error;
+	database_read(reading->slurm, scope_for(reading->query, accounts), cluster);
+}
+
+static void
+read_groups(const struct live_query *query, struct cluster *cluster)
+{
+	cluster->user_is_root =
+	    query->user != NULL ? text_equal(query->user, "root") : getuid() == 0;
+	FOR_EACH (const struct partition, partition, &cluster->partitions) {
+		if (partition->groups.allowed.count > 0 && !cluster->user_is_root) {
+			cluster->user_groups = slurm_groups(query->user);
+			return;
+		}
+	}
+}
+
+const char *
+live_read(const struct slurm *slurm, const struct live_query *query, struct cluster *cluster,
+    bool *no_slurm)
+{
+	struct reading reading = { .slurm = slurm, .query = query, .reader.cluster = cluster };
+	struct process *config = slurm_call(slurm, "scontrol", "show", "config", NULL);
+
+	cluster_init(cluster);
+	config->on_line = scontrol_config_line;
+	config->context = &reading.reader;
+	*PUSH(&reading.calls) = config;
+	if (query->partitions)
+		ask_for_records(&reading, "partition");
+	if (query->nodes)
+		ask_for_records(&reading, "node");
+	if (query->licenses)
+		ask_for_records(&reading, "licenses");
+	const size_t needed = reading.calls.count;
+	const struct process *usage = ask_for_usage(&reading);
+
+	for (size_t i = 0; i < query->also.count; i++)
+		*PUSH(&reading.calls) = query->also.items[i];
+	processes_run(reading.calls.items, reading.calls.count,
+	    query->patience > 0 ? query->patience : slurm->patience);
+	for (size_t i = 0; i < reading.record_readers.count; i++)
+		record_reader_finish(reading.record_readers.items[i]);
+	const char *unreadable_usage = assoc_mgr_finish(&reading.usage);
+
+	*no_slurm = config->not_found;
+	for (size_t i = 0; i < needed; i++)
+		if (reading.calls.items[i]->status != 0)
+			return slurm_error(reading.calls.items[i]);
+	if (cluster->name == NULL)
+		return "scontrol: its answer to 'show config' names no cluster";
+	if (reading.reader.error != NULL)
+		return text_format("scontrol: cannot understand %s", reading.reader.error);
+	cluster->live = true;
+	cluster->licenses_known = query->licenses;
+	scontrol_finish(&reading.reader);
+	read_groups(query, cluster);
+	if (usage != NULL)
+		finish_accounts(&reading, usage, unreadable_usage);
+	return NULL;
+}

@@ -1,0 +1,78 @@
+/* The jobs that the controller holds, read with one call to squeue. */
+#ifndef SLURM_JOBS_QUEUE_H
+#define SLURM_JOBS_QUEUE_H
+
+#include "core/values/tres.h"
+#include "slurm/client/client.h"
+#include "util/number.h"
+
+enum job_phase {
+	PHASE_WAITING,
+	PHASE_RUNNING,
+	PHASE_SUSPENDED,
+	PHASE_ENDING, /* it is over, but still holds nodes */
+	PHASE_ENDED,
+};
+
+/* What Slurm does not know is NULL or UNSET. Moments are seconds since 1970. */
+struct queued_job {
+	int64_t number;         /* Slurm's own, which differs for each member of an array */
+	int64_t array;          /* the number of its array */
+	int64_t het_leader;     /* the number of the heterogeneous job that it is a part of */
+	const char *indexes;    /* in its array: one, or all that wait as one record: "3-9:2,12" */
+	int64_t members;        /* how many jobs the record stands for; at least 1 */
+	int64_t array_throttle; /* known only while members wait */
+
+	const char *name, *user, *account, *qos, *cluster;
+	const char *partition; /* a comma-separated list, if it waits in several */
+	enum job_phase phase;
+	const char *state, *reason; /* in Slurm's words: PENDING, Resources */
+	const char *nodes;          /* a host list */
+	struct tres tres;           /* in all: what it holds, or while it waits what it asks for */
+	const char *tres_per_job, *tres_per_node, *tres_per_task; /* as asked: gres:gpu:a100:2 */
+	int64_t node_count, cpus, tasks, tasks_per_node;
+	int64_t limit_seconds; /* may be UNLIMITED */
+	int64_t elapsed_seconds;
+	int64_t submitted, eligible;
+	int64_t start, end; /* expected, where they lie ahead */
+	int64_t exit_code, exit_signal;
+
+	/* Only with queue_query.details */
+	const char *group, *submit_host, *directory, *output, *errors, *dependency, *features;
+	const char *comment;
+	int64_t restarts, requeue;
+};
+
+/* An empty list chooses all. One job or one user spares the controller a listing of every job. */
+struct queue_query {
+	struct strings numbers; /* of jobs or of whole arrays */
+	struct strings users, partitions;
+	bool ended; /* also those that have ended, for as long as the controller keeps them */
+	bool details;
+	bool each_member; /* or squeue joins an array's waiting members, and their reasons too */
+};
+
+struct queue {
+	VECTOR(struct queued_job);
+
+	const char *separator; /* follows each field */
+	bool details;
+	struct strbuf pending;
+	size_t pending_fields;
+	const char *error;
+};
+
+/* Fills the queue by number, with an array's members together. Returns an error text. */
+const char *queue_read(const struct slurm *, const struct queue_query *, struct queue *);
+/* The same in two steps, for a call that runs beside others. The queue must not move. */
+struct process *queue_call(const struct slurm *, const struct queue_query *, struct queue *);
+const char *queue_finish(struct queue *, const struct process *call);
+/* The call's line_handler, whose context is a queue. */
+void queue_line(char *line, size_t length, void *queue);
+
+enum job_phase job_phase_of(const char *state);
+
+/* How many indexes a list such as "3-9:2,12" has; 0 if it has a fault. */
+int64_t index_count(const char *);
+
+#endif

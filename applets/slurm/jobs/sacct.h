@@ -1,0 +1,61 @@
+/*
+ * Reads runs of jobs from sacct, one at a time and with their steps added up.
+ *
+ *	struct sacct_reader reader = { .on_run = take, .context = &mine };
+ *	struct sacct_query query = { .fields = SACCT(NAME) | SACCT(STATE), .jobs = "12,13" };
+ *	const char *error = sacct_read(&slurm, &query, &reader);
+ */
+#ifndef SLURM_JOBS_SACCT_H
+#define SLURM_JOBS_SACCT_H
+
+#include "core/usage/run.h"
+#include "slurm/client/client.h"
+#include "slurm/jobs/sacct_rows.h"
+
+#define SACCT(field) (UINT64_C(1) << SACCT_##field)
+/* What a run's usage, and its CPUs, nodes, GPUs and memory, are worked out from. */
+#define SACCT_RESOURCES (SACCT(ALLOCATED) | SACCT(CPUS) | SACCT(NODES) | SACCT(REQUESTED_MEM))
+#define SACCT_MEASURES \
+	(SACCT(STATE) | SACCT(ELAPSED) | SACCT(NODES) | SACCT(TASKS) | SACCT(CPU_TIME) | \
+	    SACCT(MAX_RSS) | SACCT(USAGE) | SACCT(ENERGY))
+
+/* Filters are sacct's own, as comma-separated lists or times; NULL leaves sacct's default. */
+struct sacct_query {
+	uint64_t fields; /* the id always comes */
+	const char *jobs, *users, *accounts, *partitions, *states, *since, *until;
+	bool all_users;
+	bool allocations_only; /* no steps, and so no usage: much lighter on the database */
+	bool every_run;        /* of a requeued job, and of an id that was used again */
+	bool truncate;         /* times are cut to the window from since to until */
+	bool epoch_times;      /* submit, start and end are seconds since 1970 */
+};
+
+struct sacct_reader {
+	/* The run is gone after the call (see run_copy). The current arena is the caller's. */
+	void (*on_run)(const struct run *, void *context);
+	/* Optional: takes each step that does not follow its job, such as all of sstat's. */
+	void (*on_lone_step)(const char *job_id, const struct step *, void *context);
+	void *context;
+
+	struct sacct_rows rows;
+	struct arena arena;
+	struct run run; /* whose steps are being read, if it has an id */
+};
+
+/* Asks sacct. After an error text, the runs that were handed on are not all that there are. */
+const char *sacct_read(const struct slurm *, const struct sacct_query *, struct sacct_reader *);
+/* The same in two steps, for a call that is run beside others. */
+struct process *sacct_call(const struct slurm *, const struct sacct_query *, struct sacct_reader *);
+const char *sacct_finish(const struct process *, struct sacct_reader *);
+
+/* Saved output of sacct -P or -p. An error text begins with the name and the line. */
+const char *sacct_read_file(const char *path, struct sacct_reader *);
+const char *sacct_read_text(const char *name, const char *, size_t length, struct sacct_reader *);
+
+/* Asks sstat for the running steps of jobs, by raw id. They go to on_lone_step. */
+const char *sstat_read(const struct slurm *, const char *jobs, struct sacct_reader *);
+
+/* A run's submit, start or end as seconds since 1970, or UNSET. */
+int64_t sacct_time(const char *);
+
+#endif

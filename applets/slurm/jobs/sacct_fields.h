@@ -1,0 +1,13 @@
+/* What the fields of one row of sacct or sstat mean. */
+#ifndef SLURM_JOBS_SACCT_FIELDS_H
+#define SLURM_JOBS_SACCT_FIELDS_H
+
+#include "core/usage/run.h"
+#include "slurm/jobs/sacct_rows.h"
+
+/* Each returns an error text that names a field that it cannot understand. Texts are the row's. */
+const char *sacct_parse_run(const struct sacct_row *, struct run *);
+/* The name is what follows the dot in the step's id. */
+const char *sacct_parse_step(const struct sacct_row *, const char *name, struct step *);
+
+#endif

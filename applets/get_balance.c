@@ -231,7 +231,8 @@ show_history(const struct session *session, const struct selection *selection, c
 		FOR_EACH (const struct balance, row, &rows)
 			*PUSH(&all) = *row;
 	}
-	history_print(session, &all, text_same(period, "week") ? PERIOD_WEEK : PERIOD_MONTH);
+	history_print(
+	    session, &all, text_equal_nocase(period, "week") ? PERIOD_WEEK : PERIOD_MONTH);
 }
 
 static int

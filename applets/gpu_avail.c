@@ -46,7 +46,7 @@ static struct need
 parse_need(const char *text)
 {
 	const struct strings parts = text_split(text, ":");
-	const size_t first = parts.count > 1 && text_same(parts.items[0], "gpu");
+	const size_t first = parts.count > 1 && text_equal_nocase(parts.items[0], "gpu");
 	struct need need = { 0 };
 
 	if (parts.count == 0 || parts.count - first > 2 ||
@@ -69,7 +69,7 @@ is_met(const struct gpu_census *census, struct need need)
 
 		strings_add(&names, type->name);
 		FOR_EACH (const struct gpu_stock, stock, &type->stocks)
-			if (need.type == NULL || text_same(need.type, type->name))
+			if (need.type == NULL || text_equal_nocase(need.type, type->name))
 				most = most_of(most,
 				    need.type != NULL ? stock->counts.free : stock->room->free);
 	}
@@ -100,13 +100,13 @@ choose_view(const struct options *options)
 }
 
 static const char *
-why_none(const struct gpu_scene *scene)
+why_none(const struct gpu_snapshot *snapshot)
 {
-	if (scene->nodes.count == 0)
+	if (snapshot->nodes.count == 0)
 		return "this cluster has no GPUs";
-	if (scene->partitions.count > 0)
+	if (snapshot->partitions.count > 0)
 		return text_format(
-		    "there are no GPUs in %s", strings_join(&scene->partitions, ", "));
+		    "there are no GPUs in %s", strings_join(&snapshot->partitions, ", "));
 	return "there are no GPUs in the partitions that you may submit to";
 }
 
@@ -136,9 +136,9 @@ warn_of_unknown_accounts(const struct cluster *cluster, bool shows_prices)
 static void
 report_catches(const struct cluster *cluster, const struct gpu_facts *facts)
 {
-	for (size_t i = 0; i < facts->scene.partitions.count; i++) {
+	for (size_t i = 0; i < facts->snapshot.partitions.count; i++) {
 		const struct partition *partition =
-		    cluster_find_partition(cluster, facts->scene.partitions.items[i]);
+		    cluster_find_partition(cluster, facts->snapshot.partitions.items[i]);
 		const char *refusal =
 		    partition != NULL ? partition_access(cluster, partition).refusal : NULL;
 
@@ -182,9 +182,9 @@ run(int argc, char **argv)
 	if (facts.census.count > 0)
 		view(&session, &facts);
 	else if (view == view_lines)
-		puts(escape_terminal(why_none(&facts.scene)));
+		puts(escape_terminal(why_none(&facts.snapshot)));
 	else
-		report(LEVEL_NOTE, "%s", why_none(&facts.scene));
+		report(LEVEL_NOTE, "%s", why_none(&facts.snapshot));
 	/* The notes speak of the answer, so they follow it where both go to one file. */
 	fflush(stdout);
 	warn_of_unknown_accounts(&session.cluster, view == view_long);

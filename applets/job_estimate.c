@@ -131,7 +131,7 @@ answer(struct session *session, const struct command_line *line, struct job *job
 		    ? STATUS_YES
 		    : STATUS_NO;
 	}
-	job_remark(session, job);
+	job_add_caveats(session, job);
 	if (line->start)
 		job_ask_start(session, job);
 	if (!line->no_advice)

@@ -51,7 +51,7 @@ struct run {
 	struct pbs_source source; /* what is the same for every script */
 	const char *root;         /* that --output-dir mirrors */
 	bool is_many;
-	struct tally tally;
+	struct totals totals;
 };
 
 /* Stands in for an error text where a file of a folder is no PBS script. */
@@ -98,7 +98,7 @@ deliver(const struct run *run, const struct change *change)
 		return NULL;
 	if (run->is_many)
 		printf("%s==> %s <==\n",
-		    run->tally.faithful + run->tally.needing_hand > 0 ? "\n" : "",
+		    run->totals.faithful + run->totals.needing_hand > 0 ? "\n" : "",
 		    escape_terminal(change->file->path));
 	fwrite(change->result->bytes, 1, change->result->length, stdout);
 	return NULL;
@@ -131,7 +131,7 @@ convert(struct run *run, const struct found_file *file, struct findings *finding
 		verify(run, file->path, &translation);
 	*findings = translation.findings;
 	if (run->options.diff)
-		tally_hide_progress(&run->tally);
+		totals_hide_progress(&run->totals);
 	return deliver(run, &(struct change){ file, &original, &translation.script });
 }
 
@@ -155,7 +155,7 @@ print_finding(struct run *run, const struct finding *finding)
 {
 	struct json json = { 0 };
 
-	tally_hide_progress(&run->tally);
+	totals_hide_progress(&run->totals);
 	if (!run->options.common.table.json) {
 		finding_print(finding, true);
 		return;
@@ -182,15 +182,15 @@ conclude(struct run *run, const struct findings *findings, const char *error)
 		if (finding->level >= least_level(run))
 			print_finding(run, finding);
 	if (error == passed_over) {
-		run->tally.passed_over++;
+		run->totals.passed_over++;
 	} else if (error != NULL) {
-		tally_hide_progress(&run->tally);
+		totals_hide_progress(&run->totals);
 		report(LEVEL_ERROR, "%s", error);
-		run->tally.failed++;
+		run->totals.failed++;
 	} else if (needs_hand) {
-		run->tally.needing_hand++;
+		run->totals.needing_hand++;
 	} else {
-		run->tally.faithful++;
+		run->totals.faithful++;
 	}
 }
 
@@ -207,9 +207,9 @@ visit(const struct found_file *file, void *context)
 		conclude(run, &findings,
 		    is_candidate(run, file) ? convert(run, file, &findings) : passed_over);
 	arena_enter(lasting);
-	tally_findings(&run->tally, &findings, least_level(run));
+	totals_findings(&run->totals, &findings, least_level(run));
 	arena_release(&scratch);
-	tally_show_progress(&run->tally);
+	totals_show_progress(&run->totals);
 }
 
 static void
@@ -266,7 +266,7 @@ prepare(struct run *run, const struct strings *operands)
 		session_read_cluster(&run->session, &query);
 	if (options->output_dir != NULL)
 		run->root = common_folder(operands);
-	run->tally.shows_progress =
+	run->totals.shows_progress =
 	    run->is_many && !prints_scripts(options) && isatty(STDERR_FILENO);
 }
 
@@ -282,10 +282,10 @@ run_command(int argc, char **argv)
 	for (size_t i = 0; i < operands.count; i++)
 		walk(operands.items[i], run.options.output_dir, visit, &run);
 	if (run.is_many && !prints_scripts(&run.options))
-		tally_print(&run.tally);
-	if (run.tally.failed > 0)
+		totals_print(&run.totals);
+	if (run.totals.failed > 0)
 		return STATUS_BAD_INPUT;
-	return run.tally.needing_hand > 0 ? STATUS_NO : STATUS_YES;
+	return run.totals.needing_hand > 0 ? STATUS_NO : STATUS_YES;
 }
 
 const struct command pbs2slurm_command = {

@@ -51,7 +51,7 @@ run(int argc, char **argv)
 	warn_if(options.clean, 'c', no_purge);
 	warn_if(options.history, 'x', no_purge);
 	for (size_t i = 0; i < operands.count; i++)
-		if (!text_same(operands.items[i], "all"))
+		if (!text_equal_nocase(operands.items[i], "all"))
 			strings_add(&ids, operands.items[i]);
 	const bool all = ids.count < operands.count;
 	const struct slurm *slurm = &session.base.slurm;

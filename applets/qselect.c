@@ -135,7 +135,7 @@ print_if_selected(const struct pbs_view *view, void *context)
 	if ((selection->states == NULL || strchr(selection->states, view->state) != NULL) &&
 	    (selection->holds == NULL || strchr(selection->holds, pbs_hold_type(job)) != NULL) &&
 	    (selection->name == NULL || text_equal(selection->name, job->name)) &&
-	    (selection->account == NULL || text_same(selection->account, job->account)) &&
+	    (selection->account == NULL || text_equal_nocase(selection->account, job->account)) &&
 	    (selection->rerunable == NULL || job->requeue == (*selection->rerunable == 'y')) &&
 	    (!selection->finished || job->phase == PHASE_ENDED) &&
 	    (!selection->only_arrays || view->id.is_array) && is_within(selection, job))

@@ -44,7 +44,7 @@ signal_number(const char *name)
 	if (strncasecmp(name, "SIG", 3) == 0)
 		name += 3;
 	for (size_t i = 0; i < COUNT_OF(signals); i++)
-		if (text_same(name, signals[i].name))
+		if (text_equal_nocase(name, signals[i].name))
 			return signals[i].number;
 	return UNSET;
 }

@@ -43,10 +43,11 @@ check_request(const struct qstat_request *request)
 		usage_error(&qstat_command, "give only one of -G and -M");
 	if (request->queue_limits && (request->full || format != NULL))
 		usage_error(&qstat_command, "-q has no full form; -Q has");
-	if (format != NULL && !text_same(format, "json") && !text_same(format, "dsv"))
+	if (format != NULL && !text_equal_nocase(format, "json") &&
+	    !text_equal_nocase(format, "dsv"))
 		usage_error(&qstat_command, "-F takes json or dsv, not '%s'", format);
 	if (request->delimiter != NULL &&
-	    (!text_same(format, "dsv") || *request->delimiter == '\0'))
+	    (!text_equal_nocase(format, "dsv") || *request->delimiter == '\0'))
 		usage_error(&qstat_command, "-D takes the delimiter for -F dsv");
 }
 
@@ -71,7 +72,8 @@ settle(struct qstat_request *request, enum pbs_dialect dialect)
 	if (request->delimiter == NULL)
 		request->delimiter = "|";
 	if (request->format_name != NULL)
-		request->format = text_same(request->format_name, "json") ? FULL_JSON : FULL_DSV;
+		request->format =
+		    text_equal_nocase(request->format_name, "json") ? FULL_JSON : FULL_DSV;
 	else if (is_xml)
 		request->format = FULL_XML;
 	else

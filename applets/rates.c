@@ -80,8 +80,8 @@ open_qos(const struct accounts *accounts)
 	for (size_t i = 0; accounts->enforce_qos && i < accounts->associations.count; i++) {
 		const struct association *association = accounts->associations.items[i];
 
-		for (size_t j = 0;
-		     text_same(association->user, accounts->user) && j < association->qos.count;
+		for (size_t j = 0; text_equal_nocase(association->user, accounts->user) &&
+		     j < association->qos.count;
 		     j++)
 			strings_add_unique(&names, association->qos.items[j]);
 	}
@@ -101,7 +101,7 @@ add_qos(struct table *table, const struct session *session)
 		struct strings terms =
 		    rates_minimums(&qos->rule, DEFAULT_POOL, &session->config.units);
 
-		if (text_same(qos->name, usual))
+		if (text_equal_nocase(qos->name, usual))
 			strings_add(&terms, "the default");
 		if (open.count == 0 || strings_have(&open, qos->name))
 			table_add(table,

@@ -137,7 +137,7 @@ report_missing(const struct selection *selection)
 }
 
 static void
-print_remarks(const struct report *state)
+print_caveats(const struct report *state)
 {
 	const char *since = state->selection.filters.since;
 
@@ -190,7 +190,7 @@ run_seff_lite(int argc, char **argv)
 	if (state.runs > 0)
 		print_report(&state);
 	listing_release(&state.listing);
-	print_remarks(&state);
+	print_caveats(&state);
 	return (int)report_missing(&state.selection);
 }
 

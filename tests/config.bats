@@ -28,7 +28,7 @@ doubts() {
 	contains "$stderr" "odd.ini: warning: $2"
 }
 
-keys_of_table() { sed -nE 's/^\t\{ "([a-z_]+)", [A-Z]+\(.*/\1/p' "$TESTS/../applets/core/config_keys.c" | sort -u; }
+keys_of_table() { sed -nE 's/^\t\{ "([a-z_]+)", [A-Z]+\(.*/\1/p' "$TESTS/../applets/config/keys.c" | sort -u; }
 keys_of_file() { sed -nE 's/^([a-z_]+) =.*/\1/p' "$1" | sort -u; }
 
 @test "the manual lists every key, and no other" {

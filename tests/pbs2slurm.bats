@@ -39,7 +39,7 @@ make_tree() {
 
 @test "the manual explains every finding" {
 	local ids
-	ids=$(grep -o '"[a-z-]*", LEVEL' "$TESTS/../applets/pbs/remarks.c" | cut -d'"' -f2 | sort)
+	ids=$(grep -o '"[a-z-]*", LEVEL' "$TESTS/../applets/pbs/translate/remarks.c" | cut -d'"' -f2 | sort)
 	contains "$ids" site-resource
 	same "$(sed -n '/^.Sh FINDINGS/,/^.Sh [^F]/s/^.It Sy //p' "$TESTS/../man/pbs2slurm.1" | sort)" "$ids"
 }

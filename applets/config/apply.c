@@ -143,7 +143,7 @@ apply_account(
 	if (!cluster->live && accounts_find_account(accounts, section->name) == NULL)
 		accounts_add_association(accounts, section->name, NULL, NULL);
 	for (size_t i = 0; i < accounts->associations.count; i++)
-		if (text_same(accounts->associations.items[i]->account, section->name))
+		if (text_equal_nocase(accounts->associations.items[i]->account, section->name))
 			config_store(
 			    config, section, targets_of_account(accounts->associations.items[i]));
 }
@@ -157,8 +157,8 @@ apply_site(const struct config *config, const struct config_section *site, struc
 	     cluster->accounts.default_qos != NULL && i < cluster->accounts.associations.count; i++)
 		cluster->accounts.associations.items[i]->default_qos =
 		    cluster->accounts.default_qos;
-	if (cluster->grain == GRAIN_INHERIT)
-		cluster->grain = GRAIN_CORE;
+	if (cluster->allocation_unit == ALLOCATE_INHERIT)
+		cluster->allocation_unit = ALLOCATE_CORE;
 	if (text_equal(cluster->accounts.reset_period, "none"))
 		cluster->accounts.reset_period = NULL;
 	cluster->licenses_known |= config_find_entry(site, "licenses") != NULL;

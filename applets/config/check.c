@@ -61,7 +61,7 @@ read_unit(struct config *config, const struct config_section *section)
 		unit.size = other->size / unit.price;
 		unit.pool = unit.pool != NULL ? unit.pool : other->pool;
 	}
-	if (text_same(unit.pool, unit.name))
+	if (text_equal_nocase(unit.pool, unit.name))
 		unit.name = unit.pool;
 	unit.lost_capitals = unit.name == section->name;
 	*PUSH(&config->units) = unit;

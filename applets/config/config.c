@@ -204,7 +204,7 @@ config_lookup(const struct config *config, const char *map, const char *key)
 	const struct config_section *section = map_get(&config->sections_by_title, map);
 
 	for (size_t i = 0; section != NULL && i < section->entries.count; i++)
-		if (text_same(section->entries.items[i].name, key))
+		if (text_equal_nocase(section->entries.items[i].name, key))
 			return section->entries.items[i].value;
 	return NULL;
 }

@@ -33,7 +33,7 @@ const struct section_type section_types[] = {
 #define RULE(member) TARGET_RULE, offsetof(struct charge_rule, member)
 #define LIMITS(member) TARGET_LIMITS, offsetof(struct limits, member)
 
-#define GRAINS "default,cpu,core,socket,node"
+#define ALLOCATION_UNITS "default,cpu,core,socket,node"
 #define ROUNDINGS "none,down,up,nearest"
 
 const struct config_key config_keys[] = {
@@ -48,7 +48,7 @@ const struct config_key config_keys[] = {
 	{ "default_partition", CLUSTER(default_partition), VALUE_TEXT, NULL },
 	{ "default_account", CLUSTER(accounts.default_account), VALUE_TEXT, NULL },
 	{ "default_qos", CLUSTER(accounts.default_qos), VALUE_TEXT, NULL },
-	{ "allocate", CLUSTER(grain), VALUE_CHOICE, GRAINS },
+	{ "allocate", CLUSTER(allocation_unit), VALUE_CHOICE, ALLOCATION_UNITS },
 	{ "allocate_memory", CLUSTER(allocates_memory), VALUE_BOOLEAN, NULL },
 	{ "one_task_per_core", CLUSTER(one_task_per_core), VALUE_BOOLEAN, NULL },
 	{ "enforce_partition_limits", CLUSTER(partition_limits), VALUE_CHOICE, "no,any,all" },
@@ -80,7 +80,7 @@ const struct config_key config_keys[] = {
 	{ "nodes", PARTITION(kind_names), VALUE_LIST, NULL },
 	{ "hidden", PARTITION(hidden), VALUE_BOOLEAN, NULL },
 	{ "exclusive", PARTITION(exclusive), VALUE_BOOLEAN, NULL },
-	{ "allocate", PARTITION(grain), VALUE_CHOICE, GRAINS },
+	{ "allocate", PARTITION(allocation_unit), VALUE_CHOICE, ALLOCATION_UNITS },
 	{ "allow_accounts", PARTITION(accounts.allowed), VALUE_LIST, NULL },
 	{ "deny_accounts", PARTITION(accounts.denied), VALUE_LIST, NULL },
 	{ "allow_qos", PARTITION(qos_access.allowed), VALUE_LIST, NULL },

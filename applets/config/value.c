@@ -37,7 +37,7 @@ parse_choice(enum value_type type, const char *choices, const char *text, void *
 	const struct strings words = text_split(choices, ",");
 
 	for (size_t i = 0; i < words.count; i++) {
-		if (!text_same(words.items[i], text))
+		if (!text_equal_nocase(words.items[i], text))
 			continue;
 		if (type == VALUE_WORD)
 			*(const char **)target = words.items[i];
@@ -70,7 +70,7 @@ static bool
 parse_limit(const char *text, int64_t *limit)
 {
 	*limit = UNLIMITED;
-	return text_same(text, "unlimited") || number_parse(text, INT32_MAX, limit);
+	return text_equal_nocase(text, "unlimited") || number_parse(text, INT32_MAX, limit);
 }
 
 static bool
@@ -115,8 +115,8 @@ parse_amount(const char *text, const struct units *units, double *amount)
 static bool
 parse_share(const char *text, double *share)
 {
-	*share = text_same(text, "whole") ? 1 : 0;
-	if (text_same(text, "none"))
+	*share = text_equal_nocase(text, "whole") ? 1 : 0;
+	if (text_equal_nocase(text, "none"))
 		*share = NAN;
 	return text_list_has("none,exact,whole", text) ||
 	    (parse_fraction(text, share) && *share >= 1e-6 && *share <= 1);

@@ -19,9 +19,9 @@ main_row(const struct units *units, const struct selection *selection, const cha
 	struct strings resources = { 0 };
 
 	FOR_EACH (const struct balance, row, &rows) {
-		if (!text_same(row->qos, rows.items[0].qos))
+		if (!text_equal_nocase(row->qos, rows.items[0].qos))
 			break;
-		if (text_same(row->tres, wanted))
+		if (text_equal_nocase(row->tres, wanted))
 			return *row;
 		strings_add_unique(&resources, row->tres);
 	}

@@ -70,14 +70,16 @@ draws_on(const struct cluster *cluster, const struct run *run, const struct budg
 	if (bound->qos != NULL) {
 		const struct partition *partition = cluster_find_partition(cluster, run->partition);
 
-		return text_same(run->qos, bound->qos->name) ||
-		    (partition != NULL && text_same(partition->qos, bound->qos->name));
+		return text_equal_nocase(run->qos, bound->qos->name) ||
+		    (partition != NULL && text_equal_nocase(partition->qos, bound->qos->name));
 	}
 	const struct association *holder = bound->association;
 
 	return holder == NULL || holder->user == NULL ||
-	    (text_same(run->user, holder->user) && text_same(run->account, holder->account) &&
-		(holder->partition == NULL || text_same(run->partition, holder->partition)));
+	    (text_equal_nocase(run->user, holder->user) &&
+		text_equal_nocase(run->account, holder->account) &&
+		(holder->partition == NULL ||
+		    text_equal_nocase(run->partition, holder->partition)));
 }
 
 /* As Slurm counts it against a limit, whatever rule the config has. */
@@ -89,7 +91,7 @@ cost_of(const struct accounts *accounts, const struct run *run, const char *tres
 	const struct allocation allocation = allocation_from_tres(&run->allocated, NULL);
 	struct tariff tariff = tariff_default();
 
-	if (!text_same(tres, DEFAULT_POOL)) {
+	if (!text_equal_nocase(tres, DEFAULT_POOL)) {
 		tres_set(&tariff.weights, tres, 1);
 		tariff.own_rate = true;
 	}
@@ -257,7 +259,7 @@ outlook(const struct balance *row, const struct forecast *forecast, const struct
 		return "nothing is left";
 	const char *left = format_amount(row->available, unit);
 	const bool is_shared = row->bound.qos != NULL ||
-	    !text_same(row->bound.association->account, row->account) || !row->exact;
+	    !text_equal_nocase(row->bound.association->account, row->account) || !row->exact;
 
 	if (!(forecast->rate > 0))
 		return text_format("%s left", left);

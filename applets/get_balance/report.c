@@ -195,14 +195,14 @@ table_of(const struct balance_report *out, const char *tres, int bar_width)
 
 	columns[UNIT].optional = columns[QOS].optional = columns[PARTITION].optional = true;
 	FOR_EACH (const struct balance, row, &out->kept) {
-		if (text_same(row->tres, tres)) {
+		if (text_equal_nocase(row->tres, tres)) {
 			columns[QOS].optional &= row->qos == NULL;
 			columns[PARTITION].optional &= row->partition == NULL;
 		}
 	}
 	session_open_table(out->session, &table, columns, COLUMNS);
 	FOR_EACH (const struct balance, row, &out->kept)
-		if (text_same(row->tres, tres))
+		if (text_equal_nocase(row->tres, tres))
 			add_row(&table, out->session, row, bar_width);
 	return table;
 }

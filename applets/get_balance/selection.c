@@ -25,7 +25,7 @@ find_members(struct selection *selection, bool of_user)
 		const struct association *member = accounts->associations.items[i];
 
 		if (member->user != NULL &&
-		    (of_user ? text_same(member->user, accounts->user)
+		    (of_user ? text_equal_nocase(member->user, accounts->user)
 			     : association_parent(accounts, member) == NULL))
 			add_member(selection, member);
 	}

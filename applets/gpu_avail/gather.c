@@ -9,7 +9,7 @@
 
 struct saved_reader {
 	struct cluster_reader cluster;
-	struct scene_reader scene;
+	struct snapshot_reader snapshot;
 };
 
 /* A listing that has lost its line ends would pass for its first node. */
@@ -30,25 +30,25 @@ take_saved_record(const struct record *record, void *context)
 	const struct node_kind *kind = scontrol_add_node(&reader->cluster, record);
 
 	if (holds_several_nodes(record))
-		scontrol_keep_fault(&reader->scene.error, record,
+		scontrol_keep_fault(&reader->snapshot.error, record,
 		    "several nodes run together; each must begin a line");
 	else if (kind != NULL)
-		scene_add_node(record, kind, &reader->scene);
+		snapshot_add_node(record, kind, &reader->snapshot);
 }
 
 static void
-read_saved(struct session *session, struct gpu_scene *scene)
+read_saved(struct session *session, struct gpu_snapshot *snapshot)
 {
 	const char *path = session->options->from, *name = file_display_name(path);
 	struct cluster *cluster = &session->cluster;
-	struct saved_reader reader = { .cluster.cluster = cluster, .scene.scene = scene };
+	struct saved_reader reader = { .cluster.cluster = cluster, .snapshot.snapshot = snapshot };
 	struct record_reader records = { .handler = take_saved_record, .context = &reader };
 	const char *error = file_read_lines(path, record_reader_line, &records);
 
 	record_reader_finish(&records);
 	if (error != NULL)
 		fail(STATUS_BAD_INPUT, "%s", error);
-	if ((error = reader.cluster.error) != NULL || (error = reader.scene.error) != NULL)
+	if ((error = reader.cluster.error) != NULL || (error = reader.snapshot.error) != NULL)
 		fail(STATUS_BAD_INPUT, "%s: %s", name, error);
 	if (cluster->kinds.count == 0)
 		fail(STATUS_BAD_INPUT, "%s: it lists no node; --from reads 'scontrol -d show node'",
@@ -61,24 +61,24 @@ read_saved(struct session *session, struct gpu_scene *scene)
 
 /* A reservation may be for a group, though no partition is. */
 static void
-read_groups(struct cluster *cluster, const struct gpu_scene *scene)
+read_groups(struct cluster *cluster, const struct gpu_snapshot *snapshot)
 {
-	FOR_EACH (const struct reservation, reservation, &scene->reservations)
+	FOR_EACH (const struct reservation, reservation, &snapshot->reservations)
 		if (reservation->groups.allowed.count + reservation->groups.denied.count > 0 &&
 		    cluster->user_groups.count == 0)
 			cluster->user_groups = slurm_groups(NULL);
 }
 
 static void
-read_live(struct session *session, struct gpu_scene *scene, struct process *queue_listing)
+read_live(struct session *session, struct gpu_snapshot *snapshot, struct process *queue_listing)
 {
-	struct scene_reader reader = { .scene = scene };
+	struct snapshot_reader reader = { .snapshot = snapshot };
 	struct reservation_reader reserved;
 	struct process *reservations = reservation_call(&session->slurm, &reserved);
 	struct live_query query = { .partitions = true,
 		.nodes = true,
 		.accounts = true,
-		.on_node = scene_add_node,
+		.on_node = snapshot_add_node,
 		.context = &reader };
 
 	*PUSH(&query.also) = reservations;
@@ -91,8 +91,8 @@ read_live(struct session *session, struct gpu_scene *scene, struct process *queu
 		fail(STATUS_NO_SLURM, "%s", error);
 	if (reader.error != NULL)
 		fail(STATUS_NO_SLURM, "scontrol: cannot understand %s", reader.error);
-	scene->reservations = reserved.reservations;
-	read_groups(&session->cluster, scene);
+	snapshot->reservations = reserved.reservations;
+	read_groups(&session->cluster, snapshot);
 }
 
 /* A slip on the command line is an error; a config that has outlived a partition is not. */
@@ -117,7 +117,7 @@ choose_partitions(const struct session *session, const struct strings *named)
 }
 
 static void
-read_demand(const struct cluster *cluster, struct queue *queue, const struct process *listing,
+read_gpu_queue(const struct cluster *cluster, struct queue *queue, const struct process *listing,
     struct gpu_facts *facts)
 {
 	struct gpu_jobs jobs = { 0 };
@@ -125,7 +125,7 @@ read_demand(const struct cluster *cluster, struct queue *queue, const struct pro
 
 	if (error != NULL || (error = gpu_jobs_of_queue(queue, &jobs)) != NULL)
 		fail(STATUS_NO_SLURM, "%s", error);
-	facts->demand = gpu_demand(&facts->census, &jobs);
+	facts->backlog = gpu_queue(&facts->census, &jobs);
 	facts->queue_read = true;
 	facts->queue_whole = cluster->user_is_root || !strings_have(&cluster->private_data, "jobs");
 }
@@ -142,12 +142,12 @@ gather_gpu_facts(struct session *session, const struct strings *partitions, bool
 
 	*facts = (struct gpu_facts){ 0 };
 	if (is_live)
-		read_live(session, &facts->scene, listing);
+		read_live(session, &facts->snapshot, listing);
 	else
-		read_saved(session, &facts->scene);
-	facts->scene.now = time(NULL);
-	facts->scene.partitions = choose_partitions(session, partitions);
-	facts->census = gpu_count(&session->cluster, &facts->scene);
+		read_saved(session, &facts->snapshot);
+	facts->snapshot.now = time(NULL);
+	facts->snapshot.partitions = choose_partitions(session, partitions);
+	facts->census = gpu_count(&session->cluster, &facts->snapshot);
 	if (listing != NULL)
-		read_demand(&session->cluster, &queue, listing, facts);
+		read_gpu_queue(&session->cluster, &queue, listing, facts);
 }

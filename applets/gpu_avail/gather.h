@@ -6,9 +6,9 @@
 #include "core/gpu/gpu_queue.h"
 
 struct gpu_facts {
-	struct gpu_scene scene;
+	struct gpu_snapshot snapshot;
 	struct gpu_census census;
-	struct gpu_demand demand;
+	struct gpu_queue backlog;
 	bool queue_read, queue_whole; /* the second is false if other users' jobs are hidden */
 };
 

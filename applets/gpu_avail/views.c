@@ -77,28 +77,28 @@ static void
 add_long_row(struct table *table, const struct session *session, const struct gpu_facts *facts,
     const struct gpu_type *type)
 {
-	static const struct type_demand unknown = { UNSET, UNSET, UNLIMITED };
-	const struct type_demand *demand =
-	    facts->queue_whole ? map_get(&facts->demand.types, type->name) : &unknown;
+	static const struct type_queue unknown = { UNSET, UNSET, UNLIMITED };
+	const struct type_queue *backlog =
+	    facts->queue_whole ? map_get(&facts->backlog.types, type->name) : &unknown;
 	const struct gpu_stock *best = &type->stocks.items[type->best];
-	const struct gpu_offer offer = gpu_offer(&session->cluster, type);
-	const struct unit unit = offer.pool != NULL
-	    ? unit_for_pool(&session->config.units, offer.pool)
+	const struct gpu_quote quote = gpu_quote(&session->cluster, type);
+	const struct unit unit = quote.pool != NULL
+	    ? unit_for_pool(&session->config.units, quote.pool)
 	    : (struct unit){ .size = 1 };
-	struct cell waiting = number(demand->waiting);
+	struct cell waiting = number(backlog->waiting);
 
-	if (demand->waiting_any > 0 && !table->style.pipe)
+	if (backlog->waiting_any > 0 && !table->style.pipe)
 		waiting.text =
-		    text_format("%" PRId64 "+%" PRId64, demand->waiting, demand->waiting_any);
+		    text_format("%" PRId64 "+%" PRId64, backlog->waiting, backlog->waiting_any);
 	table_add(table,
 	    (struct cell[]){ COUNT_CELLS(type->name, type->counts), number(best->counts.free),
 		{ .text = best->counts.free > 0 ? best->room->node->name : NULL },
-		{ .number = offer.hourly / unit.size }, { .text = unit.name }, waiting,
-		number(demand->waiting_any),
-		number(demand->next_free == UNLIMITED
+		{ .number = quote.hourly / unit.size }, { .text = unit.name }, waiting,
+		number(backlog->waiting_any),
+		number(backlog->next_free == UNLIMITED
 			? UNSET
-			: most_of(0, demand->next_free - facts->scene.now)),
-		{ .text = offer.flags } });
+			: most_of(0, backlog->next_free - facts->snapshot.now)),
+		{ .text = quote.flags } });
 }
 
 void
@@ -185,8 +185,8 @@ view_users(const struct session *session, const struct gpu_facts *facts)
 	struct table table;
 
 	session_open_table(session, &table, columns, COUNT_OF(columns));
-	for (size_t i = 0; i < facts->demand.holders.count; i++) {
-		const struct gpu_holder *holder = facts->demand.holders.items[i];
+	for (size_t i = 0; i < facts->backlog.holders.count; i++) {
+		const struct gpu_holder *holder = facts->backlog.holders.items[i];
 		const bool is_seen = holder->user != NULL;
 
 		table_add(&table,

@@ -17,7 +17,7 @@ cluster_of(struct job *job)
 		findings_add(&job->findings, LEVEL_WARNING, "several-clusters", setting->place,
 		    "Slurm picks the cluster that can start the job first; this price is for %s",
 		    names.items[0]);
-	return names.count > 0 && !text_same(names.items[0], "all") ? names.items[0] : NULL;
+	return names.count > 0 && !text_equal_nocase(names.items[0], "all") ? names.items[0] : NULL;
 }
 
 /* NULL for the caller. */

@@ -6,7 +6,7 @@
 #include "util/number.h"
 
 static void
-remark_on_time(const struct units *units, const struct job_part *part, struct job *job)
+warn_of_time(const struct units *units, const struct job_part *part, struct job *job)
 {
 	const struct place script = { job->request.script, 0 };
 	const struct charge *charge = &part->price.items[0];
@@ -51,7 +51,7 @@ warn_of_range(struct job *job, const struct job_part *part, const struct setting
 }
 
 static void
-remark_on_range(const struct job_part *part, struct job *job)
+explain_range(const struct job_part *part, struct job *job)
 {
 	const struct component *component = part->component;
 	const char *cheap_gpus = gpu_types_of(&part->cheapest),
@@ -85,7 +85,7 @@ remark_on_range(const struct job_part *part, struct job *job)
 }
 
 static void
-remark_on_burst_buffer(const struct job_part *part, struct job *job)
+warn_of_burst_buffer(const struct job_part *part, struct job *job)
 {
 	const struct setting *setting = &part->component->settings[FIELD_BURST_BUFFER];
 
@@ -97,7 +97,7 @@ remark_on_burst_buffer(const struct job_part *part, struct job *job)
 }
 
 void
-job_remark(const struct session *session, struct job *job)
+job_add_caveats(const struct session *session, struct job *job)
 {
 	const struct estimate *estimate = &job->estimate;
 	const double allowance = session->config.settings.allowance;
@@ -105,9 +105,9 @@ job_remark(const struct session *session, struct job *job)
 	if (!estimate->priced)
 		return;
 	FOR_EACH (const struct job_part, part, estimate) {
-		remark_on_time(&session->config.units, part, job);
-		remark_on_range(part, job);
-		remark_on_burst_buffer(part, job);
+		warn_of_time(&session->config.units, part, job);
+		explain_range(part, job);
+		warn_of_burst_buffer(part, job);
 	}
 	if (allowance > 0 && price_amount(&estimate->price) > allowance)
 		findings_add(&job->findings, LEVEL_WARNING, "over-allowance",

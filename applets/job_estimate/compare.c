@@ -54,7 +54,7 @@ gpu_types_in(const struct partition *partition, const struct component *componen
 		return types;
 	for (size_t i = 0; i < partition->kinds.count; i++)
 		FOR_EACH (const struct gres, gres, &partition->kinds.items[i]->gres)
-			if (text_same(gres->name, "gpu") && gres->type != NULL)
+			if (text_equal_nocase(gres->name, "gpu") && gres->type != NULL)
 				strings_add_unique(&types, gres->type);
 	return types;
 }

@@ -41,7 +41,7 @@ judge(const struct accounts *accounts, const struct estimate *estimate, enum jud
 
 	FOR_EACH (const struct job_part, part, estimate)
 		*PUSH(&claims) = (struct claim){
-			.payer = { part->association, part->qos, part->partition_qos },
+			.charged_to = { part->association, part->qos, part->partition_qos },
 			.counted = how == ON_CHEAPEST_NODES ? part->counted_least : part->counted,
 			.requested = part->requested,
 			.minutes = minutes_judged(part, how),
@@ -76,7 +76,8 @@ holder(const struct check *check)
 		return text_format("user '%s' in account '%s'", budget->association->user,
 		    budget->association->account);
 	FOR_EACH (const struct job_part, part, check->estimate)
-		if (account == NULL || text_same(part->account, budget->association->account))
+		if (account == NULL ||
+		    text_equal_nocase(part->account, budget->association->account))
 			return text_format("account '%s'", budget->association->account);
 	return text_format("account '%s' (above '%s')", budget->association->account, account);
 }

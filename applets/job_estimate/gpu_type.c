@@ -12,7 +12,7 @@ retyped(const char *text, const char *prefix, const char *type, bool *has_gpu)
 		struct gres_list list = { 0 };
 
 		if (gres_parse(text_format("%s%s", prefix, items.items[i]), &list) != NULL ||
-		    list.count != 1 || !text_same(list.items[0].name, "gpu") ||
+		    list.count != 1 || !text_equal_nocase(list.items[0].name, "gpu") ||
 		    list.items[0].count == 0)
 			continue;
 		items.items[i] =

@@ -37,7 +37,7 @@ bool request_assess(
     const struct session *, const struct request *, struct estimate *, struct findings *);
 
 /* These add findings. */
-void job_remark(const struct session *, struct job *);
+void job_add_caveats(const struct session *, struct job *);
 void job_advise(const struct session *, struct job *);
 void job_ask_start(const struct session *, struct job *);
 

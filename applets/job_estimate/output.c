@@ -29,7 +29,7 @@ cost_in_pool(const struct estimate *estimate, const struct price *price, const s
 	if (!estimate->priced)
 		return NAN;
 	FOR_EACH (const struct charge, charge, price)
-		if (text_same(charge->pool, estimate->price.items[0].pool))
+		if (text_equal_nocase(charge->pool, estimate->price.items[0].pool))
 			return charge->amount / unit->size;
 	return 0;
 }

@@ -33,7 +33,7 @@ check_partition(struct job *job, const char *partition)
 {
 	const struct job_part *part = &job->estimate.items[0];
 
-	if (partition != NULL && !text_same(partition, part->partition->name) &&
+	if (partition != NULL && !text_equal_nocase(partition, part->partition->name) &&
 	    !text_list_has(text_of(part->component, FIELD_PARTITION), partition))
 		findings_add(&job->findings, LEVEL_WARNING, "plugin-changed", NOWHERE,
 		    "Slurm puts the job in partition %s, not %s: a site plug-in changes it; price "
@@ -44,26 +44,27 @@ check_partition(struct job *job, const char *partition)
 void
 job_ask_start(const struct session *session, struct job *job)
 {
-	struct trial trial;
+	struct test_only answer;
 
 	if (!job->plain)
 		return;
-	const char *error = trial_run(&session->slurm, &job->submission, &job->request, &trial);
+	const char *error =
+	    test_only_run(&session->slurm, &job->submission, &job->request, &answer);
 
 	if (error != NULL)
 		fail(STATUS_NO_SLURM, "%s", error);
-	job->expected_start = job->runnable ? trial.start : NULL;
-	if (trial.refusal != NULL && job->runnable) {
+	job->expected_start = job->runnable ? answer.start : NULL;
+	if (answer.refusal != NULL && job->runnable) {
 		findings_add(
-		    &job->findings, LEVEL_ERROR, "slurm-refuses", NOWHERE, "%s", trial.refusal);
+		    &job->findings, LEVEL_ERROR, "slurm-refuses", NOWHERE, "%s", answer.refusal);
 		job->runnable = false;
-	} else if (trial.refusal == NULL && job->estimate.priced) {
-		check_partition(job, trial.partition);
-		check_cpus(job, trial.cpus);
-	} else if (trial.refusal == NULL && trial.partition != NULL) {
+	} else if (answer.refusal == NULL && job->estimate.priced) {
+		check_partition(job, answer.partition);
+		check_cpus(job, answer.cpus);
+	} else if (answer.refusal == NULL && answer.partition != NULL) {
 		findings_add(&job->findings, LEVEL_WARNING, "plugin-changed", NOWHERE,
 		    "Slurm would take the job all the same, in partition %s: a site plug-in may "
 		    "change it",
-		    trial.partition);
+		    answer.partition);
 	}
 }

@@ -8,32 +8,32 @@
 #define CLEAR_LINE "\r\033[K"
 
 static size_t
-script_count(const struct tally *tally)
+script_count(const struct totals *totals)
 {
-	return tally->faithful + tally->needing_hand;
+	return totals->faithful + totals->needing_hand;
 }
 
-static struct tally_row *
-row_for(struct tally *tally, const struct finding *finding)
+static struct totals_row *
+row_for(struct totals *totals, const struct finding *finding)
 {
-	FOR_EACH (struct tally_row, row, &tally->rows)
+	FOR_EACH (struct totals_row, row, &totals->rows)
 		if (row->level == finding->level && text_equal(row->id, finding->id))
 			return row;
-	struct tally_row *row = PUSH(&tally->rows);
+	struct totals_row *row = PUSH(&totals->rows);
 
-	*row = (struct tally_row){ .id = text_copy(finding->id), .level = finding->level };
+	*row = (struct totals_row){ .id = text_copy(finding->id), .level = finding->level };
 	return row;
 }
 
 void
-tally_findings(struct tally *tally, const struct findings *findings, enum level least)
+totals_findings(struct totals *totals, const struct findings *findings, enum level least)
 {
-	const size_t script = script_count(tally) + tally->failed + tally->passed_over;
+	const size_t script = script_count(totals) + totals->failed + totals->passed_over;
 
 	FOR_EACH (const struct finding, finding, findings) {
 		if (finding->level < least)
 			continue;
-		struct tally_row *row = row_for(tally, finding);
+		struct totals_row *row = row_for(totals, finding);
 
 		row->scripts += row->last_script != script;
 		row->last_script = script;
@@ -41,36 +41,36 @@ tally_findings(struct tally *tally, const struct findings *findings, enum level 
 }
 
 void
-tally_show_progress(struct tally *tally)
+totals_show_progress(struct totals *totals)
 {
 	struct timespec now;
 
-	if (!tally->shows_progress || clock_gettime(CLOCK_MONOTONIC, &now) != 0)
+	if (!totals->shows_progress || clock_gettime(CLOCK_MONOTONIC, &now) != 0)
 		return;
 	const time_t tenths = 10 * now.tv_sec + now.tv_nsec / 100000000;
 
-	if (tenths == tally->progress_tenths)
+	if (tenths == totals->progress_tenths)
 		return;
-	tally->progress_tenths = tenths;
-	tally->has_progress_line = true;
+	totals->progress_tenths = tenths;
+	totals->has_progress_line = true;
 	fflush(stdout);
-	fprintf(stderr, CLEAR_LINE "%zu PBS scripts in %zu files so far", script_count(tally),
-	    script_count(tally) + tally->failed + tally->passed_over);
+	fprintf(stderr, CLEAR_LINE "%zu PBS scripts in %zu files so far", script_count(totals),
+	    script_count(totals) + totals->failed + totals->passed_over);
 }
 
 void
-tally_hide_progress(struct tally *tally)
+totals_hide_progress(struct totals *totals)
 {
-	if (tally->has_progress_line)
+	if (totals->has_progress_line)
 		fputs(CLEAR_LINE, stderr);
-	tally->has_progress_line = false;
+	totals->has_progress_line = false;
 }
 
 /* The gravest first, and then the commonest. */
 static int
 compare_rows(const void *one, const void *other)
 {
-	const struct tally_row *first = one, *second = other;
+	const struct totals_row *first = one, *second = other;
 
 	if (first->level != second->level)
 		return first->level > second->level ? -1 : 1;
@@ -80,25 +80,25 @@ compare_rows(const void *one, const void *other)
 }
 
 void
-tally_print(struct tally *tally)
+totals_print(struct totals *totals)
 {
-	const size_t scripts = script_count(tally);
+	const size_t scripts = script_count(totals);
 
-	tally_hide_progress(tally);
+	totals_hide_progress(totals);
 	fflush(stdout);
 	fprintf(stderr, "%s%zu script%s: %zu faithful, %zu needing a hand",
-	    tally->rows.count > 0 ? "\n" : "", scripts, text_plural((double)scripts),
-	    tally->faithful, tally->needing_hand);
-	if (tally->failed > 0)
-		fprintf(stderr, "; %zu failed", tally->failed);
-	if (tally->passed_over > 0)
-		fprintf(stderr, "; %zu other file%s passed over", tally->passed_over,
-		    text_plural((double)tally->passed_over));
+	    totals->rows.count > 0 ? "\n" : "", scripts, text_plural((double)scripts),
+	    totals->faithful, totals->needing_hand);
+	if (totals->failed > 0)
+		fprintf(stderr, "; %zu failed", totals->failed);
+	if (totals->passed_over > 0)
+		fprintf(stderr, "; %zu other file%s passed over", totals->passed_over,
+		    text_plural((double)totals->passed_over));
 	fputc('\n', stderr);
-	if (tally->rows.count == 0)
+	if (totals->rows.count == 0)
 		return;
-	SORT(&tally->rows, compare_rows);
+	SORT(&totals->rows, compare_rows);
 	fprintf(stderr, "SCRIPTS  LEVEL    FINDING\n");
-	FOR_EACH (const struct tally_row, row, &tally->rows)
+	FOR_EACH (const struct totals_row, row, &totals->rows)
 		fprintf(stderr, "%7zu  %-7s  %s\n", row->scripts, level_name(row->level), row->id);
 }

@@ -6,27 +6,27 @@
 
 #include "util/finding.h"
 
-struct tally_row {
+struct totals_row {
 	const char *id;
 	enum level level;
 	size_t scripts;
 	size_t last_script; /* so that a script counts once */
 };
 
-struct tally {
+struct totals {
 	size_t faithful, needing_hand, failed, passed_over;
 	struct {
-		VECTOR(struct tally_row);
+		VECTOR(struct totals_row);
 	} rows;
 	bool shows_progress, has_progress_line;
 	time_t progress_tenths; /* when the line was last drawn */
 };
 
 /* Counts a script's findings of that level or above. The rows grow in the current arena. */
-void tally_findings(struct tally *, const struct findings *, enum level least);
-void tally_show_progress(struct tally *);
+void totals_findings(struct totals *, const struct findings *, enum level least);
+void totals_show_progress(struct totals *);
 /* To be called before anything else is printed. */
-void tally_hide_progress(struct tally *);
-void tally_print(struct tally *);
+void totals_hide_progress(struct totals *);
+void totals_print(struct totals *);
 
 #endif

@@ -118,8 +118,9 @@ print_xml(const struct pbs_attributes *attributes)
 			printf("<%s>", group);
 		open = group;
 		print_element(group != NULL ? attribute->resource : attribute->name,
-		    attribute->type == ATTRIBUTE_MOMENT ? text_format("%" PRId64, attribute->number)
-							: flat_value(attribute));
+		    attribute->type == ATTRIBUTE_TIMESTAMP
+			? text_format("%" PRId64, attribute->number)
+			: flat_value(attribute));
 	}
 	if (open != NULL)
 		printf("</%s>", open);

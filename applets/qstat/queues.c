@@ -6,7 +6,7 @@
 #include "qstat/rows.h"
 #include "util/escape.h"
 
-struct tally {
+struct totals {
 	int64_t total, queued, running, held, waiting, exiting, complete;
 };
 
@@ -18,35 +18,35 @@ struct survey {
 };
 
 /* Of one partition, or with NULL of all. */
-static struct tally
-tally_of(const struct survey *survey, const char *partition)
+static struct totals
+totals_of(const struct survey *survey, const char *partition)
 {
-	struct tally tally = { 0 };
+	struct totals totals = { 0 };
 
 	FOR_EACH (const struct queued_job, job, &survey->queue) {
 		static const char letters[] = "QRSHWEC";
-		int64_t *const counts[] = { &tally.queued, &tally.running, &tally.running,
-			&tally.held, &tally.waiting, &tally.exiting, &tally.complete };
+		int64_t *const counts[] = { &totals.queued, &totals.running, &totals.running,
+			&totals.held, &totals.waiting, &totals.exiting, &totals.complete };
 
 		if ((partition != NULL && !text_list_has(job->partition, partition)) ||
 		    (job->het_leader != UNSET && job->het_leader != job->number))
 			continue;
 		*counts[strchr(letters, pbs_state_letter(job, PBS_TORQUE)) - letters] +=
 		    job->members;
-		tally.total += job->members;
+		totals.total += job->members;
 	}
-	return tally;
+	return totals;
 }
 
 static void
-add_tally(struct pbs_attributes *list, const struct tally *tally, enum pbs_dialect dialect)
+add_totals(struct pbs_attributes *list, const struct totals *totals, enum pbs_dialect dialect)
 {
-	pbs_add_number(list, "total_jobs", NULL, tally->total);
+	pbs_add_number(list, "total_jobs", NULL, totals->total);
 	pbs_add_text(list, "state_count", NULL,
 	    text_format("Transit:0 Queued:%" PRId64 " Held:%" PRId64 " Waiting:%" PRId64
 			" Running:%" PRId64 " Exiting:%" PRId64 " %s:%" PRId64,
-		tally->queued, tally->held, tally->waiting, tally->running, tally->exiting,
-		dialect == PBS_TORQUE ? "Complete" : "Begun", tally->complete));
+		totals->queued, totals->held, totals->waiting, totals->running, totals->exiting,
+		dialect == PBS_TORQUE ? "Complete" : "Begun", totals->complete));
 }
 
 static bool
@@ -69,12 +69,12 @@ walltime_of(int64_t minutes)
 
 static void
 print_queue_attributes(
-    struct survey *survey, const struct partition *partition, const struct tally *tally)
+    struct survey *survey, const struct partition *partition, const struct totals *totals)
 {
 	struct pbs_attributes list = { 0 };
 
 	pbs_add_text(&list, "queue_type", NULL, "Execution");
-	add_tally(&list, tally, survey->dialect);
+	add_totals(&list, totals, survey->dialect);
 	pbs_add_number(&list, "max_running", NULL, partition->max_running_jobs);
 	pbs_add_number(&list, "resources_max", "nodect", partition->max_nodes);
 	pbs_add_text(&list, "resources_max", "walltime", walltime_of(partition->max_minutes));
@@ -87,17 +87,17 @@ print_queue_attributes(
 
 static void
 print_queue_counts(
-    enum pbs_dialect dialect, const struct partition *partition, const struct tally *tally)
+    enum pbs_dialect dialect, const struct partition *partition, const struct totals *totals)
 {
 	static const int torque[] = { -16, 5, 6, 5, 5, 5, 5, 5, 5, 5, 5, 1, 5 };
 	static const int pro[] = { -16, 5, 5, 3, 3, 5, 5, 5, 5, 5, 5, 4 };
 	const char *most = row_number(partition->max_running_jobs);
 	const char *const cells[] = { partition->name, most != NULL ? most : "0",
-		row_number(tally->total), takes_jobs(partition) ? "yes" : "no",
-		starts_jobs(partition) ? "yes" : "no", row_number(tally->queued),
-		row_number(tally->running), row_number(tally->held), row_number(tally->waiting),
-		"0", row_number(tally->exiting), dialect == PBS_TORQUE ? "E" : "Exec",
-		row_number(tally->complete) };
+		row_number(totals->total), takes_jobs(partition) ? "yes" : "no",
+		starts_jobs(partition) ? "yes" : "no", row_number(totals->queued),
+		row_number(totals->running), row_number(totals->held), row_number(totals->waiting),
+		"0", row_number(totals->exiting), dialect == PBS_TORQUE ? "E" : "Exec",
+		row_number(totals->complete) };
 
 	if (dialect == PBS_TORQUE)
 		row_print(torque, cells, COUNT_OF(torque));
@@ -107,20 +107,20 @@ print_queue_counts(
 }
 
 static int64_t
-not_started(const struct tally *tally)
+not_started(const struct totals *totals)
 {
-	return tally->queued + tally->held + tally->waiting;
+	return totals->queued + totals->held + totals->waiting;
 }
 
 static void
 print_queue_limits(
-    enum pbs_dialect dialect, const struct partition *partition, const struct tally *tally)
+    enum pbs_dialect dialect, const struct partition *partition, const struct totals *totals)
 {
 	static const int torque[] = { -16, 6, 8, 8, 4, 4, 3, 2, 3, 1 };
 	static const int pro[] = { -16, 6, 8, 8, 4, 5, 5, 4, 3, 1 };
 	const char *const cells[] = { partition->name, NULL, NULL,
 		walltime_of(partition->max_minutes), row_number(partition->max_nodes),
-		row_number(tally->running), row_number(not_started(tally)),
+		row_number(totals->running), row_number(not_started(totals)),
 		row_number(partition->max_running_jobs), takes_jobs(partition) ? "E" : "D",
 		starts_jobs(partition) ? "R" : "S" };
 
@@ -182,16 +182,16 @@ print_queues(struct survey *survey, const struct cluster *cluster, const struct 
 	for (size_t i = 0; i < names->count; i++) {
 		const struct partition *partition =
 		    cluster_find_partition(cluster, names->items[i]);
-		const struct tally tally = tally_of(survey, partition->name);
+		const struct totals totals = totals_of(survey, partition->name);
 
-		running += tally.running;
-		queued += not_started(&tally);
+		running += totals.running;
+		queued += not_started(&totals);
 		if (request->queue_limits)
-			print_queue_limits(survey->dialect, partition, &tally);
+			print_queue_limits(survey->dialect, partition, &totals);
 		else if (request->full)
-			print_queue_attributes(survey, partition, &tally);
+			print_queue_attributes(survey, partition, &totals);
 		else
-			print_queue_counts(survey->dialect, partition, &tally);
+			print_queue_counts(survey->dialect, partition, &totals);
 	}
 	if (request->queue_limits)
 		printf("%47s----- -----\n%47s%5" PRId64 " %5" PRId64 "\n", "", "", running, queued);
@@ -201,12 +201,12 @@ static void
 print_server(struct survey *survey, const struct cluster *cluster)
 {
 	static const int widths[] = { -16, 5, 5, 5, 5, 5, 5, 5, 5, 5 };
-	const struct tally tally = tally_of(survey, NULL);
+	const struct totals totals = totals_of(survey, NULL);
 	const bool is_torque = survey->dialect == PBS_TORQUE;
-	const char *const cells[] = { cluster->name, "0", row_number(tally.total),
-		row_number(tally.queued), row_number(tally.running), row_number(tally.held),
-		row_number(tally.waiting), "0", row_number(tally.exiting),
-		row_number(tally.complete) };
+	const char *const cells[] = { cluster->name, "0", row_number(totals.total),
+		row_number(totals.queued), row_number(totals.running), row_number(totals.held),
+		row_number(totals.waiting), "0", row_number(totals.exiting),
+		row_number(totals.complete) };
 	struct pbs_attributes list = { 0 };
 
 	if (!survey->request->full) {
@@ -217,7 +217,7 @@ print_server(struct survey *survey, const struct cluster *cluster)
 	}
 	pbs_add_text(&list, "server_state", NULL, "Active");
 	pbs_add_text(&list, "scheduling", NULL, "True");
-	add_tally(&list, &tally, survey->dialect);
+	add_totals(&list, &totals, survey->dialect);
 	pbs_add_text(&list, "default_queue", NULL, cluster->default_partition);
 	pbs_add_number(&list, is_torque ? "max_job_array_size" : "max_array_size", NULL,
 	    cluster->max_array_size);

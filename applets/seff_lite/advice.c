@@ -39,7 +39,8 @@ advice_add(struct advice *advice, const struct pricing *pricing, const struct ru
 	}
 	evidence_add(&job->evidence, run);
 	if (run_has_started(run) && !run_is_active(run)) {
-		job->cost.amount += text_same(cost.pool, job->cost.pool) ? cost.amount : NAN;
+		job->cost.amount +=
+		    text_equal_nocase(cost.pool, job->cost.pool) ? cost.amount : NAN;
 		*PUSH(&job->lengths) = run->elapsed_s;
 	}
 	arena_enter(outer);

@@ -193,7 +193,7 @@ run_row(const struct pricing *pricing, const struct run *run, const struct effic
 }
 
 const struct cell *
-run_total_row(const struct tally *tally, const struct unit *unit)
+run_total_row(const struct totals *totals, const struct unit *unit)
 {
 	struct cell *row = allocate(RUN_COLUMN_COUNT, sizeof(*row));
 
@@ -201,16 +201,17 @@ run_total_row(const struct tally *tally, const struct unit *unit)
 		row[i].text = "";
 	row[RUN_ID].text = "Total";
 	row[RUN_NAME].text =
-	    text_format("%" PRId64 " run%s", tally->runs, text_plural((double)tally->runs));
+	    text_format("%" PRId64 " run%s", totals->runs, text_plural((double)totals->runs));
 	row[RUN_STATE].text =
-	    tally->failed > 0 ? text_format("%" PRId64 " failed", tally->failed) : "";
-	row[RUN_ELAPSED] = (struct cell){ .number = tally->elapsed_s };
-	row[RUN_TIME_USE] = (struct cell){ .number = 100 * tally_efficiency(tally, RESOURCE_TIME) };
-	row[RUN_CPU_USE] = use_cell(tally_efficiency(tally, RESOURCE_CPU));
-	row[RUN_MEM_USE] = use_cell(tally_efficiency(tally, RESOURCE_MEMORY));
-	row[RUN_GPU_USE] = use_cell(tally_efficiency(tally, RESOURCE_GPU));
-	row[RUN_COST] = (struct cell){ .number = tally_cost(tally) / unit->size };
-	row[RUN_WASTED] = (struct cell){ .number = tally_wasted(tally) / unit->size };
+	    totals->failed > 0 ? text_format("%" PRId64 " failed", totals->failed) : "";
+	row[RUN_ELAPSED] = (struct cell){ .number = totals->elapsed_s };
+	row[RUN_TIME_USE] =
+	    (struct cell){ .number = 100 * totals_efficiency(totals, RESOURCE_TIME) };
+	row[RUN_CPU_USE] = use_cell(totals_efficiency(totals, RESOURCE_CPU));
+	row[RUN_MEM_USE] = use_cell(totals_efficiency(totals, RESOURCE_MEMORY));
+	row[RUN_GPU_USE] = use_cell(totals_efficiency(totals, RESOURCE_GPU));
+	row[RUN_COST] = (struct cell){ .number = totals_cost(totals) / unit->size };
+	row[RUN_WASTED] = (struct cell){ .number = totals_wasted(totals) / unit->size };
 	row[RUN_UNIT].text = unit->name;
 	for (size_t i = 0; i < RUN_COLUMN_COUNT; i++)
 		row[i].colour = COLOUR_BOLD;
@@ -218,23 +219,23 @@ run_total_row(const struct tally *tally, const struct unit *unit)
 }
 
 const struct cell *
-group_row(const char *name, const struct tally *tally, const struct unit *unit)
+group_row(const char *name, const struct totals *totals, const struct unit *unit)
 {
 	struct cell *row = allocate(GROUP_COLUMN_COUNT, sizeof(*row));
-	const double share = tally->cost > 0 ? tally_wasted(tally) / tally->cost : NAN;
+	const double share = totals->cost > 0 ? totals_wasted(totals) / totals->cost : NAN;
 
 	row[GROUP_KEY].text = name;
-	row[GROUP_RUNS].number = (double)tally->runs;
-	row[GROUP_FAILED].number = (double)tally->failed;
-	row[GROUP_TIME_USE].number = 100 * tally_efficiency(tally, RESOURCE_TIME);
-	row[GROUP_CPU_USE] = use_cell(tally_efficiency(tally, RESOURCE_CPU));
-	row[GROUP_MEM_USE] = use_cell(tally_efficiency(tally, RESOURCE_MEMORY));
-	row[GROUP_GPU_USE] = use_cell(tally_efficiency(tally, RESOURCE_GPU));
-	row[GROUP_COST].number = tally_cost(tally) / unit->size;
-	row[GROUP_WASTED].number = tally_wasted(tally) / unit->size;
+	row[GROUP_RUNS].number = (double)totals->runs;
+	row[GROUP_FAILED].number = (double)totals->failed;
+	row[GROUP_TIME_USE].number = 100 * totals_efficiency(totals, RESOURCE_TIME);
+	row[GROUP_CPU_USE] = use_cell(totals_efficiency(totals, RESOURCE_CPU));
+	row[GROUP_MEM_USE] = use_cell(totals_efficiency(totals, RESOURCE_MEMORY));
+	row[GROUP_GPU_USE] = use_cell(totals_efficiency(totals, RESOURCE_GPU));
+	row[GROUP_COST].number = totals_cost(totals) / unit->size;
+	row[GROUP_WASTED].number = totals_wasted(totals) / unit->size;
 	row[GROUP_WASTED_SHARE].number = 100 * share;
 	row[GROUP_BAR].number = share;
-	row[GROUP_UNMEASURED].number = (double)tally->without_waste;
+	row[GROUP_UNMEASURED].number = (double)totals->without_waste;
 	row[GROUP_UNIT].text = unit->name;
 	return row;
 }

@@ -10,10 +10,10 @@
 struct column *run_columns(bool names_unit, size_t *count);
 const struct cell *run_row(const struct pricing *, const struct run *, const struct efficiency *,
     const struct run_cost *, const struct unit *);
-const struct cell *run_total_row(const struct tally *, const struct unit *);
+const struct cell *run_total_row(const struct totals *, const struct unit *);
 
 /* The key is that of the first column: "user". */
 struct column *group_columns(const char *key, const char *heading, bool names_unit, size_t *count);
-const struct cell *group_row(const char *name, const struct tally *, const struct unit *);
+const struct cell *group_row(const char *name, const struct totals *, const struct unit *);
 
 #endif

@@ -87,10 +87,10 @@ gather_saved(struct collector *collector, const char *path)
 }
 
 static bool
-crosses(const struct run *run, const char *moment)
+crosses(const struct run *run, const char *timestamp)
 {
-	return moment != NULL && run->start != NULL && strcmp(run->start, moment) <= 0 &&
-	    (run->end == NULL || strcmp(run->end, moment) >= 0);
+	return timestamp != NULL && run->start != NULL && strcmp(run->start, timestamp) <= 0 &&
+	    (run->end == NULL || strcmp(run->end, timestamp) >= 0);
 }
 
 static const char *

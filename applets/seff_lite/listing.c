@@ -23,7 +23,7 @@ grouping_named(const char *word)
 	if (word == NULL)
 		return GROUP_NONE;
 	for (enum grouping grouping = GROUP_USER; grouping <= GROUP_PARTITION; grouping++)
-		if (text_same(word, groupings[grouping].key))
+		if (text_equal_nocase(word, groupings[grouping].key))
 			return grouping;
 	fail(STATUS_BAD_INPUT, "--group-by takes user, account, name or partition, not '%s'", word);
 }
@@ -111,7 +111,7 @@ group_for(struct listing *listing, struct groups *groups, const char *name, cons
 {
 	struct group *first = map_get(&groups->by_name, name), *group = first;
 
-	while (group != NULL && !text_same(group->pool, pool))
+	while (group != NULL && !text_equal_nocase(group->pool, pool))
 		group = group->other_pool;
 	if (group != NULL)
 		return group;
@@ -139,10 +139,11 @@ listing_add(struct listing *listing, const struct run *run, const struct efficie
 		[GROUP_PARTITION] = run->partition };
 	const char *name = names[listing->grouping];
 
-	tally_add(&total->tally, run, efficiency, &cost);
+	totals_add(&total->totals, run, efficiency, &cost);
 	if (listing->grouping != GROUP_NONE) {
-		tally_add(&group_for(listing, &listing->groups, name != NULL ? name : "", cost.pool)
-			       ->tally,
+		totals_add(
+		    &group_for(listing, &listing->groups, name != NULL ? name : "", cost.pool)
+			 ->totals,
 		    run, efficiency, &cost);
 		return;
 	}
@@ -159,8 +160,8 @@ compare_waste(const void *left, const void *right)
 
 	if (by_pool != 0)
 		return by_pool;
-	if (one->tally.wasted != other->tally.wasted)
-		return one->tally.wasted > other->tally.wasted ? -1 : 1;
+	if (one->totals.wasted != other->totals.wasted)
+		return one->totals.wasted > other->totals.wasted ? -1 : 1;
 	return strcmp(one->name, other->name);
 }
 
@@ -176,7 +177,7 @@ add_groups(struct listing *listing)
 
 		table_add(&listing->table,
 		    group_row(
-			*group->name != '\0' ? group->name : NULL, &group->tally, &group->unit));
+			*group->name != '\0' ? group->name : NULL, &group->totals, &group->unit));
 		arena_release(&scratch);
 	}
 	arena_enter(outer);
@@ -192,13 +193,13 @@ print_about_runs(const char *before, int64_t runs, const char *after)
 static void
 print_footnote(const struct group *total)
 {
-	const struct tally *tally = &total->tally;
+	const struct totals *totals = &total->totals;
 
 	printf("Costs are in %s.\n", escape_terminal(total->unit.name));
-	print_about_runs("The total leaves out", tally->without_cost, "whose cost is not known.");
-	print_about_runs("The waste leaves out", tally->without_waste - tally->without_cost,
+	print_about_runs("The total leaves out", totals->without_cost, "whose cost is not known.");
+	print_about_runs("The waste leaves out", totals->without_waste - totals->without_cost,
 	    "with no record of use.");
-	print_about_runs("The waste of", tally->overlooking_gpus,
+	print_about_runs("The waste of", totals->overlooking_gpus,
 	    "goes by CPU and memory, as GPU use was not recorded.");
 }
 
@@ -214,8 +215,8 @@ listing_finish(struct listing *listing)
 
 		table_add(&listing->table,
 		    listing->grouping == GROUP_NONE
-			? run_total_row(&total->tally, &total->unit)
-			: group_row(total->name, &total->tally, &total->unit));
+			? run_total_row(&total->totals, &total->unit)
+			: group_row(total->name, &total->totals, &total->unit));
 	}
 	table_finish(&listing->table);
 	for (size_t i = 0; has_totals && i < listing->totals.count; i++)

@@ -11,7 +11,7 @@ enum grouping { GROUP_NONE, GROUP_USER, GROUP_ACCOUNT, GROUP_NAME, GROUP_PARTITI
 struct group {
 	const char *name, *pool;
 	struct unit unit;
-	struct tally tally;
+	struct totals totals;
 	struct group *other_pool;
 };
 

@@ -129,7 +129,7 @@ as_asked(const struct pricing *pricing, const struct suggestion *advice, const s
 
 	next.allocated = (struct tres){ 0 };
 	FOR_EACH (const struct tres_item, item, &run->allocated)
-		if (!text_same(item->name, "billing"))
+		if (!text_equal_nocase(item->name, "billing"))
 			tres_set(&next.allocated, item->name, item->count);
 	if (advice->tasks != UNSET)
 		next.cpus = advice->tasks * advice->cpus_per_task;
@@ -168,7 +168,8 @@ outcome_of(const struct pricing *pricing, const struct advised_job *job)
 	FOR_EACH (const int64_t, seconds, &job->lengths) {
 		const struct charge charge = pricing_charge(pricing, run, &allocation, *seconds);
 
-		outcome.cost += text_same(charge.pool, job->cost.pool) ? charge.amount : NAN;
+		outcome.cost +=
+		    text_equal_nocase(charge.pool, job->cost.pool) ? charge.amount : NAN;
 		arena_release(&scratch);
 	}
 	arena_enter(outer);

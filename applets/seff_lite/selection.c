@@ -26,7 +26,8 @@ state_in_full(const char *word)
 	struct strings names = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(states); i++) {
-		if (text_same(word, states[i].letters) || text_same(word, states[i].name))
+		if (text_equal_nocase(word, states[i].letters) ||
+		    text_equal_nocase(word, states[i].name))
 			return states[i].name;
 		strings_add(&names, states[i].name);
 	}
@@ -35,9 +36,9 @@ state_in_full(const char *word)
 }
 
 static const char *
-moment(const char *option, const char *text)
+timestamp(const char *option, const char *text)
 {
-	const char *parsed = text != NULL ? moment_parse(text, time(NULL)) : NULL;
+	const char *parsed = text != NULL ? timestamp_parse(text, time(NULL)) : NULL;
 
 	if (text != NULL && parsed == NULL)
 		fail(STATUS_BAD_INPUT,
@@ -165,8 +166,8 @@ selection_read(const struct filters *given, const struct strings *operands, bool
 		filters->states.items[i] = state_in_full(filters->states.items[i]);
 	if (filters->since == NULL && !saved && !selection.names_jobs && !asks_about_now(filters))
 		filters->since = USUAL_WINDOW;
-	filters->since = moment("--starttime", filters->since);
-	filters->until = moment("--endtime", filters->until);
+	filters->since = timestamp("--starttime", filters->since);
+	filters->until = timestamp("--endtime", filters->until);
 	if (filters->since != NULL && filters->until != NULL &&
 	    strcmp(filters->since, filters->until) > 0)
 		fail(STATUS_BAD_INPUT, "--endtime %s is before the start, %s; give an earlier -S",

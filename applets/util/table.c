@@ -17,7 +17,8 @@ show_named(struct table *table, size_t count, const char *name)
 	for (size_t i = 0; i < count; i++) {
 		const struct column *column = &table->columns[i];
 
-		if (text_same(name, column->key) || text_same(name, column->heading)) {
+		if (text_equal_nocase(name, column->key) ||
+		    text_equal_nocase(name, column->heading)) {
 			if (column->type != COLUMN_BAR || !table->style.json)
 				*PUSH(&table->shown) = i;
 			return NULL;

@@ -11,11 +11,11 @@ static enum { WHEN_AUTO, WHEN_ALWAYS, WHEN_NEVER } colour_when;
 bool
 terminal_set_colour(const char *when)
 {
-	if (text_same(when, "auto"))
+	if (text_equal_nocase(when, "auto"))
 		colour_when = WHEN_AUTO;
-	else if (text_same(when, "always") || *when == '\0')
+	else if (text_equal_nocase(when, "always") || *when == '\0')
 		colour_when = WHEN_ALWAYS;
-	else if (text_same(when, "never"))
+	else if (text_equal_nocase(when, "never"))
 		colour_when = WHEN_NEVER;
 	else
 		return false;

@@ -125,7 +125,7 @@ bool
 strings_have(const struct strings *list, const char *text)
 {
 	for (size_t i = 0; i < list->count; i++)
-		if (text_same(list->items[i], text))
+		if (text_equal_nocase(list->items[i], text))
 			return true;
 	return false;
 }

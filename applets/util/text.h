@@ -64,7 +64,7 @@ text_equal(const char *one, const char *other)
 
 /* Likewise, in any letter case. */
 static inline bool
-text_same(const char *one, const char *other)
+text_equal_nocase(const char *one, const char *other)
 {
 	if (one == other || one == NULL || other == NULL)
 		return one == other;

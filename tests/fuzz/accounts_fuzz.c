@@ -9,7 +9,8 @@ draw_on(const struct balance_view *view, const struct association *association)
 {
 	const struct accounts *accounts = &view->cluster->accounts;
 	struct balances balances = { 0 };
-	struct claim claim = { .payer = { association, accounts->qos.items, NULL }, .minutes = 60 };
+	struct claim claim = { .charged_to = { association, accounts->qos.items, NULL },
+		.minutes = 60 };
 
 	balances_add(&balances, view, association);
 	tres_parse("cpu=4,billing=400", &claim.counted);

@@ -6,7 +6,7 @@
 
 struct readers {
 	struct cluster_reader cluster;
-	struct scene_reader scene;
+	struct snapshot_reader snapshot;
 	struct reservation_reader reservations;
 };
 
@@ -17,16 +17,16 @@ take_record(const struct record *record, void *context)
 	const struct node_kind *kind = scontrol_add_node(&readers->cluster, record);
 
 	if (kind != NULL)
-		scene_add_node(record, kind, &readers->scene);
+		snapshot_add_node(record, kind, &readers->snapshot);
 	scontrol_add_partition(&readers->cluster, record);
 	scontrol_add_license(&readers->cluster, record);
 	reservation_add(record, &readers->reservations);
 }
 
 static void
-count_gpus(const struct cluster *cluster, const struct gpu_scene *scene)
+count_gpus(const struct cluster *cluster, const struct gpu_snapshot *snapshot)
 {
-	const struct gpu_census census = gpu_count(cluster, scene);
+	const struct gpu_census census = gpu_count(cluster, snapshot);
 
 	for (size_t i = 0; i < census.count; i++) {
 		const struct gpu_counts *counts = &census.items[i]->counts;
@@ -42,20 +42,20 @@ void
 fuzz_input(const struct contents *input)
 {
 	struct cluster cluster;
-	struct gpu_scene scene = { .now = 1000 };
-	struct readers readers = { .cluster.cluster = &cluster, .scene.scene = &scene };
+	struct gpu_snapshot snapshot = { .now = 1000 };
+	struct readers readers = { .cluster.cluster = &cluster, .snapshot.snapshot = &snapshot };
 	struct record_reader records = { .handler = take_record, .context = &readers };
 
 	cluster_init(&cluster);
 	lines_of_text(input->bytes, input->length, scontrol_config_line, &readers.cluster);
 	lines_of_text(input->bytes, input->length, record_reader_line, &records);
 	record_reader_finish(&records);
-	if (readers.cluster.error != NULL || readers.scene.error != NULL ||
+	if (readers.cluster.error != NULL || readers.snapshot.error != NULL ||
 	    readers.reservations.error != NULL)
 		return;
 	cluster.live = true;
 	scontrol_finish(&readers.cluster);
-	scene.reservations = readers.reservations.reservations;
-	count_gpus(&cluster, &scene);
+	snapshot.reservations = readers.reservations.reservations;
+	count_gpus(&cluster, &snapshot);
 	fuzz_use_cluster(&cluster);
 }

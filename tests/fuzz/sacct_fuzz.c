@@ -52,5 +52,5 @@ fuzz_input(const struct contents *input)
 	if (job_id_parse(input->bytes, &id))
 		REQUIRE(job_id_covers(&id, &id));
 	job_id_in_file_name(input->bytes);
-	moment_parse(input->bytes, 0);
+	timestamp_parse(input->bytes, 0);
 }

@@ -40,7 +40,7 @@ fund(struct funds *funds, const char *tres, double limit, double used, double he
 static struct verdict
 judge_components(const struct world *world, int components, int64_t minutes)
 {
-	struct claim claim = { .payer = { world->alice, world->qos, world->partition_qos },
+	struct claim claim = { .charged_to = { world->alice, world->qos, world->partition_qos },
 		.minutes = minutes };
 	struct claims claims = { 0 };
 

@@ -137,21 +137,21 @@ TEST(totals_weigh_runs_by_what_they_held_and_skip_the_unmeasured)
 	const struct cluster cluster = cluster_with("cpu=100");
 	struct run runs[] = { hour_run("COMPLETED", 8, 1), hour_run("FAILED", 0, 1),
 		hour_run("COMPLETED", NAN, NAN) };
-	struct tally tally = { 0 };
+	struct totals totals = { 0 };
 
 	runs[1].elapsed_s *= 3;
 	for (size_t i = 0; i < COUNT_OF(runs); i++) {
 		const struct efficiency efficiency = efficiency_of(&runs[i]);
 		const struct run_cost cost = cost_on(&cluster, &runs[i]);
 
-		tally_add(&tally, &runs[i], &efficiency, &cost);
+		totals_add(&totals, &runs[i], &efficiency, &cost);
 	}
-	CHECK_NUMBER(tally_efficiency(&tally, RESOURCE_CPU), 0.25);
-	CHECK_NUMBER(tally_efficiency(&tally, RESOURCE_GPU), NAN);
-	CHECK_NUMBER(tally_cost(&tally), 5 * 48000);
-	CHECK_NUMBER(tally_wasted(&tally), 3 * 48000);
-	CHECK_NUMBER(tally.without_waste, 1);
-	CHECK_NUMBER(tally.failed, 1);
+	CHECK_NUMBER(totals_efficiency(&totals, RESOURCE_CPU), 0.25);
+	CHECK_NUMBER(totals_efficiency(&totals, RESOURCE_GPU), NAN);
+	CHECK_NUMBER(totals_cost(&totals), 5 * 48000);
+	CHECK_NUMBER(totals_wasted(&totals), 3 * 48000);
+	CHECK_NUMBER(totals.without_waste, 1);
+	CHECK_NUMBER(totals.failed, 1);
 }
 
 static struct suggestion
@@ -321,24 +321,24 @@ TEST(ids_in_the_names_of_logs)
 	CHECK_TEXT(job_id_in_file_name("7/job.sh"), NULL);
 }
 
-TEST(moments)
+TEST(timestamps)
 {
 	struct tm local = {
 		.tm_year = 126, .tm_mon = 0, .tm_mday = 20, .tm_hour = 9, .tm_isdst = -1
 	};
 	const time_t now = mktime(&local);
 
-	CHECK_TEXT(moment_parse("now", now), "2026-01-20T09:00:00");
-	CHECK_TEXT(moment_parse("now-7days", now), "2026-01-13T09:00:00");
-	CHECK_TEXT(moment_parse("NOW-90", now), "2026-01-20T08:58:30");
-	CHECK_TEXT(moment_parse("now+1week", now), "2026-01-27T09:00:00");
-	CHECK_TEXT(moment_parse("2025-03-04T05:06", now), "2025-03-04T05:06:00");
-	CHECK_TEXT(moment_parse("2:30pm", now), "2026-01-20T14:30:00");
-	CHECK_TEXT(moment_parse("12/25", now), "2025-12-25T00:00:00");
-	CHECK_TEXT(moment_parse("0115", now), "2026-01-15T00:00:00");
-	CHECK_TEXT(moment_parse("011524", now), "2024-01-15T00:00:00");
-	CHECK_TEXT(moment_parse("tomorrow", now), "2026-01-21T00:00:00");
-	CHECK_TEXT(moment_parse("2026-02-30", now), NULL);
-	CHECK_TEXT(moment_parse("now-1month", now), NULL);
-	CHECK_TEXT(moment_parse("now-2000000000weeks", now), NULL);
+	CHECK_TEXT(timestamp_parse("now", now), "2026-01-20T09:00:00");
+	CHECK_TEXT(timestamp_parse("now-7days", now), "2026-01-13T09:00:00");
+	CHECK_TEXT(timestamp_parse("NOW-90", now), "2026-01-20T08:58:30");
+	CHECK_TEXT(timestamp_parse("now+1week", now), "2026-01-27T09:00:00");
+	CHECK_TEXT(timestamp_parse("2025-03-04T05:06", now), "2025-03-04T05:06:00");
+	CHECK_TEXT(timestamp_parse("2:30pm", now), "2026-01-20T14:30:00");
+	CHECK_TEXT(timestamp_parse("12/25", now), "2025-12-25T00:00:00");
+	CHECK_TEXT(timestamp_parse("0115", now), "2026-01-15T00:00:00");
+	CHECK_TEXT(timestamp_parse("011524", now), "2024-01-15T00:00:00");
+	CHECK_TEXT(timestamp_parse("tomorrow", now), "2026-01-21T00:00:00");
+	CHECK_TEXT(timestamp_parse("2026-02-30", now), NULL);
+	CHECK_TEXT(timestamp_parse("now-1month", now), NULL);
+	CHECK_TEXT(timestamp_parse("now-2000000000weeks", now), NULL);
 }

@@ -11,9 +11,9 @@
 #define NOW 10000
 
 static struct cluster cluster;
-static struct gpu_scene scene;
+static struct gpu_snapshot snapshot;
 static struct cluster_reader cluster_reader;
-static struct scene_reader scene_reader;
+static struct snapshot_reader snapshot_reader;
 static struct reservation_reader reservation_reader;
 
 static void
@@ -23,7 +23,7 @@ take_record(const struct record *record, void *context)
 
 	(void)context;
 	if (kind != NULL)
-		scene_add_node(record, kind, &scene_reader);
+		snapshot_add_node(record, kind, &snapshot_reader);
 	scontrol_add_partition(&cluster_reader, record);
 	reservation_add(record, &reservation_reader);
 }
@@ -40,22 +40,22 @@ node(const char *name, const char *fields)
 
 /* The user is ann, whose accounts are lab (the default, under dept) and side. */
 static void
-set_scene(const char *records)
+set_snapshot(const char *records)
 {
 	struct record_reader reader = { .handler = take_record };
 	struct accounts *accounts = &cluster.accounts;
 
 	cluster_init(&cluster);
-	scene = (struct gpu_scene){ .now = NOW };
+	snapshot = (struct gpu_snapshot){ .now = NOW };
 	cluster_reader = (struct cluster_reader){ .cluster = &cluster };
-	scene_reader = (struct scene_reader){ .scene = &scene };
+	snapshot_reader = (struct snapshot_reader){ .snapshot = &snapshot };
 	reservation_reader = (struct reservation_reader){ 0 };
 	lines_of_text(records, strlen(records), record_reader_line, &reader);
 	record_reader_finish(&reader);
-	scene.reservations = reservation_reader.reservations;
+	snapshot.reservations = reservation_reader.reservations;
 	scontrol_finish(&cluster_reader);
 	CHECK_TEXT(cluster_reader.error, NULL);
-	CHECK_TEXT(scene_reader.error, NULL);
+	CHECK_TEXT(snapshot_reader.error, NULL);
 	accounts->user = "ann";
 	accounts->default_account = "lab";
 	accounts->default_qos = "normal";
@@ -70,7 +70,7 @@ set_scene(const char *records)
 static const char *
 counts(void)
 {
-	const struct gpu_census census = gpu_count(&cluster, &scene);
+	const struct gpu_census census = gpu_count(&cluster, &snapshot);
 	struct strings lines = { 0 };
 
 	for (size_t i = 0; i < census.count; i++) {
@@ -87,14 +87,14 @@ counts(void)
 static const char *
 counts_of_node(const char *fields)
 {
-	set_scene(node("n1", fields));
+	set_snapshot(node("n1", fields));
 	return counts();
 }
 
 static const char *
 counts_in_partition(const char *partition, const char *fields)
 {
-	set_scene(text_format(
+	set_snapshot(text_format(
 	    "PartitionName=p %s MaxTime=60 State=UP\n%s", partition, node("n1", fields)));
 	return counts();
 }
@@ -102,7 +102,7 @@ counts_in_partition(const char *partition, const char *fields)
 static const char *
 counts_under_reservation(const char *reservation, const char *fields)
 {
-	set_scene(text_format(
+	set_snapshot(text_format(
 	    "ReservationName=r %s StartTime=9000 EndTime=20000 Nodes=n[1-2] NodeCnt=2\n%s",
 	    reservation, node("n1", fields)));
 	return counts();
@@ -146,7 +146,7 @@ TEST(each_free_gpu_needs_a_cpu_and_some_memory)
 	    counts_in_partition("JobDefaults=DefMemPerGPU=100", "AllocMem=901"), "a 0/0/4/0");
 	CHECK_TEXT(
 	    counts_in_partition("JobDefaults=DefMemPerGPU=100", "AllocMem=899"), "a 0/0/2/2");
-	set_scene(node("n1", "AllocMem=1000"));
+	set_snapshot(node("n1", "AllocMem=1000"));
 	cluster.allocates_memory = false;
 	CHECK_TEXT(counts(), "a 0/0/0/4");
 }
@@ -240,7 +240,7 @@ TEST(closed_partitions_are_left_out_and_stopped_ones_are_unavailable)
 	CHECK_TEXT(counts_in_partition("ReqResv=YES", ""), "a 0/4/0/0");
 	CHECK_TEXT(counts_in_partition("AllowGroups=wheel", ""), "");
 	CHECK_TEXT(counts_in_partition("AllowAccounts=lab AllowQos=long", ""), "");
-	strings_add(&scene.partitions, "p");
+	strings_add(&snapshot.partitions, "p");
 	CHECK_TEXT(counts(), "a 0/4/0/0");
 }
 
@@ -259,30 +259,30 @@ queued(const char *user, const char *nodes, const char *tres, int64_t end)
 	return job;
 }
 
-static struct gpu_demand
-demand_of(struct queued_job *items, size_t count)
+static struct gpu_queue
+queue_of(struct queued_job *items, size_t count)
 {
 	struct gpu_jobs jobs = { 0 };
 
-	set_scene(text_format("%s%s%s%s", node("n1", "GresUsed=gpu:a:4"),
+	set_snapshot(text_format("%s%s%s%s", node("n1", "GresUsed=gpu:a:4"),
 	    node("n2", "GresUsed=gpu:a:2 State=MIXED+DRAIN"),
 	    node("n3", "Gres=gpu:b:2 GresUsed=gpu:b:0 CPUAlloc=8"),
 	    node("n4", "GresUsed=gpu:a:4 Partitions=q")));
-	strings_add(&scene.partitions, "p");
-	const struct gpu_census census = gpu_count(&cluster, &scene);
+	strings_add(&snapshot.partitions, "p");
+	const struct gpu_census census = gpu_count(&cluster, &snapshot);
 
 	CHECK_TEXT(
 	    gpu_jobs_of_queue(&(struct queue){ .items = items, .count = count }, &jobs), NULL);
-	return gpu_demand(&census, &jobs);
+	return gpu_queue(&census, &jobs);
 }
 
 static const char *
-holders(const struct gpu_demand *demand)
+holders(const struct gpu_queue *backlog)
 {
 	struct strings lines = { 0 };
 
-	for (size_t i = 0; i < demand->holders.count; i++) {
-		const struct gpu_holder *holder = demand->holders.items[i];
+	for (size_t i = 0; i < backlog->holders.count; i++) {
+		const struct gpu_holder *holder = backlog->holders.items[i];
 
 		strings_add(&lines,
 		    text_format("%s %s %" PRId64 "+%" PRId64,
@@ -297,12 +297,13 @@ TEST(the_next_gpu_comes_from_a_node_that_takes_jobs)
 	struct queued_job jobs[] = { queued("bob", "n2", "gres/gpu=1", 11000),
 		queued("cy", "n[1,4]", "gres/gpu=6,gres/gpu:a=6", 12000),
 		queued("di", "n3", "cpu=8", 13000) };
-	const struct gpu_demand demand = demand_of(jobs, COUNT_OF(jobs));
-	const struct type_demand *a = map_get(&demand.types, "a"), *b = map_get(&demand.types, "b");
+	const struct gpu_queue backlog = queue_of(jobs, COUNT_OF(jobs));
+	const struct type_queue *a = map_get(&backlog.types, "a"),
+				*b = map_get(&backlog.types, "b");
 
 	CHECK_NUMBER(a->next_free, 12000);
 	CHECK_NUMBER(b->next_free, 13000);
-	CHECK_TEXT(holders(&demand), "cy a 3+0, - a 2+0, bob a 1+0");
+	CHECK_TEXT(holders(&backlog), "cy a 3+0, - a 2+0, bob a 1+0");
 }
 
 TEST(waiting_jobs_count_by_type_and_task_whatever_the_site_tracks)
@@ -318,11 +319,12 @@ TEST(waiting_jobs_count_by_type_and_task_whatever_the_site_tracks)
 	jobs[1].node_count = 3;
 	jobs[3].reason = "JobHeldUser";
 	jobs[4].partition = "q";
-	const struct gpu_demand demand = demand_of(jobs, COUNT_OF(jobs));
-	const struct type_demand *a = map_get(&demand.types, "a"), *b = map_get(&demand.types, "b");
+	const struct gpu_queue backlog = queue_of(jobs, COUNT_OF(jobs));
+	const struct type_queue *a = map_get(&backlog.types, "a"),
+				*b = map_get(&backlog.types, "b");
 
 	CHECK_NUMBER(a->waiting, 20);
 	CHECK_NUMBER(b->waiting, 6);
 	CHECK_NUMBER(b->waiting_any, 1);
-	CHECK_TEXT(holders(&demand), "- a 6+0, bob a 0+20, bob b 0+6, cy - 0+1");
+	CHECK_TEXT(holders(&backlog), "- a 6+0, bob a 0+20, bob b 0+6, cy - 0+1");
 }

@@ -70,7 +70,7 @@ TEST(cores_round_up_on_each_node)
 	CHECK_TEXT(rates(&cluster, "-n4"), "4 4 8");
 	CHECK_TEXT(rates(&cluster, "-N2 -n4"), "4 4 6");
 	CHECK_TEXT(rates(&cluster, "-N1 -n3 --hint=nomultithread"), "6 6 6");
-	cluster.grain = GRAIN_CPU;
+	cluster.allocation_unit = ALLOCATE_CPU;
 	CHECK_TEXT(rates(&cluster, "-n3 --hint=nomultithread"), "3 3 3");
 }
 

@@ -32,8 +32,8 @@ allocation_from_tres(const struct tres *tres, const struct node_kind *kind)
 	use->kind = kind;
 	use->count = llround(fmin(INT32_MAX, fmax(1, tres_count(tres, "node"))));
 	FOR_EACH (const struct tres_item, item, tres) {
-		const bool shared =
-		    text_same(item->name, "billing") || text_after(item->name, "license/") != NULL;
+		const bool shared = text_equal_nocase(item->name, "billing") ||
+		    text_after(item->name, "license/") != NULL;
 
 		*PUSH(shared ? &allocation.shared : &use->total) = *item;
 	}

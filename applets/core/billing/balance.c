@@ -47,7 +47,7 @@ row_for(const struct accounts *accounts, const struct budgets *budgets, struct b
 
 	row.exact = !budgets->incomplete || (bound != NULL && bound->qos != NULL);
 	FOR_EACH (const struct budget, budget, budgets)
-		if (text_same(budget->fund->tres, row.tres) && budget_is_hidden(budget))
+		if (text_equal_nocase(budget->fund->tres, row.tres) && budget_is_hidden(budget))
 			row.exact = false;
 	row.available = bound != NULL ? budget_available(bound) : row.exact ? INFINITY : NAN;
 	if (bound != NULL)
@@ -64,9 +64,10 @@ static void
 add_once(struct balances *rows, const struct balance *row)
 {
 	FOR_EACH (struct balance, earlier, rows) {
-		if (earlier->bound.fund == row->bound.fund && text_same(earlier->tres, row->tres) &&
-		    text_same(earlier->account, row->account) &&
-		    text_same(earlier->qos, row->qos)) {
+		if (earlier->bound.fund == row->bound.fund &&
+		    text_equal_nocase(earlier->tres, row->tres) &&
+		    text_equal_nocase(earlier->account, row->account) &&
+		    text_equal_nocase(earlier->qos, row->qos)) {
 			if (earlier->partition == NULL || row->partition == NULL)
 				earlier->partition = NULL;
 			else if (!text_list_has(earlier->partition, row->partition))
@@ -80,16 +81,16 @@ add_once(struct balances *rows, const struct balance *row)
 
 /* A row like `pattern` for each resource that is limited; with `only`, by that QOS. */
 static void
-add_rows(struct balances *rows, const struct balance_view *view, const struct payer *payer,
-    struct balance pattern, const struct qos *only)
+add_rows(struct balances *rows, const struct balance_view *view,
+    const struct job_account *charged_to, struct balance pattern, const struct qos *only)
 {
 	const struct accounts *accounts = &view->cluster->accounts;
-	const struct budgets budgets = budgets_of(accounts, payer);
+	const struct budgets budgets = budgets_of(accounts, charged_to);
 	struct strings resources = { 0 };
 
 	FOR_EACH (const struct budget, budget, &budgets)
 		if ((only == NULL || budget->qos == only) &&
-		    (view->tres == NULL || text_same(view->tres, budget->fund->tres)))
+		    (view->tres == NULL || text_equal_nocase(view->tres, budget->fund->tres)))
 			strings_add_unique(&resources, budget->fund->tres);
 	if (resources.count == 0 && only == NULL)
 		strings_add(&resources, view->tres != NULL ? view->tres : DEFAULT_POOL);
@@ -101,19 +102,19 @@ add_rows(struct balances *rows, const struct balance_view *view, const struct pa
 	}
 }
 
-static struct payer
-usual_payer(const struct balance_view *view, const struct association *association)
+static struct job_account
+usual_job_account(const struct balance_view *view, const struct association *association)
 {
 	const struct accounts *accounts = &view->cluster->accounts;
-	struct payer payer = { association, view->qos, NULL };
+	struct job_account charged_to = { association, view->qos, NULL };
 
 	/* Saved output does not tell who may use which QOS. */
-	if (payer.qos == NULL && view->cluster->live)
-		payer.qos =
+	if (charged_to.qos == NULL && view->cluster->live)
+		charged_to.qos =
 		    accounts_find_qos(accounts, association_default_qos(accounts, association));
 	if (view->partition != NULL)
-		payer.partition_qos = accounts_find_qos(accounts, view->partition->qos);
-	return payer;
+		charged_to.partition_qos = accounts_find_qos(accounts, view->partition->qos);
+	return charged_to;
 }
 
 static struct balance
@@ -126,36 +127,38 @@ usual_pattern(const struct balance_view *view, const struct association *associa
 }
 
 static void
-add_other_qos_rows(struct balances *rows, const struct balance_view *view, struct payer payer)
+add_other_qos_rows(
+    struct balances *rows, const struct balance_view *view, struct job_account charged_to)
 {
-	const struct qos *usual = payer.qos;
-	const struct strings *names = &payer.association->qos;
-	struct balance pattern = usual_pattern(view, payer.association);
+	const struct qos *usual = charged_to.qos;
+	const struct strings *names = &charged_to.association->qos;
+	struct balance pattern = usual_pattern(view, charged_to.association);
 
 	for (size_t i = 0; i < names->count; i++) {
-		payer.qos = accounts_find_qos(&view->cluster->accounts, names->items[i]);
+		charged_to.qos = accounts_find_qos(&view->cluster->accounts, names->items[i]);
 		pattern.qos = names->items[i];
-		if (payer.qos != usual && qos_has_funds(payer.qos))
-			add_rows(rows, view, &payer, pattern, payer.qos);
+		if (charged_to.qos != usual && qos_has_funds(charged_to.qos))
+			add_rows(rows, view, &charged_to, pattern, charged_to.qos);
 	}
 }
 
 static void
-add_partition_rows(struct balances *rows, const struct balance_view *view, struct payer payer)
+add_partition_rows(
+    struct balances *rows, const struct balance_view *view, struct job_account charged_to)
 {
-	const struct association *association = payer.association;
+	const struct association *association = charged_to.association;
 
 	FOR_EACH (const struct partition_fund, fund, &view->partition_funds) {
 		const struct balance pattern = { .account = association->account,
 			.qos = fund->qos->name,
 			.partition = fund->partition->name };
 
-		payer.partition_qos = fund->qos;
+		charged_to.partition_qos = fund->qos;
 		if ((association->partition == NULL ||
-			text_same(association->partition, pattern.partition)) &&
+			text_equal_nocase(association->partition, pattern.partition)) &&
 		    partition_refusal(view->cluster, fund->partition, pattern.account, NULL) ==
 			NULL)
-			add_rows(rows, view, &payer, pattern, fund->qos);
+			add_rows(rows, view, &charged_to, pattern, fund->qos);
 	}
 }
 
@@ -163,13 +166,13 @@ void
 balances_add(
     struct balances *rows, const struct balance_view *view, const struct association *association)
 {
-	const struct payer payer = usual_payer(view, association);
+	const struct job_account charged_to = usual_job_account(view, association);
 
-	add_rows(rows, view, &payer, usual_pattern(view, association), NULL);
+	add_rows(rows, view, &charged_to, usual_pattern(view, association), NULL);
 	if (view->qos == NULL)
-		add_other_qos_rows(rows, view, payer);
+		add_other_qos_rows(rows, view, charged_to);
 	if (view->partition == NULL)
-		add_partition_rows(rows, view, payer);
+		add_partition_rows(rows, view, charged_to);
 }
 
 void
@@ -178,12 +181,12 @@ balances_add_member(
 {
 	const struct association *account = association_parent(&view->cluster->accounts, member);
 	/* Only the caller's own list of QOS is read, so the others have their account's. */
-	struct payer payer =
-	    usual_payer(view, member->qos.count == 0 && account != NULL ? account : member);
+	struct job_account charged_to =
+	    usual_job_account(view, member->qos.count == 0 && account != NULL ? account : member);
 	struct balances own = { 0 };
 
-	payer.association = member;
-	add_rows(&own, view, &payer, usual_pattern(view, member), NULL);
+	charged_to.association = member;
+	add_rows(&own, view, &charged_to, usual_pattern(view, member), NULL);
 	FOR_EACH (struct balance, row, &own) {
 		row->user = member->user;
 		take_own_figures(row, member);
@@ -194,8 +197,8 @@ balances_add_member(
 void
 balances_add_qos(struct balances *rows, const struct balance_view *view, const struct qos *qos)
 {
-	add_rows(
-	    rows, view, &(struct payer){ .qos = qos }, (struct balance){ .qos = qos->name }, qos);
+	add_rows(rows, view, &(struct job_account){ .qos = qos },
+	    (struct balance){ .qos = qos->name }, qos);
 }
 
 double

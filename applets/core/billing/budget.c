@@ -23,7 +23,7 @@ const struct fund *
 funds_find(const struct funds *funds, const char *tres)
 {
 	FOR_EACH (const struct fund, fund, funds)
-		if (text_same(fund->tres, tres))
+		if (text_equal_nocase(fund->tres, tres))
 			return fund;
 	return NULL;
 }
@@ -41,7 +41,7 @@ static const struct budget *
 first_budget(const struct budgets *budgets, const char *tres)
 {
 	FOR_EACH (const struct budget, budget, budgets)
-		if (text_same(budget->fund->tres, tres))
+		if (text_equal_nocase(budget->fund->tres, tres))
 			return budget;
 	return NULL;
 }
@@ -69,10 +69,10 @@ add_limits(struct budgets *budgets, const struct funds *funds, struct budget hol
 }
 
 struct budgets
-budgets_of(const struct accounts *accounts, const struct payer *payer)
+budgets_of(const struct accounts *accounts, const struct job_account *charged_to)
 {
-	const struct qos_order order = qos_in_order(payer->qos, payer->partition_qos);
-	const struct association *at = payer->association, *last = NULL, *seen = NULL;
+	const struct qos_order order = qos_in_order(charged_to->qos, charged_to->partition_qos);
+	const struct association *at = charged_to->association, *last = NULL, *seen = NULL;
 	struct budgets budgets = { 0 };
 
 	for (size_t i = 0; i < order.count; i++)
@@ -97,7 +97,7 @@ budgets_tightest(const struct budgets *budgets, const char *tres)
 	const struct budget *tightest = NULL;
 
 	FOR_EACH (const struct budget, budget, budgets)
-		if (text_same(budget->fund->tres, tres) &&
+		if (text_equal_nocase(budget->fund->tres, tres) &&
 		    (tightest == NULL || budget_available(budget) < budget_available(tightest)))
 			tightest = budget;
 	return tightest;
@@ -153,14 +153,14 @@ static void
 add_draws(struct draws *draws, const struct accounts *accounts, const struct claim *claim,
     int64_t time_limit)
 {
-	const struct qos *qos = claim->payer.qos;
-	const struct budgets budgets = budgets_of(accounts, &claim->payer);
+	const struct qos *qos = claim->charged_to.qos;
+	const struct budgets budgets = budgets_of(accounts, &claim->charged_to);
 	const double minutes = time_limit == UNLIMITED ? INFINITY : (double)time_limit;
 	const double factor = qos == NULL || isnan(qos->usage_factor) ? 1 : qos->usage_factor;
 	const double checked_minutes =
 	    qos_has_flag(qos, "UsageFactorSafe") ? floor(times(minutes, factor)) : minutes;
 	const bool denies = qos_has_flag(qos, "DenyOnLimit") ||
-	    qos_has_flag(claim->payer.partition_qos, "DenyOnLimit");
+	    qos_has_flag(claim->charged_to.partition_qos, "DenyOnLimit");
 
 	draws->uncertain |= budgets.incomplete;
 	FOR_EACH (const struct budget, budget, &budgets) {

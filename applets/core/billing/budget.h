@@ -5,7 +5,7 @@
 #include "core/cluster/account.h"
 
 /* Whom a job is charged to. Any may be NULL. */
-struct payer {
+struct job_account {
 	const struct association *association;
 	const struct qos *qos, *partition_qos;
 };
@@ -29,7 +29,7 @@ const struct fund *funds_find(const struct funds *, const char *tres);
 bool funds_are_limited(const struct funds *);
 
 /* For each resource, the first QOS that limits it; else each association that does. */
-struct budgets budgets_of(const struct accounts *, const struct payer *);
+struct budgets budgets_of(const struct accounts *, const struct job_account *);
 /* The one with the least left of that resource, or NULL. */
 const struct budget *budgets_tightest(const struct budgets *, const char *tres);
 /* Negative for an overdraft. If the usage is hidden, this is the most that there can be. */
@@ -41,7 +41,7 @@ const char *budget_holder_type(const struct budget *);
 
 /* One component of a job. */
 struct claim {
-	struct payer payer;
+	struct job_account charged_to;
 	struct tres counted, requested; /* as in a job_part */
 	int64_t minutes;                /* may be UNLIMITED */
 };

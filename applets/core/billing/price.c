@@ -64,8 +64,8 @@ static double
 weight_of(const struct tariff *tariff, const char *name)
 {
 	if (tariff->weights.count == 0)
-		return text_same(name, "cpu");
-	return text_same(name, "billing") ? 0 : tres_count(&tariff->weights, name);
+		return text_equal_nocase(name, "cpu");
+	return text_equal_nocase(name, "billing") ? 0 : tres_count(&tariff->weights, name);
 }
 
 /* Sums in the order of the resources, as Slurm does, so that the same fraction is cut off. */
@@ -106,7 +106,7 @@ static struct charge *
 charge_for(struct price *price, const char *pool)
 {
 	FOR_EACH (struct charge, charge, price)
-		if (text_same(charge->pool, pool))
+		if (text_equal_nocase(charge->pool, pool))
 			return charge;
 	struct charge *charge = PUSH(price);
 
@@ -126,7 +126,7 @@ rate_pool(struct charge *charge, const struct tariff *tariff, const struct alloc
 		return;
 	}
 	FOR_EACH (const struct node_use, use, allocation) {
-		if (!text_same(pool_of(tariff, use), charge->pool))
+		if (!text_equal_nocase(pool_of(tariff, use), charge->pool))
 			continue;
 		if (isnan(tariff->node_share)) {
 			tres_add_all(&charged, &use->total, 1);

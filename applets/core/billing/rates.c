@@ -61,9 +61,9 @@ add_rate(struct listing *listing, struct rate rate)
 
 	FOR_EACH (const struct rate, listed, &listing->rates) {
 		if (!text_equal(listed->item, rate.item) ||
-		    (rate.name != NULL && !text_same(listed->name, rate.name)))
+		    (rate.name != NULL && !text_equal_nocase(listed->name, rate.name)))
 			continue;
-		if (listed->hourly == rate.hourly && text_same(listed->pool, rate.pool))
+		if (listed->hourly == rate.hourly && text_equal_nocase(listed->pool, rate.pool))
 			return;
 		differs = true;
 	}
@@ -109,7 +109,7 @@ add_parts(struct listing *listing)
 	else
 		add_whole_node(listing);
 	FOR_EACH (const struct gres, gres, &listing->kind->gres) {
-		if (!text_same(gres->name, "gpu") || gres->count == 0)
+		if (!text_equal_nocase(gres->name, "gpu") || gres->count == 0)
 			continue;
 		struct tres held = only("gres/gpu", 1);
 

@@ -103,13 +103,13 @@ next_reset(const char *period, time_t now)
 		{ "yearly", 12 } };
 	const struct tm today = local_day(now);
 
-	if (text_same(period, "daily"))
+	if (text_equal_nocase(period, "daily"))
 		return start_of_day(today, 1);
 	/* Slurm's week begins on Sunday. */
-	if (text_same(period, "weekly"))
+	if (text_equal_nocase(period, "weekly"))
 		return start_of_day(today, DAYS_PER_WEEK - today.tm_wday);
 	for (size_t i = 0; i < COUNT_OF(by_months); i++)
-		if (text_same(period, by_months[i].name))
+		if (text_equal_nocase(period, by_months[i].name))
 			return start_of_month(
 			    today, by_months[i].months - today.tm_mon % by_months[i].months);
 	return 0;

@@ -15,7 +15,7 @@ struct unit *
 units_find(const struct units *units, const char *name)
 {
 	FOR_EACH (struct unit, unit, units)
-		if (text_same(unit->name, name))
+		if (text_equal_nocase(unit->name, name))
 			return unit;
 	return NULL;
 }
@@ -40,7 +40,7 @@ static bool
 expresses(const struct unit *unit, const char *pool)
 {
 	return unit != NULL &&
-	    (unit->pool != NULL ? text_same(unit->pool, pool) : !counts_a_resource(pool));
+	    (unit->pool != NULL ? text_equal_nocase(unit->pool, pool) : !counts_a_resource(pool));
 }
 
 struct unit
@@ -55,10 +55,10 @@ unit_for_pool(const struct units *units, const char *pool)
 		unit.name = unit.lost_capitals ? units->chosen : unit.name;
 		return unit;
 	}
-	if (usual != NULL && text_same(usual->pool, pool))
+	if (usual != NULL && text_equal_nocase(usual->pool, pool))
 		return *usual;
 	FOR_EACH (const struct unit, unit, units)
-		if (text_same(unit->pool, pool))
+		if (text_equal_nocase(unit->pool, pool))
 			return *unit;
 	if (expresses(usual, pool))
 		return *usual;

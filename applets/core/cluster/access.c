@@ -10,7 +10,7 @@ accounts_to_try(const struct accounts *accounts)
 	if (accounts->default_account != NULL || own.count == 0)
 		strings_add(&names, accounts->default_account);
 	for (size_t i = 0; i < own.count; i++)
-		if (!text_same(own.items[i], accounts->default_account))
+		if (!text_equal_nocase(own.items[i], accounts->default_account))
 			strings_add(&names, own.items[i]);
 	return names;
 }
@@ -18,7 +18,7 @@ accounts_to_try(const struct accounts *accounts)
 static const char *
 unless_default(const struct accounts *accounts, const char *account)
 {
-	return text_same(account, accounts->default_account) ? NULL : account;
+	return text_equal_nocase(account, accounts->default_account) ? NULL : account;
 }
 
 static struct access

@@ -48,7 +48,7 @@ struct qos *
 accounts_find_qos(const struct accounts *accounts, const char *name)
 {
 	FOR_EACH (struct qos, qos, &accounts->qos)
-		if (text_same(qos->name, name))
+		if (text_equal_nocase(qos->name, name))
 			return qos;
 	return NULL;
 }
@@ -117,12 +117,12 @@ accounts_find_association(
 	for (size_t i = 0; i < accounts->associations.count; i++) {
 		const struct association *association = accounts->associations.items[i];
 
-		if (!text_same(association->user, accounts->user) ||
-		    !text_same(association->account, account))
+		if (!text_equal_nocase(association->user, accounts->user) ||
+		    !text_equal_nocase(association->account, account))
 			continue;
 		if (association->partition == NULL)
 			general = association;
-		else if (text_same(association->partition, partition))
+		else if (text_equal_nocase(association->partition, partition))
 			return association;
 	}
 	return general;
@@ -144,7 +144,7 @@ accounts_of_user(const struct accounts *accounts)
 	for (size_t i = 0; i < accounts->associations.count; i++) {
 		struct association *association = accounts->associations.items[i];
 
-		if (text_same(association->user, accounts->user) &&
+		if (text_equal_nocase(association->user, accounts->user) &&
 		    map_get(&seen, association->account) == NULL) {
 			map_put(&seen, association->account, association);
 			strings_add(&names, association->account);

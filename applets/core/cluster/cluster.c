@@ -7,7 +7,7 @@ void
 cluster_init(struct cluster *cluster)
 {
 	*cluster = (struct cluster){
-		.grain = GRAIN_CORE,
+		.allocation_unit = ALLOCATE_CORE,
 		.allocates_memory = true,
 		.defaults = no_defaults,
 		.max_array_size = UNLIMITED,
@@ -35,7 +35,7 @@ node_kind_tres(const struct node_kind *kind)
 	tres_set(&node, "mem", (double)kind->memory_mb);
 	tres_set(&node, "node", 1);
 	FOR_EACH (const struct gres, gres, &kind->gres) {
-		if (!text_same(gres->name, "gpu"))
+		if (!text_equal_nocase(gres->name, "gpu"))
 			continue;
 		tres_add(&node, "gres/gpu", (double)gres->count);
 		if (gres->type != NULL)
@@ -74,7 +74,7 @@ cluster_find_partition(const struct cluster *cluster, const char *name)
 	FOR_EACH (struct partition, partition, &cluster->partitions) {
 		if (text_equal(partition->name, name))
 			return partition;
-		if (text_same(partition->name, name))
+		if (text_equal_nocase(partition->name, name))
 			found = partition;
 	}
 	return found;
@@ -145,8 +145,8 @@ partition_defaults(const struct cluster *cluster, const struct partition *partit
 bool
 partition_gives_whole_nodes(const struct cluster *cluster, const struct partition *partition)
 {
-	return partition->exclusive || cluster->grain == GRAIN_NODE ||
-	    partition->grain == GRAIN_NODE;
+	return partition->exclusive || cluster->allocation_unit == ALLOCATE_NODE ||
+	    partition->allocation_unit == ALLOCATE_NODE;
 }
 
 /* Since 23.11 an account in the list stands for those below it too. */

@@ -30,7 +30,13 @@ struct job_defaults {
 };
 
 /* The least that a job is given of a node. */
-enum grain { GRAIN_INHERIT, GRAIN_CPU, GRAIN_CORE, GRAIN_SOCKET, GRAIN_NODE };
+enum allocation_unit {
+	ALLOCATE_INHERIT,
+	ALLOCATE_CPU,
+	ALLOCATE_CORE,
+	ALLOCATE_SOCKET,
+	ALLOCATE_NODE
+};
 
 struct access_list {
 	struct strings allowed; /* empty allows all */
@@ -44,7 +50,7 @@ struct partition {
 	int64_t stated_nodes;      /* Slurm's count, which includes those that it does not show */
 	const char *state;         /* NULL when it is up */
 	bool hidden, exclusive, root_only, needs_reservation;
-	enum grain grain;
+	enum allocation_unit allocation_unit;
 	struct access_list accounts, qos_access, groups;
 	const char *qos; /* whose limits it takes, or NULL */
 
@@ -67,7 +73,7 @@ struct cluster {
 	int version;            /* 2205 for 22.05; 0 if it is not known */
 	bool live;
 
-	enum grain grain;
+	enum allocation_unit allocation_unit;
 	bool allocates_memory, one_task_per_core;
 	bool allows_core_spec; /* else --core-spec and --thread-spec are ignored */
 	enum combine combine;

@@ -58,17 +58,17 @@ settle_time(const struct cluster *cluster, const struct partition *first, struct
 
 /* A limit on nodes narrows the choice. A job that needs more is still placed, for its price. */
 static bool
-place_within_limits(const struct demand *demand, const struct node_filter *filter,
+place_within_limits(const struct resolved_request *job, const struct node_filter *filter,
     const struct job_part *part, struct placement *placement, struct findings *findings)
 {
-	struct demand narrowed = *demand;
+	struct resolved_request narrowed = *job;
 	struct findings ignored = { 0 };
 
-	narrowed.max_nodes = limits_most_nodes(demand->cluster, part);
-	if (narrowed.max_nodes >= demand->min_nodes && narrowed.max_nodes < demand->max_nodes &&
+	narrowed.max_nodes = limits_most_nodes(job->cluster, part);
+	if (narrowed.max_nodes >= job->min_nodes && narrowed.max_nodes < job->max_nodes &&
 	    place_job(&narrowed, filter, placement, &ignored))
 		return true;
-	return place_job(demand, filter, placement, findings);
+	return place_job(job, filter, placement, findings);
 }
 
 static void
@@ -90,13 +90,13 @@ try_partition(const struct cluster *cluster, const struct partition *first,
 {
 	struct job_part *part = &attempt->part;
 	struct findings *findings = &attempt->findings;
-	struct demand demand = {
+	struct resolved_request job = {
 		.cluster = cluster, .partition = part->partition, .component = part->component
 	};
 	struct placement placement;
 	int64_t counted_nodes = 0;
 
-	payer_resolve(cluster, part, findings);
+	resolve_job_account(cluster, part, findings);
 	if (part->partition->kinds.count == 0) {
 		refuse(findings, "no-matching-node", BLAME(part->component, FIELD_PARTITION),
 		    "partition %s has no nodes", part->partition->name);
@@ -104,24 +104,24 @@ try_partition(const struct cluster *cluster, const struct partition *first,
 	}
 	FOR_EACH (const struct feature_quota, quota, &filter->constraint.quotas)
 		counted_nodes += quota->nodes;
-	if (demand_resolve(&demand, filter->required_nodes, counted_nodes, findings)) {
-		part->requested = requested_tres(&demand, NULL);
-		part->placed = place_within_limits(&demand, filter, part, &placement, findings);
+	if (resolve_request(&job, filter->required_nodes, counted_nodes, findings)) {
+		part->requested = requested_tres(&job, NULL);
+		part->placed = place_within_limits(&job, filter, part, &placement, findings);
 	}
-	FOR_EACH (const struct assumption, assumption, &demand.assumptions)
+	FOR_EACH (const struct assumption, assumption, &job.assumptions)
 		*PUSH(&part->assumptions) = *assumption;
 	if (part->placed && scope->is_heterogeneous)
-		bill_as_requested(&demand, &placement, findings);
+		bill_as_requested(&job, &placement, findings);
 	if (part->placed) {
 		part->allocation = placement.usual;
 		part->cheapest = placement.cheapest;
 		part->dearest = placement.dearest;
 	}
 	settle_time(
-	    cluster, first, part, most_of(demand.min_nodes, allocation_nodes(&part->allocation)));
+	    cluster, first, part, most_of(job.min_nodes, allocation_nodes(&part->allocation)));
 	if (part->placed)
 		price_part(part);
-	limits_check_partition(part, &demand, findings);
+	limits_check_partition(part, &job, findings);
 	limits_check_accounting(cluster, part, scope->array_tasks, findings);
 }
 

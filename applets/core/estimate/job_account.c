@@ -110,7 +110,7 @@ dearest_qos(const struct accounts *accounts, const char *list)
 }
 
 void
-payer_resolve(const struct cluster *cluster, struct job_part *part, struct findings *findings)
+resolve_job_account(const struct cluster *cluster, struct job_part *part, struct findings *findings)
 {
 	const struct accounts *accounts = &cluster->accounts;
 	const struct partition *partition = part->partition;

@@ -5,6 +5,6 @@
 #include "core/estimate/estimate.h"
 
 /* Fills in the part's account, association and QOS. Its component and partition must be set. */
-void payer_resolve(const struct cluster *, struct job_part *, struct findings *);
+void resolve_job_account(const struct cluster *, struct job_part *, struct findings *);
 
 #endif

@@ -194,7 +194,7 @@ limits_jobs_at_once(const struct cluster *cluster, const struct job_part *part)
 			continue;
 		/* Jobs that share a node count it once. */
 		FOR_EACH (const struct tres_item, item, &part->counted)
-			if (item->count > 0 && !text_same(item->name, "node"))
+			if (item->count > 0 && !text_equal_nocase(item->name, "node"))
 				jobs = least_of(jobs,
 				    whole_or_unlimited(
 					tres_limit(&holders, &tres_rules[i], item->name, NULL) /
@@ -224,11 +224,11 @@ refuse_time(const struct job_part *part, const char *id, const char *holder, int
 
 void
 limits_check_partition(
-    const struct job_part *part, const struct demand *demand, struct findings *findings)
+    const struct job_part *part, const struct resolved_request *job, struct findings *findings)
 {
 	const struct partition *partition = part->partition;
 	const struct setting *size = BLAME(part->component, FIELD_NODES, FIELD_TASKS, FIELD_GPUS);
-	const int64_t nodes = most_of(demand->min_nodes,
+	const int64_t nodes = most_of(job->min_nodes,
 	    least_of(allocation_nodes(&part->cheapest), allocation_nodes(&part->allocation)));
 	const int64_t longest = limits_partition_time(part, nodes);
 
@@ -237,12 +237,11 @@ limits_check_partition(
 		    "the job needs %" PRId64 " nodes, and partition %s allows %" PRId64, nodes,
 		    partition->name, partition_nodes(part));
 	else if (is_given(part->component, FIELD_MAX_NODES) &&
-	    demand->max_nodes > partition->max_nodes && partition_nodes(part) != UNLIMITED)
+	    job->max_nodes > partition->max_nodes && partition_nodes(part) != UNLIMITED)
 		refuse(findings, "partition-limit", size,
 		    "%s reaches past the %" PRId64 " nodes that partition %s allows",
 		    size->spelling, partition->max_nodes, partition->name);
-	if (demand->max_nodes < partition->min_nodes &&
-	    !qos_has_flag(part->qos, "PartitionMinNodes"))
+	if (job->max_nodes < partition->min_nodes && !qos_has_flag(part->qos, "PartitionMinNodes"))
 		refuse(findings, "partition-limit", size,
 		    "partition %s takes no job of fewer than %" PRId64 " nodes", partition->name,
 		    partition->min_nodes);
@@ -262,9 +261,9 @@ limits_check_partition(
 static const struct setting *
 cause_of_tres(const struct component *component, const char *name)
 {
-	if (text_same(name, "mem"))
+	if (text_equal_nocase(name, "mem"))
 		return BLAME(component, FIELD_MEM, FIELD_MEM_PER_CPU, FIELD_MEM_PER_GPU);
-	if (text_same(name, "node"))
+	if (text_equal_nocase(name, "node"))
 		return BLAME(component, FIELD_NODES, FIELD_TASKS);
 	if (tres_is_gres(name))
 		return BLAME(component, FIELD_GRES, FIELD_GPUS, FIELD_GPUS_PER_NODE,

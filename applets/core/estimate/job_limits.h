@@ -13,7 +13,8 @@ int64_t limits_most_nodes(const struct cluster *, const struct job_part *);
 int64_t limits_jobs_at_once(const struct cluster *, const struct job_part *);
 
 /* Adds an error for each limit that the job is over. The part need not be placed. */
-void limits_check_partition(const struct job_part *, const struct demand *, struct findings *);
+void limits_check_partition(
+    const struct job_part *, const struct resolved_request *, struct findings *);
 void limits_check_accounting(
     const struct cluster *, const struct job_part *, int64_t array_tasks, struct findings *);
 

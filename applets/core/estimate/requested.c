@@ -10,13 +10,13 @@
 #define ASKED_CPUS_VERSION 2605
 
 static void
-add_wants(const struct demand *demand, double nodes, struct tres *tres)
+add_wants(const struct resolved_request *job, double nodes, struct tres *tres)
 {
-	for (size_t i = 0; i < demand->want_count; i++) {
-		const struct gres_want *want = &demand->wants[i];
+	for (size_t i = 0; i < job->want_count; i++) {
+		const struct gres_want *want = &job->wants[i];
 		const double count = fmax((double)want->per_job,
 		    fmax(nodes * (double)want->per_node,
-			(double)demand->tasks * (double)want->per_task));
+			(double)job->tasks * (double)want->per_task));
 
 		tres_add(tres, text_format("gres/%s", want->name), count);
 		if (want->type != NULL)
@@ -25,102 +25,99 @@ add_wants(const struct demand *demand, double nodes, struct tres *tres)
 }
 
 static double
-requested_cpus(const struct demand *demand, const struct tres *tres)
+requested_cpus(const struct resolved_request *job, const struct tres *tres)
 {
-	const int64_t per_gpu = is_older_than(demand->cluster, ASKED_CPUS_VERSION)
+	const int64_t per_gpu = is_older_than(job->cluster, ASKED_CPUS_VERSION)
 	    ? 0
-	    : number_or(demand->component, FIELD_CPUS_PER_GPU, 0);
+	    : number_or(job->component, FIELD_CPUS_PER_GPU, 0);
 
 	return fmax(tres_count(tres, "gres/gpu") * (double)per_gpu,
-	    fmax((double)demand->min_cpus,
-		tres_count(tres, "node") * (double)demand->min_cpus_per_node));
+	    fmax((double)job->min_cpus, tres_count(tres, "node") * (double)job->min_cpus_per_node));
 }
 
 static double
-requested_memory(const struct demand *demand, const struct tres *tres)
+requested_memory(const struct resolved_request *job, const struct tres *tres)
 {
-	const bool knows_gpu_memory = is_given(demand->component, FIELD_MEM_PER_GPU) ||
-	    !is_older_than(demand->cluster, DEFAULT_GPU_MEMORY_VERSION);
+	const bool knows_gpu_memory = is_given(job->component, FIELD_MEM_PER_GPU) ||
+	    !is_older_than(job->cluster, DEFAULT_GPU_MEMORY_VERSION);
 
-	if (demand->mem_per_gpu > 0 && knows_gpu_memory)
-		return tres_count(tres, "gres/gpu") * (double)demand->mem_per_gpu;
-	if (demand->mem_per_cpu > 0)
-		return tres_count(tres, "cpu") * (double)demand->mem_per_cpu;
+	if (job->mem_per_gpu > 0 && knows_gpu_memory)
+		return tres_count(tres, "gres/gpu") * (double)job->mem_per_gpu;
+	if (job->mem_per_cpu > 0)
+		return tres_count(tres, "cpu") * (double)job->mem_per_cpu;
 	return tres_count(tres, "node") *
-	    (double)(demand->mem_per_node > 0 ? demand->mem_per_node
-					      : demand->partition->kinds.items[0]->memory_mb);
+	    (double)(job->mem_per_node > 0 ? job->mem_per_node
+					   : job->partition->kinds.items[0]->memory_mb);
 }
 
 struct tres
-requested_tres(const struct demand *demand, const struct allocation *allocation)
+requested_tres(const struct resolved_request *job, const struct allocation *allocation)
 {
 	const struct tres held =
 	    allocation != NULL ? allocation_total(allocation) : (struct tres){ 0 };
-	const double nodes = fmax((double)demand->min_nodes, tres_count(&held, "node"));
+	const double nodes = fmax((double)job->min_nodes, tres_count(&held, "node"));
 	struct tres tres = { 0 };
 
 	/* These two lead the list, but their counts depend on the GPUs. */
 	tres_set(&tres, "cpu", 0);
 	tres_set(&tres, "mem", 0);
 	tres_set(&tres, "node", nodes);
-	add_wants(demand, nodes, &tres);
+	add_wants(job, nodes, &tres);
 	tres_set(&tres, "cpu",
-	    allocation != NULL ? tres_count(&held, "cpu") : requested_cpus(demand, &tres));
-	tres_set(&tres, "mem", requested_memory(demand, &tres));
-	tres_add_all(&tres, &demand->licenses, 1);
-	const struct allocation asked =
-	    allocation_from_tres(&tres, demand->partition->kinds.items[0]);
+	    allocation != NULL ? tres_count(&held, "cpu") : requested_cpus(job, &tres));
+	tres_set(&tres, "mem", requested_memory(job, &tres));
+	tres_add_all(&tres, &job->licenses, 1);
+	const struct allocation asked = allocation_from_tres(&tres, job->partition->kinds.items[0]);
 
-	return counted_tres(demand->partition, &asked);
+	return counted_tres(job->partition, &asked);
 }
 
 static void
-record_billing(const struct demand *demand, struct allocation *allocation)
+record_billing(const struct resolved_request *job, struct allocation *allocation)
 {
 	const struct tres asked = requested_tres(
-	    demand, is_older_than(demand->cluster, ASKED_CPUS_VERSION) ? allocation : NULL);
+	    job, is_older_than(job->cluster, ASKED_CPUS_VERSION) ? allocation : NULL);
 	struct tres shared = { 0 };
 
 	tres_add_all(&shared, &allocation->shared, 1);
 	tres_set(&shared, "billing",
-	    demand->partition->tariff.weights.count > 0 ? tres_count(&asked, "billing") : 0);
+	    job->partition->tariff.weights.count > 0 ? tres_count(&asked, "billing") : 0);
 	allocation->shared = shared;
 	/* A site file's weights stand for Slurm's; Slurm has no rule by shares of nodes. */
 	allocation->billed_by_site =
-	    !demand->cluster->live && isnan(demand->partition->tariff.node_share);
+	    !job->cluster->live && isnan(job->partition->tariff.node_share);
 }
 
 static double
-rate_of(const struct demand *demand, const struct allocation *allocation)
+rate_of(const struct resolved_request *job, const struct allocation *allocation)
 {
-	const struct price cost = price(&demand->partition->tariff, NULL, allocation, 1);
+	const struct price cost = price(&job->partition->tariff, NULL, allocation, 1);
 
 	return price_rate(&cost);
 }
 
 void
 bill_as_requested(
-    const struct demand *demand, struct placement *placement, struct findings *findings)
+    const struct resolved_request *job, struct placement *placement, struct findings *findings)
 {
 	struct placement billed = *placement;
 
 	/* A site file with no version states a rule, not Slurm's ways. */
-	if (demand->cluster->version == 0)
+	if (job->cluster->version == 0)
 		return;
 	/* With no weights, older Slurm bills the CPUs as for any job, and newer bills nothing. */
-	if (demand->partition->tariff.weights.count == 0 &&
-	    is_older_than(demand->cluster, ASKED_CPUS_VERSION))
+	if (job->partition->tariff.weights.count == 0 &&
+	    is_older_than(job->cluster, ASKED_CPUS_VERSION))
 		return;
-	record_billing(demand, &billed.usual);
-	record_billing(demand, &billed.cheapest);
-	record_billing(demand, &billed.dearest);
-	if (rate_of(demand, &billed.usual) == rate_of(demand, &placement->usual))
+	record_billing(job, &billed.usual);
+	record_billing(job, &billed.cheapest);
+	record_billing(job, &billed.dearest);
+	if (rate_of(job, &billed.usual) == rate_of(job, &placement->usual))
 		return;
 	findings_add(findings, LEVEL_NOTE, "billed-as-requested",
-	    BLAME(demand->component, FIELD_PARTITION)->place,
+	    BLAME(job->component, FIELD_PARTITION)->place,
 	    "Slurm bills a component by its request: %s a minute here, where a job of its own "
 	    "would pay %s",
-	    real_format(rate_of(demand, &billed.usual)),
-	    real_format(rate_of(demand, &placement->usual)));
+	    real_format(rate_of(job, &billed.usual)), real_format(rate_of(job, &placement->usual)));
 	*placement = billed;
 }

@@ -14,7 +14,7 @@ struct claim {
 
 struct counting {
 	const struct cluster *cluster;
-	const struct gpu_scene *scene;
+	const struct gpu_snapshot *snapshot;
 	struct map routes_by_kind, claims_by_host;
 	struct gpu_census census;
 };
@@ -22,7 +22,7 @@ struct counting {
 static void
 find_routes(struct counting *counting)
 {
-	const struct strings *named = &counting->scene->partitions;
+	const struct strings *named = &counting->snapshot->partitions;
 
 	FOR_EACH (const struct partition, partition, &counting->cluster->partitions) {
 		struct gpu_route *route = allocate(1, sizeof(*route));
@@ -48,9 +48,9 @@ find_routes(struct counting *counting)
 static void
 find_claims(struct counting *counting)
 {
-	const int64_t now = counting->scene->now;
+	const int64_t now = counting->snapshot->now;
 
-	FOR_EACH (const struct reservation, reservation, &counting->scene->reservations) {
+	FOR_EACH (const struct reservation, reservation, &counting->snapshot->reservations) {
 		if (reservation->end <= now || reservation->start >= now + SHORT_JOB_SECONDS)
 			continue;
 		/* Until it begins, the user's own is as much in the way as any other. */
@@ -126,14 +126,16 @@ jobs_that_fit(const struct cluster *cluster, const struct partition *partition,
     const struct gpu_room *room, int64_t cpus)
 {
 	const struct node_kind *kind = room->node->kind;
-	const enum grain grain =
-	    partition->grain != GRAIN_INHERIT ? partition->grain : cluster->grain;
+	const enum allocation_unit allocation_unit = partition->allocation_unit != ALLOCATE_INHERIT
+	    ? partition->allocation_unit
+	    : cluster->allocation_unit;
 
 	if (partition_gives_whole_nodes(cluster, partition))
 		return cpus == kind->cpus ? UNLIMITED : 0;
 	/* Two jobs never share a core, even where Slurm bills by the thread. */
-	const int64_t cpus_a_job =
-	    grain == GRAIN_SOCKET ? most_of(1, kind->cpus / kind->sockets) : kind->threads_per_core;
+	const int64_t cpus_a_job = allocation_unit == ALLOCATE_SOCKET
+	    ? most_of(1, kind->cpus / kind->sockets)
+	    : kind->threads_per_core;
 	const int64_t jobs = least_of(cpus, partition->max_cpus_per_node) / cpus_a_job;
 
 	return least_of(jobs, jobs_by_memory(cluster, partition, room->memory_mb));
@@ -283,7 +285,7 @@ add_stock(struct gpu_census *census, const char *name, struct gpu_stock stock)
 }
 
 /* GPUs in a list that have yet to be put down to one of the node's types. */
-struct tally {
+struct totals {
 	const struct gres_list *list;
 	int64_t loose; /* listed with no type, or with one that the node is not set up with */
 };
@@ -294,30 +296,30 @@ count_of_type(const struct gres_list *list, const char *type)
 	int64_t count = 0;
 
 	FOR_EACH (const struct gres, gres, list)
-		if (text_same(gres->name, "gpu") && text_same(gres->type, type))
+		if (text_equal_nocase(gres->name, "gpu") && text_equal_nocase(gres->type, type))
 			count = saturating_add(count, gres->count);
 	return count;
 }
 
-static struct tally
-start_tally(const struct gres_list *list, const struct gres_list *installed)
+static struct totals
+start_totals(const struct gres_list *list, const struct gres_list *installed)
 {
 	static const struct gres_list none;
-	struct tally tally = { list != NULL ? list : &none, 0 };
+	struct totals totals = { list != NULL ? list : &none, 0 };
 
-	FOR_EACH (const struct gres, gres, tally.list)
+	FOR_EACH (const struct gres, gres, totals.list)
 		if (count_of_type(installed, gres->type) == 0)
-			tally.loose = saturating_add(tally.loose, gres->count);
-	return tally;
+			totals.loose = saturating_add(totals.loose, gres->count);
+	return totals;
 }
 
 static int64_t
-take_from_tally(struct tally *tally, const char *type, int64_t most)
+take_from_totals(struct totals *totals, const char *type, int64_t most)
 {
-	const int64_t typed = least_of(most, count_of_type(tally->list, type));
-	const int64_t loose = least_of(most - typed, tally->loose);
+	const int64_t typed = least_of(most, count_of_type(totals->list, type));
+	const int64_t loose = least_of(most - typed, totals->loose);
 
-	tally->loose -= loose;
+	totals->loose -= loose;
 	return typed + loose;
 }
 
@@ -327,7 +329,7 @@ is_first_of_type(const struct gres_list *list, const struct gres *gres)
 {
 	const struct gres_list earlier = { list->items, (size_t)(gres - list->items) };
 
-	return text_same(gres->name, "gpu") && gres->count > 0 &&
+	return text_equal_nocase(gres->name, "gpu") && gres->count > 0 &&
 	    count_of_type(&earlier, gres->type) == 0;
 }
 
@@ -335,16 +337,16 @@ static void
 count_node(struct gpu_census *census, struct gpu_room *room)
 {
 	const struct gres_list *installed = &room->node->kind->gres;
-	struct tally in_use = start_tally(room->node->used, installed);
-	struct tally reserved = start_tally(room->reserved_gpus, installed);
+	struct totals in_use = start_totals(room->node->used, installed);
+	struct totals reserved = start_totals(room->reserved_gpus, installed);
 
 	FOR_EACH (const struct gres, gres, installed) {
 		if (!is_first_of_type(installed, gres))
 			continue;
 		const int64_t total = count_of_type(installed, gres->type);
-		const int64_t used = take_from_tally(&in_use, gres->type, total);
+		const int64_t used = take_from_totals(&in_use, gres->type, total);
 		const struct gpu_stock stock = take_stock(
-		    room, total, used, take_from_tally(&reserved, gres->type, total - used));
+		    room, total, used, take_from_totals(&reserved, gres->type, total - used));
 		const char *name = gres->type != NULL ? gres->type : UNTYPED_GPU;
 
 		add_stock(census, name, stock);
@@ -364,14 +366,14 @@ compare_types(const void *one, const void *other)
 }
 
 struct gpu_census
-gpu_count(const struct cluster *cluster, const struct gpu_scene *scene)
+gpu_count(const struct cluster *cluster, const struct gpu_snapshot *snapshot)
 {
-	struct counting counting = { .cluster = cluster, .scene = scene };
+	struct counting counting = { .cluster = cluster, .snapshot = snapshot };
 	struct gpu_census *census = &counting.census;
 
 	find_routes(&counting);
 	find_claims(&counting);
-	FOR_EACH (const struct gpu_node, node, &scene->nodes) {
+	FOR_EACH (const struct gpu_node, node, &snapshot->nodes) {
 		const struct gpu_routes *covered =
 		    map_get(&counting.routes_by_kind, node->kind->name);
 

@@ -19,7 +19,7 @@ struct gpu_node {
 	const struct gres_list *used; /* GPUs only; one that is shared out counts as used */
 };
 
-struct gpu_scene {
+struct gpu_snapshot {
 	struct {
 		VECTOR(struct gpu_node);
 	} nodes;
@@ -84,7 +84,7 @@ struct gpu_census {
 	struct map rooms;          /* by node name */
 };
 
-struct gpu_census gpu_count(const struct cluster *, const struct gpu_scene *);
+struct gpu_census gpu_count(const struct cluster *, const struct gpu_snapshot *);
 /* In any letter case. */
 struct gpu_type *gpu_find_type(const struct gpu_census *, const char *name);
 

@@ -7,13 +7,13 @@
 struct survey {
 	const struct gpu_census *census;
 	struct map types_by_partition, holders;
-	struct gpu_demand demand;
+	struct gpu_queue backlog;
 };
 
-static struct type_demand *
-demand_for(const struct survey *survey, const char *type)
+static struct type_queue *
+queue_for(const struct survey *survey, const char *type)
 {
-	return map_get(&survey->demand.types, gpu_find_type(survey->census, type)->name);
+	return map_get(&survey->backlog.types, gpu_find_type(survey->census, type)->name);
 }
 
 static struct gpu_holder *
@@ -26,7 +26,7 @@ holder_of(struct survey *survey, const char *user, const char *type)
 	if (holder == NULL) {
 		holder = allocate(1, sizeof(*holder));
 		*holder = (struct gpu_holder){ .user = user, .type = name };
-		*PUSH(&survey->demand.holders) = holder;
+		*PUSH(&survey->backlog.holders) = holder;
 		map_put(&survey->holders, key, holder);
 	}
 	return holder;
@@ -85,8 +85,8 @@ add_waiting_job(struct survey *survey, const struct gpu_job *job)
 
 		holder->waiting = saturating_add(holder->waiting, count);
 		for (size_t i = 0; i < types.count; i++) {
-			struct type_demand *demand = demand_for(survey, types.items[i]);
-			int64_t *sum = types.count == 1 ? &demand->waiting : &demand->waiting_any;
+			struct type_queue *backlog = queue_for(survey, types.items[i]);
+			int64_t *sum = types.count == 1 ? &backlog->waiting : &backlog->waiting_any;
 
 			*sum = saturating_add(*sum, count);
 		}
@@ -97,9 +97,9 @@ static void
 expect_free(const struct survey *survey, const struct strings *types, int64_t when)
 {
 	for (size_t i = 0; i < types->count; i++) {
-		struct type_demand *demand = demand_for(survey, types->items[i]);
+		struct type_queue *backlog = queue_for(survey, types->items[i]);
 
-		demand->next_free = least_of(demand->next_free, when);
+		backlog->next_free = least_of(backlog->next_free, when);
 	}
 }
 
@@ -144,8 +144,8 @@ add_unseen(struct survey *survey)
 	const struct gpu_census *census = survey->census;
 	int64_t *seen = allocate(census->count, sizeof(*seen)), untyped = 0, unseen = 0;
 
-	for (size_t i = 0; i < survey->demand.holders.count; i++) {
-		const struct gpu_holder *holder = survey->demand.holders.items[i];
+	for (size_t i = 0; i < survey->backlog.holders.count; i++) {
+		const struct gpu_holder *holder = survey->backlog.holders.items[i];
 
 		if (holder->type == NULL)
 			untyped = saturating_add(untyped, holder->used);
@@ -182,23 +182,23 @@ compare_holders(const void *left, const void *right)
 	return by_user != 0 ? by_user : compare_names(one->type, other->type);
 }
 
-struct gpu_demand
-gpu_demand(const struct gpu_census *census, const struct gpu_jobs *jobs)
+struct gpu_queue
+gpu_queue(const struct gpu_census *census, const struct gpu_jobs *jobs)
 {
 	struct survey survey = { .census = census };
 
 	for (size_t i = 0; i < census->count; i++) {
 		const struct gpu_type *type = census->items[i];
-		struct type_demand *demand = allocate(1, sizeof(*demand));
+		struct type_queue *backlog = allocate(1, sizeof(*backlog));
 
-		demand->next_free = UNLIMITED;
-		map_put(&survey.demand.types, type->name, demand);
+		backlog->next_free = UNLIMITED;
+		map_put(&survey.backlog.types, type->name, backlog);
 		FOR_EACH (const struct gpu_stock, stock, &type->stocks)
 			list_type_in_partitions(&survey, type->name, &stock->room->covered);
 	}
 	FOR_EACH (const struct gpu_job, job, jobs)
 		(job->waiting ? add_waiting_job : add_running_job)(&survey, job);
 	add_unseen(&survey);
-	SORT(&survey.demand.holders, compare_holders);
-	return survey.demand;
+	SORT(&survey.backlog.holders, compare_holders);
+	return survey.backlog;
 }

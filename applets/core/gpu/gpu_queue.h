@@ -18,7 +18,7 @@ struct gpu_jobs {
 	VECTOR(struct gpu_job);
 };
 
-struct type_demand {
+struct type_queue {
 	int64_t waiting;     /* GPUs asked for that can only be of this type */
 	int64_t waiting_any; /* those that can be of this type or of another */
 	int64_t next_free;   /* seconds since the epoch, or UNLIMITED */
@@ -30,7 +30,7 @@ struct gpu_holder {
 	int64_t used, jobs, waiting;
 };
 
-struct gpu_demand {
+struct gpu_queue {
 	struct map types; /* a type_demand for the name of each type in the census */
 	struct {
 		VECTOR(struct gpu_holder *);
@@ -38,6 +38,6 @@ struct gpu_demand {
 };
 
 /* Leaves out what runs or waits outside the nodes and partitions of the census. */
-struct gpu_demand gpu_demand(const struct gpu_census *, const struct gpu_jobs *);
+struct gpu_queue gpu_queue(const struct gpu_census *, const struct gpu_jobs *);
 
 #endif

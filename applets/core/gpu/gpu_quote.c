@@ -9,7 +9,7 @@
 
 struct quote {
 	struct component job;
-	struct gpu_offer offer;
+	struct gpu_quote quote;
 	struct tres held;
 	bool would_run;
 };
@@ -55,8 +55,8 @@ work_out_price(const struct cluster *cluster, struct quote *quote)
 	if (estimate.priced) {
 		const struct charge *charge = &estimate.items[0].price.items[0];
 
-		quote->offer.pool = charge->pool;
-		quote->offer.hourly = charge->rate * charge->factor * 60;
+		quote->quote.pool = charge->pool;
+		quote->quote.hourly = charge->rate * charge->factor * 60;
 		quote->held = allocation_total(&estimate.items[0].allocation);
 	}
 }
@@ -91,8 +91,8 @@ is_better(const struct quote *one, const struct quote *other)
 {
 	if (one->would_run != other->would_run)
 		return one->would_run;
-	return text_same(one->offer.pool, other->offer.pool) &&
-	    one->offer.hourly < other->offer.hourly;
+	return text_equal_nocase(one->quote.pool, other->quote.pool) &&
+	    one->quote.hourly < other->quote.hourly;
 }
 
 static const char *
@@ -109,18 +109,18 @@ flags_of(const struct component *job, const struct reservation *reservation)
 	return strings_join(&flags, " ");
 }
 
-struct gpu_offer
-gpu_offer(const struct cluster *cluster, const struct gpu_type *type)
+struct gpu_quote
+gpu_quote(const struct cluster *cluster, const struct gpu_type *type)
 {
 	const struct gpu_stock *stock = &type->stocks.items[type->best];
 	const struct gpu_room *room = stock->room;
-	struct quote best = { .offer.hourly = NAN };
+	struct quote best = { .quote.hourly = NAN };
 
 	for (size_t i = 0; i < room->routes.count; i++) {
 		const struct gpu_route *route = room->routes.items[i];
 		struct quote quote = { .job = one_gpu_job(
 					   cluster, type->name, route, room->reservation),
-			.offer.hourly = NAN };
+			.quote.hourly = NAN };
 
 		/* A saved listing of nodes has no weights, but a config may give them. */
 		if (cluster->live || route->partition->tariff.own_rate)
@@ -128,9 +128,9 @@ gpu_offer(const struct cluster *cluster, const struct gpu_type *type)
 		if (cluster->live && stock->counts.free > 0)
 			fit_into_room(cluster, &quote, stock);
 		if (route->partition->name[0] != '\0')
-			quote.offer.flags = flags_of(&quote.job, room->reservation);
+			quote.quote.flags = flags_of(&quote.job, room->reservation);
 		if (i == 0 || is_better(&quote, &best))
 			best = quote;
 	}
-	return best.offer;
+	return best.quote;
 }

@@ -4,13 +4,13 @@
 
 #include "core/gpu/gpu_count.h"
 
-struct gpu_offer {
+struct gpu_quote {
 	const char *flags; /* for sbatch; NULL if no partition is open */
 	const char *pool;  /* NULL if there is no price */
 	double hourly; /* of such a job, in billing × minutes, with no minimum applied; or NAN */
 };
 
 /* In the cheapest partition of the node that has the most free. */
-struct gpu_offer gpu_offer(const struct cluster *, const struct gpu_type *);
+struct gpu_quote gpu_quote(const struct cluster *, const struct gpu_type *);
 
 #endif

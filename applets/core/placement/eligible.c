@@ -14,21 +14,22 @@ elsewhere(const struct strings *partitions)
 
 static bool
 check_gres_exists(
-    const struct demand *demand, const struct gres_want *want, struct findings *findings)
+    const struct resolved_request *job, const struct gres_want *want, struct findings *findings)
 {
 	const char *asked = want->type != NULL ? want->type : want->name;
 	struct strings known = { 0 }, partitions = { 0 };
 
-	FOR_EACH (const struct partition, partition, &demand->cluster->partitions) {
+	FOR_EACH (const struct partition, partition, &job->cluster->partitions) {
 		for (size_t i = 0; i < partition->kinds.count; i++) {
 			FOR_EACH (const struct gres, gres, &partition->kinds.items[i]->gres) {
-				const char *name = want->type == NULL   ? gres->name
-				    : text_same(gres->name, want->name) ? gres->type
-									: NULL;
+				const char *name = want->type == NULL           ? gres->name
+				    : text_equal_nocase(gres->name, want->name) ? gres->type
+										: NULL;
 				const bool matches =
-				    (demand->cluster->live ? text_equal : text_same)(name, asked);
+				    (job->cluster->live ? text_equal : text_equal_nocase)(
+					name, asked);
 
-				if (matches && partition == demand->partition)
+				if (matches && partition == job->partition)
 					return true;
 				if (matches && !partition->hidden)
 					strings_add_unique(&partitions, partition->name);
@@ -42,7 +43,7 @@ check_gres_exists(
 
 	if (partitions.count > 0)
 		return refuse(findings, "no-such-gres", want->cause,
-		    "no node in partition %s has %s%s", demand->partition->name, what,
+		    "no node in partition %s has %s%s", job->partition->name, what,
 		    elsewhere(&partitions));
 	return refuse(findings, "no-such-gres", want->cause, "no node has %s%s%s%s", what,
 	    text_suggestion(asked, &known), known.count > 0 ? "; there are " : "",
@@ -51,30 +52,30 @@ check_gres_exists(
 
 static bool
 refuse_constraint(
-    const struct demand *demand, const struct node_filter *filter, struct findings *findings)
+    const struct resolved_request *job, const struct node_filter *filter, struct findings *findings)
 {
 	const struct setting *cause = BLAME(
-	    demand->component, FIELD_CONSTRAINT, FIELD_EXCLUDE, FIELD_RESERVATION, FIELD_NODE_LIST);
+	    job->component, FIELD_CONSTRAINT, FIELD_EXCLUDE, FIELD_RESERVATION, FIELD_NODE_LIST);
 	struct strings partitions = { 0 };
 
-	FOR_EACH (const struct partition, partition, &demand->cluster->partitions)
+	FOR_EACH (const struct partition, partition, &job->cluster->partitions)
 		for (size_t i = 0;
 		     filter->constraint.features.count > 0 && i < partition->kinds.count; i++)
-			if (partition != demand->partition && !partition->hidden &&
+			if (partition != job->partition && !partition->hidden &&
 			    term_matches(&filter->constraint.every_node,
-				&partition->kinds.items[i]->features, !demand->cluster->live))
+				&partition->kinds.items[i]->features, !job->cluster->live))
 				strings_add_unique(&partitions, partition->name);
 	return refuse(findings, "no-matching-node", cause, "no node in partition %s meets %s%s",
-	    demand->partition->name, cause->spelling, elsewhere(&partitions));
+	    job->partition->name, cause->spelling, elsewhere(&partitions));
 }
 
 static void
-count_nodes(const struct node_filter *filter, struct offer *offer)
+count_nodes(const struct node_filter *filter, struct node_fit *fit)
 {
-	const struct strings *hosts = &offer->kind->hosts;
+	const struct strings *hosts = &fit->kind->hosts;
 	const bool only_listed = filter->listed.count > 0 && filter->required_nodes == 0;
 
-	offer->available = only_listed ? 0 : offer->kind->count;
+	fit->available = only_listed ? 0 : fit->kind->count;
 	for (size_t i = 0;
 	     filter->listed.count + filter->excluded.count + filter->reserved.count > 0 &&
 	     i < hosts->count;
@@ -84,30 +85,27 @@ count_nodes(const struct node_filter *filter, struct offer *offer)
 			map_get(&filter->reserved, hosts->items[i]) == NULL);
 		const bool listed = !excluded && map_get(&filter->listed, hosts->items[i]) != NULL;
 
-		offer->available += only_listed ? listed : -excluded;
-		offer->required += listed && !only_listed;
+		fit->available += only_listed ? listed : -excluded;
+		fit->required += listed && !only_listed;
 	}
-	offer->working =
-	    least_of(offer->available, offer->kind->count - offer->kind->out_of_service);
+	fit->working = least_of(fit->available, fit->kind->count - fit->kind->out_of_service);
 }
 
-/* Kinds that differ only in what this job does not touch are one offer to it. */
+/* Kinds that differ only in what this job does not touch are one fit to it. */
 static void
-add_offer(const struct demand *demand, const struct node_filter *filter, const struct offer *offer,
-    struct offers *offers, struct map *seen)
+add_fit(const struct resolved_request *job, const struct node_filter *filter,
+    const struct node_fit *fit, struct node_fits *fits, struct map *seen)
 {
-	const struct node_kind *kind = offer->kind;
-	const bool takes_share = demand->partition->tariff.own_rate;
-	const bool takes_all_memory =
-	    demand->mem_per_node + demand->mem_per_cpu + demand->mem_per_gpu == 0;
+	const struct node_kind *kind = fit->kind;
+	const bool takes_share = job->partition->tariff.own_rate;
+	const bool takes_all_memory = job->mem_per_node + job->mem_per_cpu + job->mem_per_gpu == 0;
 	struct strbuf likeness = { 0 };
 
 	strbuf_format(&likeness,
 	    "%" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %" PRId64 " %s %s ", kind->cpus,
-	    kind->sockets, kind->threads_per_core, offer->cpus,
-	    takes_share || takes_all_memory || demand->want_count > 0 ? kind->memory_mb : 0,
-	    demand->exclusive || takes_share || demand->want_count > 0 ? gres_format(&kind->gres)
-								       : "",
+	    kind->sockets, kind->threads_per_core, fit->cpus,
+	    takes_share || takes_all_memory || job->want_count > 0 ? kind->memory_mb : 0,
+	    job->exclusive || takes_share || job->want_count > 0 ? gres_format(&kind->gres) : "",
 	    kind->pool != NULL ? kind->pool : "");
 	for (size_t i = 0; i < filter->constraint.features.count; i++)
 		strbuf_add_char(&likeness,
@@ -118,100 +116,101 @@ add_offer(const struct demand *demand, const struct node_filter *filter, const s
 	if (index == NULL) {
 		size_t *next = allocate(1, sizeof(*next));
 
-		*next = offers->count;
-		*PUSH(offers) = *offer;
+		*next = fits->count;
+		*PUSH(fits) = *fit;
 		map_put(seen, strbuf_finish(&likeness), next);
 		return;
 	}
 	strbuf_release(&likeness);
-	offers->items[*index].available += offer->available;
-	offers->items[*index].working += offer->working;
-	offers->items[*index].required += offer->required;
+	fits->items[*index].available += fit->available;
+	fits->items[*index].working += fit->working;
+	fits->items[*index].required += fit->required;
 }
 
 bool
-eligible_offers(const struct demand *demand, const struct node_filter *filter,
-    struct offers *offers, struct findings *findings)
+eligible_fits(const struct resolved_request *job, const struct node_filter *filter,
+    struct node_fits *fits, struct findings *findings)
 {
-	const struct setting *list = &demand->component->settings[FIELD_NODE_LIST];
+	const struct setting *list = &job->component->settings[FIELD_NODE_LIST];
 	struct shortfall nearest = { .lack = LACK_NOTHING };
 	struct map seen = { 0 };
 	int64_t required = 0;
 
-	for (size_t i = 0; i < demand->want_count; i++)
-		if (!check_gres_exists(demand, &demand->wants[i], findings))
+	for (size_t i = 0; i < job->want_count; i++)
+		if (!check_gres_exists(job, &job->wants[i], findings))
 			return false;
-	for (size_t i = 0; i < demand->partition->kinds.count; i++) {
-		struct offer offer = { .kind = demand->partition->kinds.items[i] };
+	for (size_t i = 0; i < job->partition->kinds.count; i++) {
+		struct node_fit fit = { .kind = job->partition->kinds.items[i] };
 
-		count_nodes(filter, &offer);
-		if (offer.available == 0 ||
-		    !term_matches(&filter->constraint.every_node, &offer.kind->features,
-			!demand->cluster->live))
+		count_nodes(filter, &fit);
+		if (fit.available == 0 ||
+		    !term_matches(
+			&filter->constraint.every_node, &fit.kind->features, !job->cluster->live))
 			continue;
-		const struct shortfall shortfall = offer_measure(demand, &offer);
+		const struct shortfall shortfall = fit_measure(job, &fit);
 
-		if (shortfall.lack != LACK_NOTHING && offer.required > 0)
+		if (shortfall.lack != LACK_NOTHING && fit.required > 0)
 			return refuse(findings, "no-node-large-enough", shortfall.cause, "%s",
-			    shortfall_describe(demand, &shortfall));
+			    shortfall_describe(job, &shortfall));
 		if (shortfall.lack > nearest.lack ||
 		    (shortfall.lack == nearest.lack && shortfall.had > nearest.had))
 			nearest = shortfall;
 		if (shortfall.lack == LACK_NOTHING)
-			add_offer(demand, filter, &offer, offers, &seen);
-		required += offer.required;
+			add_fit(job, filter, &fit, fits, &seen);
+		required += fit.required;
 	}
 	if (filter->listed.count > 0 && required < filter->required_nodes)
 		return refuse(findings, "no-matching-node", list,
 		    "%s names a node that is excluded, lacks a feature, or is not in partition %s",
-		    list->spelling, demand->partition->name);
-	if (offers->count > 0)
+		    list->spelling, job->partition->name);
+	if (fits->count > 0)
 		return true;
 	if (nearest.lack == LACK_NOTHING)
-		return refuse_constraint(demand, filter, findings);
+		return refuse_constraint(job, filter, findings);
 	return refuse(findings, "no-node-large-enough", nearest.cause, "%s",
-	    shortfall_describe(demand, &nearest));
+	    shortfall_describe(job, &nearest));
 }
 
 static void
-warn_of_outage(const struct demand *demand, const struct offers *offers, struct findings *findings)
+warn_of_outage(
+    const struct resolved_request *job, const struct node_fits *fits, struct findings *findings)
 {
 	int64_t working = 0;
 
-	FOR_EACH (const struct offer, offer, offers)
-		working += offer->working;
-	if (working < demand->min_nodes)
+	FOR_EACH (const struct node_fit, fit, fits)
+		working += fit->working;
+	if (working < job->min_nodes)
 		findings_add(findings, LEVEL_WARNING, "nodes-down",
-		    BLAME(demand->component, FIELD_PARTITION)->place,
+		    BLAME(job->component, FIELD_PARTITION)->place,
 		    "%s of the nodes that the job could use in partition %s are down or draining, "
 		    "so it will wait for them",
-		    working == 0 ? "all" : "too many", demand->partition->name);
+		    working == 0 ? "all" : "too many", job->partition->name);
 }
 
 /* Pools do not convert, so no range of rates can tell this. */
 static void
-warn_of_pools(const struct demand *demand, const struct node_filter *filter,
-    const struct offers *offers, struct findings *findings)
+warn_of_pools(const struct resolved_request *job, const struct node_filter *filter,
+    const struct node_fits *fits, struct findings *findings)
 {
 	int64_t settled_nodes = 0;
 	struct strings pools = { 0 };
 
 	FOR_EACH (const struct feature_quota, quota, &filter->constraint.quotas)
 		settled_nodes += quota->nodes;
-	FOR_EACH (const struct offer, offer, offers)
+	FOR_EACH (const struct node_fit, fit, fits)
 		strings_add_unique(&pools,
-		    offer->kind->pool != NULL ? offer->kind->pool : demand->partition->tariff.pool);
-	if (pools.count > 1 && most_of(settled_nodes, filter->required_nodes) < demand->max_nodes)
+		    fit->kind->pool != NULL ? fit->kind->pool : job->partition->tariff.pool);
+	if (pools.count > 1 && most_of(settled_nodes, filter->required_nodes) < job->max_nodes)
 		findings_add(findings, LEVEL_WARNING, "price-range",
-		    BLAME(demand->component, FIELD_PARTITION)->place,
+		    BLAME(job->component, FIELD_PARTITION)->place,
 		    "the job may get nodes that are charged to %s; choose with --constraint",
 		    strings_join(&pools, " or "));
 }
 
 void
-eligible_warn(const struct demand *demand, const struct node_filter *filter,
-    const struct offers *offers, struct findings *findings)
+eligible_warn(const struct resolved_request *job, const struct node_filter *filter,
+    const struct node_fits *fits, struct findings *findings)
 {
-	warn_of_outage(demand, offers, findings);
-	warn_of_pools(demand, filter, offers, findings);
+	warn_of_outage(job, fits, findings);
+	warn_of_pools(job, filter, fits, findings);
 }

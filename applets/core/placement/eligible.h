@@ -6,11 +6,11 @@
 #include "core/placement/node_fit.h"
 
 /* The kinds that can hold their part of the job. False, with the reason, if there is none. */
-bool eligible_offers(
-    const struct demand *, const struct node_filter *, struct offers *, struct findings *);
+bool eligible_fits(const struct resolved_request *, const struct node_filter *, struct node_fits *,
+    struct findings *);
 
 /* For a job that fits: that its nodes are down, or are charged to different pools. */
-void eligible_warn(
-    const struct demand *, const struct node_filter *, const struct offers *, struct findings *);
+void eligible_warn(const struct resolved_request *, const struct node_filter *,
+    const struct node_fits *, struct findings *);
 
 #endif

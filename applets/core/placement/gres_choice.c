@@ -20,7 +20,7 @@ add_gres(struct tres *each, const struct gres *gres, int64_t count)
 	if (gres->not_consumed || count == 0)
 		return;
 	tres_add(each,
-	    text_same(gres->name, "gpu") ? "gres/gpu" : text_format("gres/%s", gres->name),
+	    text_equal_nocase(gres->name, "gpu") ? "gres/gpu" : text_format("gres/%s", gres->name),
 	    (double)count);
 	if (gres->type != NULL)
 		tres_add(each, typed_name(gres), (double)count);
@@ -41,7 +41,7 @@ merit(const struct tariff *tariff, const struct gres *gres, int64_t taken, int64
 }
 
 void
-gres_choose(const struct demand *demand, const struct gres_want *want, int64_t count,
+gres_choose(const struct resolved_request *job, const struct gres_want *want, int64_t count,
     const struct gres_list *on_node, enum leaning leaning, struct tres *each)
 {
 	int64_t *taken = allocate(on_node->count, sizeof(*taken));
@@ -53,11 +53,11 @@ gres_choose(const struct demand *demand, const struct gres_want *want, int64_t c
 		for (size_t i = 0; i < on_node->count; i++) {
 			const struct gres *gres = &on_node->items[i];
 
-			if (taken[i] == gres->count || !text_same(gres->name, want->name) ||
-			    (want->type != NULL && !text_same(gres->type, want->type)))
+			if (taken[i] == gres->count || !text_equal_nocase(gres->name, want->name) ||
+			    (want->type != NULL && !text_equal_nocase(gres->type, want->type)))
 				continue;
 			const double its_merit =
-			    merit(&demand->partition->tariff, gres, taken[i], count, leaning);
+			    merit(&job->partition->tariff, gres, taken[i], count, leaning);
 
 			if (its_merit > best_merit) {
 				best_merit = its_merit;
@@ -76,32 +76,33 @@ gres_choose(const struct demand *demand, const struct gres_want *want, int64_t c
 	for (size_t i = 0; i < on_node->count; i++) {
 		struct gres held = on_node->items[i];
 
-		if (want->type == NULL && is_older_than(demand->cluster, FOUND_TYPE_VERSION))
+		if (want->type == NULL && is_older_than(job->cluster, FOUND_TYPE_VERSION))
 			held.type = NULL;
 		add_gres(each, &held, taken[i]);
 	}
 }
 
 static bool
-is_wanted(const struct demand *demand, const char *name)
+is_wanted(const struct resolved_request *job, const char *name)
 {
-	for (size_t i = 0; i < demand->want_count; i++)
-		if (text_same(demand->wants[i].name, name))
+	for (size_t i = 0; i < job->want_count; i++)
+		if (text_equal_nocase(job->wants[i].name, name))
 			return true;
 	return false;
 }
 
 void
-gres_choose_all(const struct demand *demand, const struct node_kind *kind, struct tres *each)
+gres_choose_all(const struct resolved_request *job, const struct node_kind *kind, struct tres *each)
 {
-	const bool wants_shares = is_wanted(demand, "shard") || is_wanted(demand, "mps");
+	const bool wants_shares = is_wanted(job, "shard") || is_wanted(job, "mps");
 
 	/* select/linear counts no GRES in what a job holds. */
-	if (demand->cluster->grain == GRAIN_NODE)
+	if (job->cluster->allocation_unit == ALLOCATE_NODE)
 		return;
 
 	FOR_EACH (const struct gres, gres, &kind->gres)
-		if (is_gpu_share(gres->name) ? is_wanted(demand, gres->name)
-					     : !(wants_shares && text_same(gres->name, "gpu")))
+		if (is_gpu_share(gres->name)
+			? is_wanted(job, gres->name)
+			: !(wants_shares && text_equal_nocase(gres->name, "gpu")))
 			add_gres(each, gres, gres->count);
 }

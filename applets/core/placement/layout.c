@@ -8,9 +8,9 @@
 /* Slurm 22.05 and 26.05 set CPUs aside in different ways; this is taken as where that changed. */
 #define NEWER_LAYOUT_VERSION 2302
 
-/* Nodes of one offer that each hold the same. */
+/* Nodes of one fit that each hold the same. */
 struct group {
-	const struct offer *offer;
+	const struct node_fit *fit;
 	int64_t nodes;
 	int64_t each[TASK_SLOT + 1];
 	int64_t limit; /* of the slot being filled */
@@ -21,11 +21,11 @@ struct groups {
 };
 
 int64_t
-layout_tasks_needed(const struct demand *demand)
+layout_tasks_needed(const struct resolved_request *job)
 {
-	if (demand->overcommit || demand->tasks_per_node > 0)
-		return demand->tasks;
-	return demand->min_cpus / demand->cpus_per_task;
+	if (job->overcommit || job->tasks_per_node > 0)
+		return job->tasks;
+	return job->min_cpus / job->cpus_per_task;
 }
 
 static void
@@ -66,91 +66,91 @@ fill(struct groups *groups, size_t slot, int64_t total)
 }
 
 static int64_t
-gres_on_node(const struct demand *demand, const struct group *group, size_t slot)
+gres_on_node(const struct resolved_request *job, const struct group *group, size_t slot)
 {
-	const int64_t per_task = demand->wants[slot].per_task;
+	const int64_t per_task = job->wants[slot].per_task;
 
-	return per_task > 0 && demand->tasks_per_node == 0 && !demand->overcommit
+	return per_task > 0 && job->tasks_per_node == 0 && !job->overcommit
 	    ? saturating_multiply(per_task, group->each[TASK_SLOT])
 	    : group->each[slot];
 }
 
 static int64_t
-gpus_on_node(const struct demand *demand, const struct group *group)
+gpus_on_node(const struct resolved_request *job, const struct group *group)
 {
 	int64_t gpus = 0;
 
-	for (size_t i = 0; i < demand->want_count; i++)
-		if (is_gpu(&demand->wants[i]))
-			gpus = saturating_add(gpus, gres_on_node(demand, group, i));
+	for (size_t i = 0; i < job->want_count; i++)
+		if (is_gpu(&job->wants[i]))
+			gpus = saturating_add(gpus, gres_on_node(job, group, i));
 	return gpus;
 }
 
 static void
-spread_gres(const struct demand *demand, struct groups *groups)
+spread_gres(const struct resolved_request *job, struct groups *groups)
 {
-	for (size_t i = 0; i < demand->want_count; i++) {
-		const struct gres_want *want = &demand->wants[i];
+	for (size_t i = 0; i < job->want_count; i++) {
+		const struct gres_want *want = &job->wants[i];
 
 		FOR_EACH (struct group, group, groups) {
 			group->each[i] =
-			    want->per_task > 0 ? want->per_task : want_on_each_node(demand, want);
+			    want->per_task > 0 ? want->per_task : want_on_each_node(job, want);
 			group->limit = want->per_task > 0
-			    ? saturating_multiply(want->per_task, group->offer->tasks)
-			    : group->offer->gres[i];
+			    ? saturating_multiply(want->per_task, group->fit->tasks)
+			    : group->fit->gres[i];
 		}
 		fill(groups, i,
 		    most_of(want->per_job,
-			demand->tasks_per_node > 0 || demand->overcommit
-			    ? saturating_multiply(want->per_task, demand->tasks)
+			job->tasks_per_node > 0 || job->overcommit
+			    ? saturating_multiply(want->per_task, job->tasks)
 			    : 0));
 	}
 }
 
 /* The fewest tasks that fill whole cores. */
 static int64_t
-tasks_to_whole_cores(const struct demand *demand, const struct offer *offer)
+tasks_to_whole_cores(const struct resolved_request *job, const struct node_fit *fit)
 {
 	int64_t tasks = 1;
 
-	while (tasks * (demand->cpus_per_task % offer->threads) % offer->threads != 0)
+	while (tasks * (job->cpus_per_task % fit->threads) % fit->threads != 0)
 		tasks++;
 	return tasks;
 }
 
 static int64_t
-least_cpus(const struct demand *demand, const struct group *group)
+least_cpus(const struct resolved_request *job, const struct group *group)
 {
-	return most_of(demand->min_cpus_per_node,
-	    saturating_multiply(demand->cpus_per_gpu, gpus_on_node(demand, group)));
+	return most_of(job->min_cpus_per_node,
+	    saturating_multiply(job->cpus_per_gpu, gpus_on_node(job, group)));
 }
 
 /* The CPUs that the job's tasks and its GPUs call for, on all nodes together. */
 static int64_t
-cpus_in_all(const struct demand *demand, const struct groups *groups, bool with_minimum)
+cpus_in_all(const struct resolved_request *job, const struct groups *groups, bool with_minimum)
 {
 	int64_t for_gpus = 0, for_nodes = 0;
 
 	FOR_EACH (const struct group, group, groups) {
 		for_gpus = saturating_add(for_gpus,
 		    saturating_multiply(group->nodes,
-			saturating_multiply(demand->cpus_per_gpu, gpus_on_node(demand, group))));
+			saturating_multiply(job->cpus_per_gpu, gpus_on_node(job, group))));
 		for_nodes = saturating_add(for_nodes,
 		    saturating_multiply(
-			group->nodes, most_of(demand->min_cpus_per_node, demand->tasks_per_node)));
+			group->nodes, most_of(job->min_cpus_per_node, job->tasks_per_node)));
 	}
-	return most_of(most_of(demand->min_cpus, for_gpus), with_minimum ? for_nodes : 0);
+	return most_of(most_of(job->min_cpus, for_gpus), with_minimum ? for_nodes : 0);
 }
 
 /* Older Slurm counts on a node's last CPUs though no task fits there, and so gives too few. */
 static bool
-splits_tasks(const struct demand *demand)
+splits_tasks(const struct resolved_request *job)
 {
-	for (size_t i = 0; i < demand->want_count; i++)
-		if (demand->wants[i].per_task > 0)
+	for (size_t i = 0; i < job->want_count; i++)
+		if (job->wants[i].per_task > 0)
 			return false;
-	return is_older_than(demand->cluster, NEWER_LAYOUT_VERSION) &&
-	    !(demand->cluster->allocates_memory && demand->mem_per_cpu > 0);
+	return is_older_than(job->cluster, NEWER_LAYOUT_VERSION) &&
+	    !(job->cluster->allocates_memory && job->mem_per_cpu > 0);
 }
 
 /*
@@ -160,49 +160,47 @@ splits_tasks(const struct demand *demand)
  */
 static void
 set_cpus_aside(
-    const struct demand *demand, struct groups *groups, int64_t nodes, enum leaning leaning)
+    const struct resolved_request *job, struct groups *groups, int64_t nodes, enum leaning leaning)
 {
-	const int64_t size = demand->cpus_per_task, total = cpus_in_all(demand, groups, false);
+	const int64_t size = job->cpus_per_task, total = cpus_in_all(job, groups, false);
 
 	for (int pass = leaning == LEAN_DEAR ? 0 : 1; pass < 2; pass++) {
 		FOR_EACH (struct group, group, groups) {
-			int64_t tasks = group->offer->tasks;
+			int64_t tasks = group->fit->tasks;
 
-			if (demand->tasks_per_node > 0 || (demand->cpus_per_gpu > 0 && size == 1))
-				tasks = group->offer->cpus / size;
+			if (job->tasks_per_node > 0 || (job->cpus_per_gpu > 0 && size == 1))
+				tasks = group->fit->cpus / size;
 			group->limit = size *
-			    (pass == 0 ? tasks -
-					(tasks - 1) % tasks_to_whole_cores(demand, group->offer)
+			    (pass == 0 ? tasks - (tasks - 1) % tasks_to_whole_cores(job, group->fit)
 				       : tasks);
-			if (leaning == LEAN_USUAL && splits_tasks(demand))
-				group->limit = most_of(group->limit, group->offer->cpus);
+			if (leaning == LEAN_USUAL && splits_tasks(job))
+				group->limit = most_of(group->limit, group->fit->cpus);
 			if (leaning == LEAN_USUAL)
-				group->each[CPU_SLOT] = nodes > demand->min_nodes
+				group->each[CPU_SLOT] = nodes > job->min_nodes
 				    ? 0
-				    : least_of(group->limit, group->offer->threads);
+				    : least_of(group->limit, group->fit->threads);
 			else
 				group->each[CPU_SLOT] = most_of(group->each[CPU_SLOT],
-				    leaning == LEAN_CHEAP ? group->limit
-							  : least_cpus(demand, group));
+				    leaning == LEAN_CHEAP ? group->limit : least_cpus(job, group));
 		}
 		fill(groups, CPU_SLOT, total);
 	}
 	FOR_EACH (struct group, group, groups)
 		group->each[CPU_SLOT] = least_of(
-		    group->offer->cpus, most_of(group->each[CPU_SLOT], least_cpus(demand, group)));
+		    group->fit->cpus, most_of(group->each[CPU_SLOT], least_cpus(job, group)));
 }
 
 static int64_t
-tasks_after_rounds(const struct demand *demand, const struct group *group, int64_t rounds)
+tasks_after_rounds(const struct resolved_request *job, const struct group *group, int64_t rounds)
 {
-	const int64_t a_round = most_of(1, group->offer->threads / demand->cpus_per_task);
+	const int64_t a_round = most_of(1, group->fit->threads / job->cpus_per_task);
 
 	return most_of(group->each[TASK_SLOT], least_of(group->limit, rounds * a_round));
 }
 
 /* Deals tasks round the nodes, a core at a time, up to each group's limit. */
 static void
-deal_tasks(const struct demand *demand, struct groups *groups, int64_t total)
+deal_tasks(const struct resolved_request *job, struct groups *groups, int64_t total)
 {
 	int64_t rounds = 0, too_many = UINT16_MAX + 1;
 
@@ -213,58 +211,58 @@ deal_tasks(const struct demand *demand, struct groups *groups, int64_t total)
 		FOR_EACH (const struct group, group, groups)
 			dealt = saturating_add(dealt,
 			    saturating_multiply(
-				group->nodes, tasks_after_rounds(demand, group, middle)));
+				group->nodes, tasks_after_rounds(job, group, middle)));
 		*(dealt <= total ? &rounds : &too_many) = middle;
 	}
 	FOR_EACH (struct group, group, groups) {
-		group->each[TASK_SLOT] = tasks_after_rounds(demand, group, rounds);
-		group->limit = tasks_after_rounds(demand, group, rounds + 1);
+		group->each[TASK_SLOT] = tasks_after_rounds(job, group, rounds);
+		group->limit = tasks_after_rounds(job, group, rounds + 1);
 	}
 	fill(groups, TASK_SLOT, total);
 }
 
 /* Newer Slurm gives a node CPUs for all the GPUs that the job might have put there. */
 static void
-cover_gpus_on_each_node(const struct demand *demand, struct groups *groups, int64_t nodes)
+cover_gpus_on_each_node(const struct resolved_request *job, struct groups *groups, int64_t nodes)
 {
 	FOR_EACH (struct group, group, groups) {
-		int64_t gpus = gpus_on_node(demand, group);
+		int64_t gpus = gpus_on_node(job, group);
 
-		for (size_t i = 0; i < demand->want_count; i++) {
-			const int64_t per_job = demand->wants[i].per_job,
-				      on_node = group->offer->gres[i];
+		for (size_t i = 0; i < job->want_count; i++) {
+			const int64_t per_job = job->wants[i].per_job,
+				      on_node = group->fit->gres[i];
 
-			if (is_gpu(&demand->wants[i]) &&
+			if (is_gpu(&job->wants[i]) &&
 			    saturating_multiply(nodes - 1, on_node) < per_job)
 				gpus = most_of(
-				    gpus, least_of(on_node, per_job - (demand->min_nodes - 1)));
+				    gpus, least_of(on_node, per_job - (job->min_nodes - 1)));
 		}
 		const int64_t cpus =
-		    least_of(group->offer->cpus, saturating_multiply(demand->cpus_per_gpu, gpus));
+		    least_of(group->fit->cpus, saturating_multiply(job->cpus_per_gpu, gpus));
 
 		group->each[CPU_SLOT] = most_of(group->each[CPU_SLOT], cpus);
-		group->each[TASK_SLOT] = most_of(1, demand->cpus_per_task == 1 ? cpus : 1);
+		group->each[TASK_SLOT] = most_of(1, job->cpus_per_task == 1 ? cpus : 1);
 	}
 }
 
 static void
 spread_tasks(
-    const struct demand *demand, struct groups *groups, int64_t nodes, enum leaning leaning)
+    const struct resolved_request *job, struct groups *groups, int64_t nodes, enum leaning leaning)
 {
-	const int64_t size = demand->cpus_per_task;
-	const bool fixed_per_node = demand->tasks_per_node > 0 && size > 1;
-	const int64_t total = fixed_per_node ? saturating_multiply(demand->tasks_per_node, nodes)
-					     : cpus_in_all(demand, groups, true) / size;
+	const int64_t size = job->cpus_per_task;
+	const bool fixed_per_node = job->tasks_per_node > 0 && size > 1;
+	const int64_t total = fixed_per_node ? saturating_multiply(job->tasks_per_node, nodes)
+					     : cpus_in_all(job, groups, true) / size;
 
-	set_cpus_aside(demand, groups, nodes, leaning);
-	if (demand->overcommit)
+	set_cpus_aside(job, groups, nodes, leaning);
+	if (job->overcommit)
 		return;
-	if (leaning == LEAN_USUAL && !is_older_than(demand->cluster, NEWER_LAYOUT_VERSION))
-		cover_gpus_on_each_node(demand, groups, nodes);
+	if (leaning == LEAN_USUAL && !is_older_than(job->cluster, NEWER_LAYOUT_VERSION))
+		cover_gpus_on_each_node(job, groups, nodes);
 	FOR_EACH (struct group, group, groups)
 		group->limit = least_of(group->each[CPU_SLOT] / size,
-		    demand->tasks_per_node > 0 ? demand->tasks_per_node : UNLIMITED);
-	deal_tasks(demand, groups, total);
+		    job->tasks_per_node > 0 ? job->tasks_per_node : UNLIMITED);
+	deal_tasks(job, groups, total);
 	/* Tasks that are left over are dealt out all the same, and use what CPUs remain. */
 	int64_t left = total;
 
@@ -278,47 +276,47 @@ spread_tasks(
 }
 
 static struct tres
-holdings_of_node(const struct demand *demand, const struct group *group, enum leaning leaning)
+holdings_of_node(
+    const struct resolved_request *job, const struct group *group, enum leaning leaning)
 {
-	const struct node_kind *kind = group->offer->kind;
+	const struct node_kind *kind = group->fit->kind;
 	const int64_t gpus =
-	    demand->exclusive ? gres_count(&kind->gres, "gpu", NULL) : gpus_on_node(demand, group);
-	const int64_t used = saturating_multiply(group->each[TASK_SLOT], demand->cpus_per_task);
+	    job->exclusive ? gres_count(&kind->gres, "gpu", NULL) : gpus_on_node(job, group);
+	const int64_t used = saturating_multiply(group->each[TASK_SLOT], job->cpus_per_task);
 	const int64_t cpus =
-	    offer_billed_cpus(demand, group->offer, least_of(used, group->each[CPU_SLOT]));
+	    fit_billed_cpus(job, group->fit, least_of(used, group->each[CPU_SLOT]));
 	struct tres each = { 0 };
 
 	tres_set(&each, "cpu", (double)cpus);
-	if (demand->cluster->allocates_memory)
-		tres_set(&each, "mem", (double)offer_memory(demand, group->offer, cpus, gpus));
+	if (job->cluster->allocates_memory)
+		tres_set(&each, "mem", (double)fit_memory(job, group->fit, cpus, gpus));
 	tres_set(&each, "node", 1);
-	if (demand->exclusive)
-		gres_choose_all(demand, kind, &each);
-	for (size_t i = 0; !demand->exclusive && i < demand->want_count; i++)
-		gres_choose(demand, &demand->wants[i], gres_on_node(demand, group, i), &kind->gres,
-		    leaning, &each);
-	if (number_or(demand->component, FIELD_TMP, 0) > 0)
-		tres_set(&each, "tmp", (double)number_or(demand->component, FIELD_TMP, 0));
+	if (job->exclusive)
+		gres_choose_all(job, kind, &each);
+	for (size_t i = 0; !job->exclusive && i < job->want_count; i++)
+		gres_choose(
+		    job, &job->wants[i], gres_on_node(job, group, i), &kind->gres, leaning, &each);
+	if (number_or(job->component, FIELD_TMP, 0) > 0)
+		tres_set(&each, "tmp", (double)number_or(job->component, FIELD_TMP, 0));
 	return each;
 }
 
 struct allocation
-layout_allocate(const struct demand *demand, const struct picks *picks, enum leaning leaning)
+layout_allocate(const struct resolved_request *job, const struct picks *picks, enum leaning leaning)
 {
-	struct allocation allocation = { .shared = demand->licenses };
+	struct allocation allocation = { .shared = job->licenses };
 	struct groups groups = { 0 };
 	int64_t nodes = 0;
 
 	FOR_EACH (const struct pick, pick, picks) {
-		add_group(
-		    &groups, &(struct group){ .offer = pick->offer }, pick->nodes, TASK_SLOT, 1);
+		add_group(&groups, &(struct group){ .fit = pick->fit }, pick->nodes, TASK_SLOT, 1);
 		nodes += pick->nodes;
 	}
-	spread_gres(demand, &groups);
-	spread_tasks(demand, &groups, nodes, leaning);
+	spread_gres(job, &groups);
+	spread_tasks(job, &groups, nodes, leaning);
 	FOR_EACH (const struct group, group, &groups) {
-		struct node_use use = { group->offer->kind, group->nodes,
-			holdings_of_node(demand, group, leaning) };
+		struct node_use use = { group->fit->kind, group->nodes,
+			holdings_of_node(job, group, leaning) };
 
 		FOR_EACH (struct tres_item, item, &use.total)
 			item->count *= (double)group->nodes;

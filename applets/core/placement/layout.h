@@ -6,7 +6,7 @@
 #include "core/placement/node_fit.h"
 
 struct pick {
-	const struct offer *offer;
+	const struct node_fit *fit;
 	int64_t nodes;
 };
 
@@ -22,7 +22,8 @@ enum leaning {
 };
 
 /* The tasks that the nodes must have room for between them. */
-int64_t layout_tasks_needed(const struct demand *);
-struct allocation layout_allocate(const struct demand *, const struct picks *, enum leaning);
+int64_t layout_tasks_needed(const struct resolved_request *);
+struct allocation layout_allocate(
+    const struct resolved_request *, const struct picks *, enum leaning);
 
 #endif

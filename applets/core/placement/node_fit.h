@@ -4,7 +4,7 @@
 
 #include "core/placement/resolved_request.h"
 
-struct offer {
+struct node_fit {
 	const struct node_kind *kind;
 	int64_t available; /* nodes */
 	int64_t working;   /* of those, at most so many are not down */
@@ -19,8 +19,8 @@ struct offer {
 	double rate; /* of one node with the least on it, for ranking */
 };
 
-struct offers {
-	VECTOR(struct offer);
+struct node_fits {
+	VECTOR(struct node_fit);
 };
 
 /* In the order in which they are tried, so that the highest tells best why a job does not fit. */
@@ -33,15 +33,15 @@ struct shortfall {
 	int64_t needed, had;
 };
 
-/* Fills in what a node of the offer's kind can give, or says what it lacks. */
-struct shortfall offer_measure(const struct demand *, struct offer *);
-const char *shortfall_describe(const struct demand *, const struct shortfall *);
+/* Fills in what a node of the fit's kind can give, or says what it lacks. */
+struct shortfall fit_measure(const struct resolved_request *, struct node_fit *);
+const char *shortfall_describe(const struct resolved_request *, const struct shortfall *);
 
 /* The least of a want that each of the job's nodes holds. */
-int64_t want_on_each_node(const struct demand *, const struct gres_want *);
+int64_t want_on_each_node(const struct resolved_request *, const struct gres_want *);
 /* The CPUs that Slurm hands over, and bills, when the job uses that many on a node. */
-int64_t offer_billed_cpus(const struct demand *, const struct offer *, int64_t used);
-int64_t offer_memory(
-    const struct demand *, const struct offer *, int64_t billed_cpus, int64_t gpus);
+int64_t fit_billed_cpus(const struct resolved_request *, const struct node_fit *, int64_t used);
+int64_t fit_memory(
+    const struct resolved_request *, const struct node_fit *, int64_t billed_cpus, int64_t gpus);
 
 #endif

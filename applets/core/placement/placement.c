@@ -17,9 +17,9 @@
 /* How many of the cheapest kinds are tried side by side. */
 #define MIXED_KINDS_LIMIT 8
 
-/* Offers, in the order in which their nodes are taken. */
+/* Fits, in the order in which their nodes are taken. */
 struct order {
-	const struct offer **offers;
+	const struct node_fit **fits;
 	size_t count;
 };
 
@@ -30,9 +30,9 @@ struct candidate {
 };
 
 struct search {
-	const struct demand *demand;
+	const struct resolved_request *job;
 	const struct constraint *constraint;
-	struct offers offers;
+	struct node_fits fits;
 	struct order largest_first;
 	struct candidate usual, cheapest, dearest;
 };
@@ -43,97 +43,98 @@ struct choice {
 	int64_t nodes, tasks, gres[GRES_WANT_LIMIT];
 };
 
-typedef double offer_score(const struct offer *);
+typedef double fit_score(const struct node_fit *);
 
 static double
-by_rate(const struct offer *offer)
+by_rate(const struct node_fit *fit)
 {
-	return offer->rate;
+	return fit->rate;
 }
 
 static double
-by_size(const struct offer *offer)
+by_size(const struct node_fit *fit)
 {
-	return (double)offer->gres[0] * 1e6 + (double)offer->tasks;
+	return (double)fit->gres[0] * 1e6 + (double)fit->tasks;
 }
 
 static double
-by_tasks(const struct offer *offer)
+by_tasks(const struct node_fit *fit)
 {
-	return (double)offer->tasks;
+	return (double)fit->tasks;
 }
 
 static double
-by_rate_per_task(const struct offer *offer)
+by_rate_per_task(const struct node_fit *fit)
 {
-	return offer->rate / (double)offer->tasks;
+	return fit->rate / (double)fit->tasks;
 }
 
-struct scored_offer {
+struct scored_fit {
 	double score;
-	const struct offer *offer;
+	const struct node_fit *fit;
 };
 
 static int
 compare_scores(const void *one, const void *other)
 {
-	const double first = ((const struct scored_offer *)one)->score,
-		     second = ((const struct scored_offer *)other)->score;
+	const double first = ((const struct scored_fit *)one)->score,
+		     second = ((const struct scored_fit *)other)->score;
 
 	return (first > second) - (first < second);
 }
 
 /* The direction is 1 for rising and -1 for falling. */
 static struct order
-ordered(const struct offers *offers, offer_score *score, int direction)
+ordered(const struct node_fits *fits, fit_score *score, int direction)
 {
-	struct scored_offer *scored = allocate(offers->count, sizeof(*scored));
-	struct order order = { allocate(offers->count, sizeof(*order.offers)), offers->count };
+	struct scored_fit *scored = allocate(fits->count, sizeof(*scored));
+	struct order order = { allocate(fits->count, sizeof(*order.fits)), fits->count };
 
-	for (size_t i = 0; i < offers->count; i++)
-		scored[i] = (struct scored_offer){ direction * score(&offers->items[i]),
-			&offers->items[i] };
-	vector_sort(scored, offers->count, sizeof(*scored), compare_scores);
-	for (size_t i = 0; i < offers->count; i++)
-		order.offers[i] = scored[i].offer;
+	for (size_t i = 0; i < fits->count; i++)
+		scored[i] =
+		    (struct scored_fit){ direction * score(&fits->items[i]), &fits->items[i] };
+	vector_sort(scored, fits->count, sizeof(*scored), compare_scores);
+	for (size_t i = 0; i < fits->count; i++)
+		order.fits[i] = scored[i].fit;
 	return order;
 }
 
 static int64_t
-nodes_left(const struct choice *choice, const struct offer *offer)
+nodes_left(const struct choice *choice, const struct node_fit *fit)
 {
-	int64_t left = offer->available;
+	int64_t left = fit->available;
 
 	FOR_EACH (const struct pick, pick, &choice->picks)
-		left -= pick->offer == offer ? pick->nodes : 0;
+		left -= pick->fit == fit ? pick->nodes : 0;
 	return left;
 }
 
 /* Takes as many of the wanted nodes as are left, and returns how many that was. */
 static int64_t
-take(const struct demand *demand, struct choice *choice, const struct offer *offer, int64_t wanted)
+take(const struct resolved_request *job, struct choice *choice, const struct node_fit *fit,
+    int64_t wanted)
 {
-	const int64_t nodes = wanted > 0 ? least_of(wanted, nodes_left(choice, offer)) : 0;
+	const int64_t nodes = wanted > 0 ? least_of(wanted, nodes_left(choice, fit)) : 0;
 
 	if (nodes == 0)
 		return 0;
-	*PUSH(&choice->picks) = (struct pick){ offer, nodes };
+	*PUSH(&choice->picks) = (struct pick){ fit, nodes };
 	choice->nodes += nodes;
-	choice->tasks -= least_of(choice->tasks, saturating_multiply(nodes, offer->tasks));
-	for (size_t i = 0; i < demand->want_count; i++)
+	choice->tasks -= least_of(choice->tasks, saturating_multiply(nodes, fit->tasks));
+	for (size_t i = 0; i < job->want_count; i++)
 		choice->gres[i] -=
-		    least_of(choice->gres[i], saturating_multiply(nodes, offer->gres[i]));
+		    least_of(choice->gres[i], saturating_multiply(nodes, fit->gres[i]));
 	return nodes;
 }
 
 static int64_t
-nodes_still_needed(const struct demand *demand, const struct choice *choice,
-    const struct offer *offer, int64_t at_least)
+nodes_still_needed(const struct resolved_request *job, const struct choice *choice,
+    const struct node_fit *fit, int64_t at_least)
 {
-	int64_t nodes = most_of(at_least - choice->nodes, divide_up(choice->tasks, offer->tasks));
+	int64_t nodes = most_of(at_least - choice->nodes, divide_up(choice->tasks, fit->tasks));
 
-	for (size_t i = 0; i < demand->want_count; i++)
-		nodes = most_of(nodes, divide_up(choice->gres[i], most_of(1, offer->gres[i])));
+	for (size_t i = 0; i < job->want_count; i++)
+		nodes = most_of(nodes, divide_up(choice->gres[i], most_of(1, fit->gres[i])));
 	return nodes;
 }
 
@@ -141,13 +142,13 @@ nodes_still_needed(const struct demand *demand, const struct choice *choice,
 static bool
 take_required(const struct search *search, const struct order *order, struct choice *choice)
 {
-	const struct demand *demand = search->demand;
+	const struct resolved_request *job = search->job;
 
-	*choice = (struct choice){ .tasks = layout_tasks_needed(demand) };
-	for (size_t i = 0; i < demand->want_count; i++)
-		choice->gres[i] = demand->wants[i].per_job;
-	FOR_EACH (const struct offer, offer, &search->offers)
-		take(demand, choice, offer, offer->required);
+	*choice = (struct choice){ .tasks = layout_tasks_needed(job) };
+	for (size_t i = 0; i < job->want_count; i++)
+		choice->gres[i] = job->wants[i].per_job;
+	FOR_EACH (const struct node_fit, fit, &search->fits)
+		take(job, choice, fit, fit->required);
 	const struct picks listed = choice->picks;
 
 	FOR_EACH (const struct feature_quota, quota, &search->constraint->quotas) {
@@ -155,12 +156,12 @@ take_required(const struct search *search, const struct order *order, struct cho
 
 		FOR_EACH (const struct pick, pick, &listed)
 			if (term_matches(
-				&quota->term, &pick->offer->kind->features, !demand->cluster->live))
+				&quota->term, &pick->fit->kind->features, !job->cluster->live))
 				wanted -= pick->nodes;
 		for (size_t i = 0; i < order->count; i++)
-			if (term_matches(&quota->term, &order->offers[i]->kind->features,
-				!demand->cluster->live))
-				wanted -= take(demand, choice, order->offers[i], wanted);
+			if (term_matches(
+				&quota->term, &order->fits[i]->kind->features, !job->cluster->live))
+				wanted -= take(job, choice, order->fits[i], wanted);
 		if (wanted > 0)
 			return false;
 	}
@@ -172,18 +173,18 @@ static bool
 choose(const struct search *search, const struct order *order, int64_t large, int64_t at_least,
     int64_t at_most, struct choice *choice)
 {
-	const struct demand *demand = search->demand;
+	const struct resolved_request *job = search->job;
 
 	if (!take_required(search, order, choice))
 		return false;
 	for (size_t i = 0; large > 0 && i < search->largest_first.count; i++)
-		large -= take(demand, choice, search->largest_first.offers[i],
+		large -= take(job, choice, search->largest_first.fits[i],
 		    least_of(large, at_most - choice->nodes));
 	for (size_t i = 0; i < order->count; i++)
-		take(demand, choice, order->offers[i],
-		    nodes_still_needed(demand, choice, order->offers[i], at_least));
+		take(job, choice, order->fits[i],
+		    nodes_still_needed(job, choice, order->fits[i], at_least));
 	return choice->nodes <= at_most &&
-	    nodes_still_needed(demand, choice, order->offers[0], at_least) == 0;
+	    nodes_still_needed(job, choice, order->fits[0], at_least) == 0;
 }
 
 /* Where the order's nodes are too small for the count, as few large ones as will do stand in. */
@@ -205,12 +206,12 @@ choose_with_help(const struct search *search, const struct order *order, int64_t
 }
 
 static struct candidate
-evaluate(const struct demand *demand, const struct picks *picks, enum leaning leaning)
+evaluate(const struct resolved_request *job, const struct picks *picks, enum leaning leaning)
 {
 	struct candidate candidate = { .found = true,
-		.allocation = layout_allocate(demand, picks, leaning) };
+		.allocation = layout_allocate(job, picks, leaning) };
 	const struct price cost =
-	    price(&demand->partition->tariff, NULL, &candidate.allocation, RANKING_MINUTES);
+	    price(&job->partition->tariff, NULL, &candidate.allocation, RANKING_MINUTES);
 
 	/* The rate tells placements apart where a factor makes them all free. */
 	candidate.amount = price_amount(&cost) + price_rate(&cost);
@@ -227,13 +228,13 @@ keep_if(struct candidate *kept, const struct candidate *next, int direction)
 static void
 consider(struct search *search, const struct picks *picks, bool is_usual)
 {
-	bool leaning_matters = search->demand->want_count > 0;
+	bool leaning_matters = search->job->want_count > 0;
 
 	FOR_EACH (const struct pick, pick, picks)
-		leaning_matters |= pick->offer->threads > 1;
+		leaning_matters |= pick->fit->threads > 1;
 	for (enum leaning leaning = LEAN_USUAL;
 	     leaning <= (leaning_matters ? LEAN_DEAR : LEAN_USUAL); leaning++) {
-		const struct candidate candidate = evaluate(search->demand, picks, leaning);
+		const struct candidate candidate = evaluate(search->job, picks, leaning);
 
 		if (is_usual && leaning == LEAN_USUAL)
 			keep_if(&search->usual, &candidate, 1);
@@ -256,7 +257,7 @@ try_order(struct search *search, const struct order *order, int64_t at_least, in
 static void
 try_mixtures(struct search *search, const struct order *cheap_first, int64_t nodes)
 {
-	const struct demand *demand = search->demand;
+	const struct resolved_request *job = search->job;
 
 	for (size_t kinds = 2;
 	     kinds <= cheap_first->count && kinds <= MIXED_KINDS_LIMIT && (int64_t)kinds <= nodes;
@@ -267,16 +268,16 @@ try_mixtures(struct search *search, const struct order *cheap_first, int64_t nod
 		if (!take_required(search, cheap_first, &choice))
 			return;
 		for (size_t i = 0; i < kinds; i++)
-			shares += 1 / fmax(1, cheap_first->offers[i]->rate);
+			shares += 1 / fmax(1, cheap_first->fits[i]->rate);
 		for (size_t i = kinds; i-- > 0;) {
 			const double share =
-			    (double)nodes / shares / fmax(1, cheap_first->offers[i]->rate);
+			    (double)nodes / shares / fmax(1, cheap_first->fits[i]->rate);
 
-			take(demand, &choice, cheap_first->offers[i],
+			take(job, &choice, cheap_first->fits[i],
 			    least_of(
 				nodes - choice.nodes, i == 0 ? nodes : most_of(1, llround(share))));
 		}
-		if (nodes_still_needed(demand, &choice, cheap_first->offers[0], nodes) == 0)
+		if (nodes_still_needed(job, &choice, cheap_first->fits[0], nodes) == 0)
 			consider(search, &choice.picks, false);
 	}
 }
@@ -286,11 +287,10 @@ try_count(struct search *search, const struct order *cheap_first, const struct o
     int64_t nodes)
 {
 	try_order(search, cheap_first, nodes, nodes, false);
-	if (search->offers.count == 1)
+	if (search->fits.count == 1)
 		return;
 	try_order(search, dear_first, nodes, nodes, false);
-	if (search->demand->partition->tariff.combine == COMBINE_MAX &&
-	    search->demand->want_count > 0)
+	if (search->job->partition->tariff.combine == COMBINE_MAX && search->job->want_count > 0)
 		try_mixtures(search, cheap_first, nodes);
 }
 
@@ -298,52 +298,52 @@ try_count(struct search *search, const struct order *cheap_first, const struct o
 static int64_t
 most_nodes(const struct search *search)
 {
-	const struct demand *demand = search->demand;
-	const struct order smallest_first = ordered(&search->offers, by_size, 1);
+	const struct resolved_request *job = search->job;
+	const struct order smallest_first = ordered(&search->fits, by_size, 1);
 	struct choice choice;
 	int64_t available = 0;
 
-	if (demand->exclusive && !demand->takes_most_nodes &&
-	    choose(search, &smallest_first, 0, demand->min_nodes, demand->max_nodes, &choice))
+	if (job->exclusive && !job->takes_most_nodes &&
+	    choose(search, &smallest_first, 0, job->min_nodes, job->max_nodes, &choice))
 		return choice.nodes;
-	FOR_EACH (const struct offer, offer, &search->offers)
-		available += offer->available;
-	return least_of(available, demand->max_nodes);
+	FOR_EACH (const struct node_fit, fit, &search->fits)
+		available += fit->available;
+	return least_of(available, job->max_nodes);
 }
 
 static int64_t
 fewest_nodes(struct search *search)
 {
-	static offer_score *const measures[] = { by_size, by_tasks };
+	static fit_score *const measures[] = { by_size, by_tasks };
 	struct choice choice;
 
 	for (size_t i = 0; i < COUNT_OF(measures); i++) {
-		search->largest_first = ordered(&search->offers, measures[i], -1);
-		if (choose(search, &search->largest_first, 0, search->demand->min_nodes,
-			search->demand->max_nodes, &choice))
+		search->largest_first = ordered(&search->fits, measures[i], -1);
+		if (choose(search, &search->largest_first, 0, search->job->min_nodes,
+			search->job->max_nodes, &choice))
 			return choice.nodes;
 	}
 	return 0;
 }
 
 static void
-search_offers(struct search *search)
+search_fits(struct search *search)
 {
-	const struct demand *demand = search->demand;
-	const int64_t fewest = search->offers.count > 0 ? fewest_nodes(search) : 0;
+	const struct resolved_request *job = search->job;
+	const int64_t fewest = search->fits.count > 0 ? fewest_nodes(search) : 0;
 
 	if (fewest == 0)
 		return;
 	const int64_t most = most_of(fewest, most_nodes(search)),
-		      usual = demand->takes_most_nodes ? most : fewest;
-	const struct order cheap_first = ordered(&search->offers, by_rate, 1),
-			   dear_first = ordered(&search->offers, by_rate, -1);
+		      usual = job->takes_most_nodes ? most : fewest;
+	const struct order cheap_first = ordered(&search->fits, by_rate, 1),
+			   dear_first = ordered(&search->fits, by_rate, -1);
 	bool one_kind_fits = false;
 
 	for (size_t i = 0; i < dear_first.count; i++) {
 		struct choice choice;
 
-		if (choose(search, &(struct order){ &dear_first.offers[i], 1 }, 0, usual, most,
+		if (choose(search, &(struct order){ &dear_first.fits[i], 1 }, 0, usual, most,
 			&choice)) {
 			consider(search, &choice.picks, true);
 			one_kind_fits = true;
@@ -352,7 +352,7 @@ search_offers(struct search *search)
 	if (most == 1)
 		return;
 	/* --gpus takes the dearest first, even if others must make up the rest. */
-	if (!one_kind_fits || (demand->want_count > 0 && demand->wants[0].per_job > 0))
+	if (!one_kind_fits || (job->want_count > 0 && job->wants[0].per_job > 0))
 		try_order(search, &dear_first, usual, most, true);
 	if (!one_kind_fits)
 		try_order(search, &search->largest_first, usual, usual, true);
@@ -360,13 +360,13 @@ search_offers(struct search *search)
 	if (most == fewest)
 		return;
 	try_count(search, &cheap_first, &dear_first, most);
-	if (demand->exclusive) {
-		const struct order thrifty = ordered(&search->offers, by_rate_per_task, 1);
+	if (job->exclusive) {
+		const struct order thrifty = ordered(&search->fits, by_rate_per_task, 1);
 
 		try_order(search, &thrifty, fewest, most, false);
 		try_order(search, &cheap_first, fewest, most, false);
 	}
-	FOR_EACH (const struct size_step, step, &demand->partition->tariff.size_factors) {
+	FOR_EACH (const struct size_step, step, &job->partition->tariff.size_factors) {
 		if (step->nodes > fewest && step->nodes <= most) {
 			try_count(search, &cheap_first, &dear_first, step->nodes - 1);
 			try_count(search, &cheap_first, &dear_first, step->nodes);
@@ -375,61 +375,61 @@ search_offers(struct search *search)
 }
 
 static void
-rate_offers(const struct demand *demand, struct offers *offers)
+rate_fits(const struct resolved_request *job, struct node_fits *fits)
 {
-	FOR_EACH (struct offer, offer, offers) {
-		struct pick one = { offer, 1 };
+	FOR_EACH (struct node_fit, fit, fits) {
+		struct pick one = { fit, 1 };
 
-		if (offers->count > 1 && demand->max_nodes > 1)
-			offer->rate =
-			    evaluate(demand, &(struct picks){ &one, 1 }, LEAN_USUAL).amount /
+		if (fits->count > 1 && job->max_nodes > 1)
+			fit->rate = evaluate(job, &(struct picks){ &one, 1 }, LEAN_USUAL).amount /
 			    RANKING_MINUTES;
 	}
 }
 
-/* The offers that match one of [a|b]; none if a node that the job names does not. */
-static struct offers
-matching(const struct demand *demand, const struct offers *offers, const struct feature_term *term)
+/* The fits that match one of [a|b]; none if a node that the job names does not. */
+static struct node_fits
+matching(const struct resolved_request *job, const struct node_fits *fits,
+    const struct feature_term *term)
 {
-	struct offers kept = { 0 };
+	struct node_fits kept = { 0 };
 
-	FOR_EACH (const struct offer, offer, offers) {
-		if (term_matches(term, &offer->kind->features, !demand->cluster->live))
-			*PUSH(&kept) = *offer;
-		else if (offer->required > 0)
-			return (struct offers){ 0 };
+	FOR_EACH (const struct node_fit, fit, fits) {
+		if (term_matches(term, &fit->kind->features, !job->cluster->live))
+			*PUSH(&kept) = *fit;
+		else if (fit->required > 0)
+			return (struct node_fits){ 0 };
 	}
 	return kept;
 }
 
 static bool
-refuse_size(const struct demand *demand, const struct node_filter *filter,
-    const struct offers *offers, struct findings *findings)
+refuse_size(const struct resolved_request *job, const struct node_filter *filter,
+    const struct node_fits *fits, struct findings *findings)
 {
-	const struct component *component = demand->component;
-	const char *name = demand->partition->name;
-	const struct order largest = ordered(offers, by_tasks, -1);
+	const struct component *component = job->component;
+	const char *name = job->partition->name;
+	const struct order largest = ordered(fits, by_tasks, -1);
 	int64_t available = 0, tasks = 0;
 
 	for (size_t i = 0; i < largest.count; i++) {
-		const int64_t nodes = least_of(
-		    largest.offers[i]->available, most_of(0, demand->max_nodes - available));
+		const int64_t nodes =
+		    least_of(largest.fits[i]->available, most_of(0, job->max_nodes - available));
 
-		tasks = saturating_add(tasks, saturating_multiply(nodes, largest.offers[i]->tasks));
-		available += largest.offers[i]->available;
+		tasks = saturating_add(tasks, saturating_multiply(nodes, largest.fits[i]->tasks));
+		available += largest.fits[i]->available;
 	}
-	if (available < demand->min_nodes)
+	if (available < job->min_nodes)
 		return refuse(findings, "too-few-nodes", BLAME(component, FIELD_NODES, FIELD_GPUS),
 		    "the job needs %" PRId64 " nodes, and partition %s has %" PRId64
 		    " that it could use",
-		    demand->min_nodes, name, available);
-	const int64_t usable = least_of(available, demand->max_nodes);
+		    job->min_nodes, name, available);
+	const int64_t usable = least_of(available, job->max_nodes);
 
-	if (tasks < layout_tasks_needed(demand))
+	if (tasks < layout_tasks_needed(job))
 		return refuse(findings, "too-few-nodes", BLAME(component, FIELD_TASKS, FIELD_NODES),
 		    "the job has %" PRId64 " tasks, and the %" PRId64
 		    " node%s that it could use in partition %s can hold %" PRId64 " of that size",
-		    layout_tasks_needed(demand), usable, text_plural((double)usable), name, tasks);
+		    layout_tasks_needed(job), usable, text_plural((double)usable), name, tasks);
 	const struct setting *cause =
 	    filter->constraint.quotas.count + filter->constraint.one_for_all.terms.count > 0
 	    ? BLAME(component, FIELD_CONSTRAINT)
@@ -441,25 +441,25 @@ refuse_size(const struct demand *demand, const struct node_filter *filter,
 }
 
 bool
-place_job(const struct demand *demand, const struct node_filter *filter,
+place_job(const struct resolved_request *job, const struct node_filter *filter,
     struct placement *placement, struct findings *findings)
 {
 	const struct feature_term *choices = &filter->constraint.one_for_all;
-	struct search search = { .demand = demand, .constraint = &filter->constraint };
-	struct offers offers = { 0 };
+	struct search search = { .job = job, .constraint = &filter->constraint };
+	struct node_fits fits = { 0 };
 
-	if (!eligible_offers(demand, filter, &offers, findings))
+	if (!eligible_fits(job, filter, &fits, findings))
 		return false;
-	rate_offers(demand, &offers);
+	rate_fits(job, &fits);
 	for (size_t i = 0; i == 0 || i < choices->terms.count; i++) {
-		search.offers = choices->terms.count > 0
-		    ? matching(demand, &offers, &choices->terms.items[i])
-		    : offers;
-		search_offers(&search);
+		search.fits = choices->terms.count > 0
+		    ? matching(job, &fits, &choices->terms.items[i])
+		    : fits;
+		search_fits(&search);
 	}
 	if (!search.usual.found)
-		return refuse_size(demand, filter, &offers, findings);
-	eligible_warn(demand, filter, &offers, findings);
+		return refuse_size(job, filter, &fits, findings);
+	eligible_warn(job, filter, &fits, findings);
 	*placement = (struct placement){ search.usual.allocation, search.cheapest.allocation,
 		search.dearest.allocation };
 	return true;

@@ -12,7 +12,7 @@ struct placement {
 };
 
 /* False, with the reason, if the partition cannot hold the job. */
-bool place_job(
-    const struct demand *, const struct node_filter *, struct placement *, struct findings *);
+bool place_job(const struct resolved_request *, const struct node_filter *, struct placement *,
+    struct findings *);
 
 #endif

@@ -13,47 +13,48 @@
 enum scope { PER_NODE, PER_SOCKET, PER_TASK, PER_JOB };
 
 bool
-demand_has_gpus(const struct demand *demand)
+asks_for_gpus(const struct resolved_request *job)
 {
-	for (size_t i = 0; i < demand->want_count; i++)
-		if (is_gpu(&demand->wants[i]))
+	for (size_t i = 0; i < job->want_count; i++)
+		if (is_gpu(&job->wants[i]))
 			return true;
 	return false;
 }
 
 static struct gres_want *
-want_for(struct demand *demand, const struct gres *gres, const struct setting *cause)
+want_for(struct resolved_request *job, const struct gres *gres, const struct setting *cause)
 {
-	for (size_t i = 0; i < demand->want_count; i++) {
-		struct gres_want *want = &demand->wants[i];
+	for (size_t i = 0; i < job->want_count; i++) {
+		struct gres_want *want = &job->wants[i];
 
-		if (text_same(want->name, gres->name) &&
-		    (want->type == NULL || gres->type == NULL || text_same(want->type, gres->type)))
+		if (text_equal_nocase(want->name, gres->name) &&
+		    (want->type == NULL || gres->type == NULL ||
+			text_equal_nocase(want->type, gres->type)))
 			return want;
 	}
-	if (demand->want_count == GRES_WANT_LIMIT)
+	if (job->want_count == GRES_WANT_LIMIT)
 		return NULL;
-	demand->wants[demand->want_count] =
+	job->wants[job->want_count] =
 	    (struct gres_want){ .name = gres->name, .type = gres->type, .cause = cause };
-	return &demand->wants[demand->want_count++];
+	return &job->wants[job->want_count++];
 }
 
 static bool
-add_want(struct demand *demand, const struct gres *gres, enum scope scope,
+add_want(struct resolved_request *job, const struct gres *gres, enum scope scope,
     const struct setting *cause, struct findings *findings)
 {
 	if (gres->count == 0)
 		return true;
-	struct gres_want *want = want_for(demand, gres, cause);
+	struct gres_want *want = want_for(job, gres, cause);
 
 	if (want == NULL)
 		return refuse(findings, "bad-gres", cause,
 		    "the limit is %d kinds of generic resource", GRES_WANT_LIMIT);
-	if (!text_same(want->type, gres->type))
+	if (!text_equal_nocase(want->type, gres->type))
 		return refuse(findings, "bad-gres", cause,
 		    "%s and %s must both name a type, or neither", want->cause->spelling,
 		    cause->spelling);
-	if (scope == PER_SOCKET && demand->sockets_per_node == 0)
+	if (scope == PER_SOCKET && job->sockets_per_node == 0)
 		return refuse(
 		    findings, "bad-gres", cause, "%s needs --sockets-per-node", cause->spelling);
 	if (scope == PER_JOB)
@@ -62,13 +63,13 @@ add_want(struct demand *demand, const struct gres *gres, enum scope scope,
 		want->per_task = gres->count;
 	else
 		want->per_node = saturating_multiply(
-		    gres->count, scope == PER_SOCKET ? demand->sockets_per_node : 1);
+		    gres->count, scope == PER_SOCKET ? job->sockets_per_node : 1);
 	return true;
 }
 
 static bool
-read_item(struct demand *demand, const char *item, enum scope scope, const struct setting *cause,
-    struct findings *findings)
+read_item(struct resolved_request *job, const char *item, enum scope scope,
+    const struct setting *cause, struct findings *findings)
 {
 
 	const char *cpus = text_after(item, "cpu");
@@ -78,30 +79,30 @@ read_item(struct demand *demand, const char *item, enum scope scope, const struc
 
 	if (scope == PER_TASK && cpus != NULL && (*cpus == '=' || *cpus == ':') &&
 	    number_parse(cpus + 1, UINT16_MAX, &count) && count > 0) {
-		demand->cpus_per_task = count;
-		demand->cpus_per_task_given = true;
+		job->cpus_per_task = count;
+		job->cpus_per_task_given = true;
 		return true;
 	}
 	if (error != NULL || list.count != 1)
 		return refuse(findings, "bad-gres", cause, "%s: '%s' is not NAME[:TYPE][:COUNT]",
 		    cause->spelling, item);
 	if (text_after(item, "license/") != NULL) {
-		tres_add(&demand->licenses, list.items[0].name,
-		    (double)list.items[0].count * (double)most_of(1, demand->tasks));
+		tres_add(&job->licenses, list.items[0].name,
+		    (double)list.items[0].count * (double)most_of(1, job->tasks));
 		return true;
 	}
 	const char *type = list.items[0].type;
 
 	if (type != NULL && isdigit((unsigned char)*type) && text_ends_with(item, type) &&
-	    !is_older_than(demand->cluster, DIGIT_TYPE_BROKEN_VERSION) &&
-	    is_older_than(demand->cluster, DIGIT_TYPE_MENDED_VERSION))
+	    !is_older_than(job->cluster, DIGIT_TYPE_BROKEN_VERSION) &&
+	    is_older_than(job->cluster, DIGIT_TYPE_MENDED_VERSION))
 		refuse(findings, "bad-gres", cause, "this Slurm takes '%s' for a count; write %s:1",
 		    type, type);
-	return add_want(demand, &list.items[0], scope, cause, findings);
+	return add_want(job, &list.items[0], scope, cause, findings);
 }
 
 static bool
-read_wants(struct demand *demand, struct findings *findings)
+read_wants(struct resolved_request *job, struct findings *findings)
 {
 	static const struct {
 		enum field field;
@@ -117,13 +118,12 @@ read_wants(struct demand *demand, struct findings *findings)
 	};
 
 	for (size_t i = 0; i < COUNT_OF(sources); i++) {
-		const struct setting *cause = &demand->component->settings[sources[i].field];
+		const struct setting *cause = &job->component->settings[sources[i].field];
 		const struct strings items =
-		    text_split(text_same(cause->text, "none") ? NULL : cause->text, ",");
+		    text_split(text_equal_nocase(cause->text, "none") ? NULL : cause->text, ",");
 
 		for (size_t j = 0; j < items.count; j++)
-			if (!read_item(demand,
-				text_format("%s%s", sources[i].prefix, items.items[j]),
+			if (!read_item(job, text_format("%s%s", sources[i].prefix, items.items[j]),
 				sources[i].scope, cause, findings))
 				return false;
 	}
@@ -131,25 +131,25 @@ read_wants(struct demand *demand, struct findings *findings)
 }
 
 static void
-add_default_gres(struct demand *demand, struct findings *findings)
+add_default_gres(struct resolved_request *job, struct findings *findings)
 {
 	static const struct setting by_default = { .spelling = "the partition's default GPU" };
-	const struct gres_list *defaults = &demand->partition->default_gres;
+	const struct gres_list *defaults = &job->partition->default_gres;
 
-	if (demand_has_gpus(demand) || defaults->count == 0 ||
-	    (demand->want_count > 0 && is_gpu_share(demand->wants[0].name)))
+	if (asks_for_gpus(job) || defaults->count == 0 ||
+	    (job->want_count > 0 && is_gpu_share(job->wants[0].name)))
 		return;
 	FOR_EACH (const struct gres, gres, defaults)
-		add_want(demand, gres, PER_NODE, &by_default, findings);
-	assume(&demand->assumptions, "gres", gres_format(defaults), "the partition's default");
+		add_want(job, gres, PER_NODE, &by_default, findings);
+	assume(&job->assumptions, "gres", gres_format(defaults), "the partition's default");
 }
 
 static bool
-apply_tasks_per_gpu(struct demand *demand, struct findings *findings)
+apply_tasks_per_gpu(struct resolved_request *job, struct findings *findings)
 {
-	const struct setting *cause = &demand->component->settings[FIELD_TASKS_PER_GPU];
-	const struct setting *rival = BLAME(
-	    demand->component, FIELD_GPUS_PER_TASK, FIELD_GPUS_PER_SOCKET, FIELD_TASKS_PER_NODE);
+	const struct setting *cause = &job->component->settings[FIELD_TASKS_PER_GPU];
+	const struct setting *rival =
+	    BLAME(job->component, FIELD_GPUS_PER_TASK, FIELD_GPUS_PER_SOCKET, FIELD_TASKS_PER_NODE);
 	int64_t gpus = 0;
 
 	if (cause->spelling == NULL)
@@ -157,28 +157,27 @@ apply_tasks_per_gpu(struct demand *demand, struct findings *findings)
 	if (rival->text != NULL)
 		return refuse(findings, "options-conflict", cause, "%s cannot be used with %s",
 		    cause->spelling, rival->spelling);
-	for (size_t i = 0; i < demand->want_count; i++)
-		if (is_gpu(&demand->wants[i]))
+	for (size_t i = 0; i < job->want_count; i++)
+		if (is_gpu(&job->wants[i]))
 			gpus = saturating_add(gpus,
-			    most_of(demand->wants[i].per_job,
-				saturating_multiply(demand->wants[i].per_node, demand->min_nodes)));
+			    most_of(job->wants[i].per_job,
+				saturating_multiply(job->wants[i].per_node, job->min_nodes)));
 	if (gpus == 0) {
-		if (demand->tasks == 0 && demand->min_nodes == demand->max_nodes)
-			demand->tasks = saturating_multiply(demand->min_nodes, cause->number);
-		if (demand->tasks == 0 || demand->tasks % cause->number != 0)
+		if (job->tasks == 0 && job->min_nodes == job->max_nodes)
+			job->tasks = saturating_multiply(job->min_nodes, cause->number);
+		if (job->tasks == 0 || job->tasks % cause->number != 0)
 			return refuse(findings, "options-conflict", cause,
 			    "%s needs GPUs, or an --ntasks that is a multiple of it",
 			    cause->spelling);
-		gpus = demand->tasks / cause->number;
-		if (!add_want(demand, &(struct gres){ .name = "gpu", .count = gpus }, PER_JOB,
-			cause, findings))
+		gpus = job->tasks / cause->number;
+		if (!add_want(job, &(struct gres){ .name = "gpu", .count = gpus }, PER_JOB, cause,
+			findings))
 			return false;
 	}
-	if (demand->want_count > 0 && demand->wants[0].per_node > 0)
-		demand->max_nodes = demand->min_nodes;
-	demand->tasks = saturating_multiply(gpus, cause->number);
-	demand->min_cpus =
-	    most_of(demand->min_cpus, saturating_multiply(demand->tasks, demand->cpus_per_task));
+	if (job->want_count > 0 && job->wants[0].per_node > 0)
+		job->max_nodes = job->min_nodes;
+	job->tasks = saturating_multiply(gpus, cause->number);
+	job->min_cpus = most_of(job->min_cpus, saturating_multiply(job->tasks, job->cpus_per_task));
 	return true;
 }
 
@@ -195,25 +194,25 @@ fix_by_ratio(int64_t total, int64_t share, int64_t *count)
 }
 
 static const char *
-reconcile(struct demand *demand, struct gres_want *want)
+reconcile(struct resolved_request *job, struct gres_want *want)
 {
 	int64_t nodes = 0;
 
 	if (!fix_by_ratio(want->per_job, want->per_node, &nodes) ||
-	    (nodes > 0 && (nodes < demand->min_nodes || nodes > demand->max_nodes)))
+	    (nodes > 0 && (nodes < job->min_nodes || nodes > job->max_nodes)))
 		return "the count for the job is not the count for a node times the nodes";
 	if (nodes > 0)
-		demand->min_nodes = demand->max_nodes = nodes;
-	if (want->per_task > 0 && demand->tasks == 0 && demand->min_nodes == demand->max_nodes &&
-	    !demand->cpus_per_task_given && want->per_job == 0)
-		demand->tasks = demand->min_nodes;
-	if (!fix_by_ratio(want->per_job, want->per_task, &demand->tasks))
+		job->min_nodes = job->max_nodes = nodes;
+	if (want->per_task > 0 && job->tasks == 0 && job->min_nodes == job->max_nodes &&
+	    !job->cpus_per_task_given && want->per_job == 0)
+		job->tasks = job->min_nodes;
+	if (!fix_by_ratio(want->per_job, want->per_task, &job->tasks))
 		return "the count for the job is not the count for a task times the tasks";
-	if (want->per_task > 0 && demand->tasks == 0)
+	if (want->per_task > 0 && job->tasks == 0)
 		return "a count for each task needs --ntasks or --gpus";
-	if (!fix_by_ratio(want->per_node, want->per_task, &demand->tasks_per_node))
+	if (!fix_by_ratio(want->per_node, want->per_task, &job->tasks_per_node))
 		return "the count for a node is not the count for a task times the tasks on a node";
-	if (want->per_job > 0 && want->per_job < demand->min_nodes)
+	if (want->per_job > 0 && want->per_job < job->min_nodes)
 		return "there are fewer than there are nodes, and each node needs one";
 	if (want->per_task > 0 || want->per_node > 0)
 		want->per_job = 0;
@@ -221,41 +220,40 @@ reconcile(struct demand *demand, struct gres_want *want)
 }
 
 static bool
-settle_cpus_per_gpu(struct demand *demand, struct findings *findings)
+settle_cpus_per_gpu(struct resolved_request *job, struct findings *findings)
 {
-	const struct setting *given = &demand->component->settings[FIELD_CPUS_PER_GPU];
-	const int64_t by_default =
-	    partition_defaults(demand->cluster, demand->partition).cpus_per_gpu;
+	const struct setting *given = &job->component->settings[FIELD_CPUS_PER_GPU];
+	const int64_t by_default = partition_defaults(job->cluster, job->partition).cpus_per_gpu;
 
-	if (given->spelling != NULL && demand->cpus_per_task_given)
+	if (given->spelling != NULL && job->cpus_per_task_given)
 		return refuse(findings, "options-conflict", given,
 		    "%s cannot be used with --cpus-per-task", given->spelling);
-	if (!demand_has_gpus(demand) || demand->cluster->grain == GRAIN_NODE)
+	if (!asks_for_gpus(job) || job->cluster->allocation_unit == ALLOCATE_NODE)
 		return true;
-	demand->cpus_per_gpu = given->number;
-	if (given->spelling == NULL && by_default > 0 && !demand->cpus_per_task_given &&
-	    !(is_given(demand->component, FIELD_TASKS_PER_GPU) && demand->wants[0].per_node > 0)) {
-		demand->cpus_per_gpu = by_default;
-		assume(&demand->assumptions, "CPUs", text_format("%" PRId64 " a GPU", by_default),
+	job->cpus_per_gpu = given->number;
+	if (given->spelling == NULL && by_default > 0 && !job->cpus_per_task_given &&
+	    !(is_given(job->component, FIELD_TASKS_PER_GPU) && job->wants[0].per_node > 0)) {
+		job->cpus_per_gpu = by_default;
+		assume(&job->assumptions, "CPUs", text_format("%" PRId64 " a GPU", by_default),
 		    "the default, DefCpuPerGPU");
 	}
-	for (size_t i = 0; i < demand->want_count; i++) {
-		if (!is_gpu(&demand->wants[i]) || demand->wants[i].per_task == 0)
+	for (size_t i = 0; i < job->want_count; i++) {
+		if (!is_gpu(&job->wants[i]) || job->wants[i].per_task == 0)
 			continue;
-		demand->cpus_per_task = most_of(demand->cpus_per_task,
-		    saturating_multiply(demand->wants[i].per_task, demand->cpus_per_gpu));
+		job->cpus_per_task = most_of(job->cpus_per_task,
+		    saturating_multiply(job->wants[i].per_task, job->cpus_per_gpu));
 	}
 	return true;
 }
 
 /* select/linear knows GPUs only as a count on each node. */
 static void
-check_whole_node_options(const struct demand *demand, struct findings *findings)
+check_whole_node_options(const struct resolved_request *job, struct findings *findings)
 {
-	const struct setting *cause = BLAME(demand->component, FIELD_GPUS, FIELD_GPUS_PER_SOCKET,
+	const struct setting *cause = BLAME(job->component, FIELD_GPUS, FIELD_GPUS_PER_SOCKET,
 	    FIELD_GPUS_PER_TASK, FIELD_CPUS_PER_GPU, FIELD_MEM_PER_GPU);
 
-	if (demand->cluster->grain == GRAIN_NODE && cause->text != NULL)
+	if (job->cluster->allocation_unit == ALLOCATE_NODE && cause->text != NULL)
 		refuse(findings, "bad-gres", cause,
 		    "this cluster allocates whole nodes and does not take %s; ask for GPUs with "
 		    "--gres",
@@ -263,29 +261,26 @@ check_whole_node_options(const struct demand *demand, struct findings *findings)
 }
 
 bool
-demand_resolve_gres(struct demand *demand, struct findings *findings)
+resolve_gres(struct resolved_request *job, struct findings *findings)
 {
-	const int64_t cpus_per_task = demand->cpus_per_task, tasks = demand->tasks;
+	const int64_t cpus_per_task = job->cpus_per_task, tasks = job->tasks;
 
-	if (!read_wants(demand, findings) || !apply_tasks_per_gpu(demand, findings))
+	if (!read_wants(job, findings) || !apply_tasks_per_gpu(job, findings))
 		return false;
-	check_whole_node_options(demand, findings);
-	add_default_gres(demand, findings);
-	for (size_t i = 0; i < demand->want_count; i++) {
-		const char *conflict =
-		    is_gpu_share(demand->wants[i].name) && demand_has_gpus(demand)
+	check_whole_node_options(job, findings);
+	add_default_gres(job, findings);
+	for (size_t i = 0; i < job->want_count; i++) {
+		const char *conflict = is_gpu_share(job->wants[i].name) && asks_for_gpus(job)
 		    ? "a job takes whole GPUs or shares of them, not both"
-		    : reconcile(demand, &demand->wants[i]);
+		    : reconcile(job, &job->wants[i]);
 
 		if (conflict != NULL)
-			return refuse(findings, "options-conflict", demand->wants[i].cause,
-			    "%s: %s", demand->wants[i].cause->spelling, conflict);
+			return refuse(findings, "options-conflict", job->wants[i].cause, "%s: %s",
+			    job->wants[i].cause->spelling, conflict);
 	}
-	if (!settle_cpus_per_gpu(demand, findings))
+	if (!settle_cpus_per_gpu(job, findings))
 		return false;
-	if (!demand->overcommit &&
-	    (demand->cpus_per_task != cpus_per_task || demand->tasks != tasks))
-		demand->min_cpus =
-		    saturating_multiply(most_of(1, demand->tasks), demand->cpus_per_task);
+	if (!job->overcommit && (job->cpus_per_task != cpus_per_task || job->tasks != tasks))
+		job->min_cpus = saturating_multiply(most_of(1, job->tasks), job->cpus_per_task);
 	return true;
 }

@@ -7,17 +7,18 @@
 #define LICENSE_LIMIT 256
 
 static void
-check_supply(const struct demand *demand, const char *name, double count, struct findings *findings)
+check_supply(
+    const struct resolved_request *job, const char *name, double count, struct findings *findings)
 {
-	const struct setting *cause = &demand->component->settings[FIELD_LICENSES];
-	const struct tres_item *supply = tres_find(&demand->cluster->licenses, name);
+	const struct setting *cause = &job->component->settings[FIELD_LICENSES];
+	const struct tres_item *supply = tres_find(&job->cluster->licenses, name);
 	struct strings names = { 0 };
 
-	if (!demand->cluster->licenses_known)
+	if (!job->cluster->licenses_known)
 		return;
-	FOR_EACH (const struct tres_item, license, &demand->cluster->licenses)
+	FOR_EACH (const struct tres_item, license, &job->cluster->licenses)
 		strings_add(&names, license->name);
-	if (supply == NULL || (demand->cluster->live && !text_equal(supply->name, name)))
+	if (supply == NULL || (job->cluster->live && !text_equal(supply->name, name)))
 		refuse(findings, "no-such-license", cause, "there is no licence '%s'%s", name,
 		    text_suggestion(name, &names));
 	else if (count > supply->count)
@@ -39,9 +40,9 @@ dearest_of(const struct tres *choices, const struct tres *weights)
 }
 
 bool
-demand_resolve_licenses(struct demand *demand, struct findings *findings)
+resolve_licenses(struct resolved_request *job, struct findings *findings)
 {
-	const struct setting *cause = &demand->component->settings[FIELD_LICENSES];
+	const struct setting *cause = &job->component->settings[FIELD_LICENSES];
 	const struct strings items = text_split(cause->text, ",;|");
 	struct tres asked = { 0 };
 
@@ -59,9 +60,9 @@ demand_resolve_licenses(struct demand *demand, struct findings *findings)
 		    &asked, text_format("license/%.*s", (int)(end - item), item), (double)count);
 	}
 	FOR_EACH (const struct tres_item, license, &asked)
-		check_supply(demand, license->name + strlen("license/"), license->count, findings);
+		check_supply(job, license->name + strlen("license/"), license->count, findings);
 	if (items.count > 0 && strchr(cause->text, '|') != NULL)
-		asked = dearest_of(&asked, &demand->partition->tariff.weights);
-	tres_add_all(&demand->licenses, &asked, 1);
+		asked = dearest_of(&asked, &job->partition->tariff.weights);
+	tres_add_all(&job->licenses, &asked, 1);
 	return true;
 }

@@ -17,156 +17,154 @@ assume(struct assumptions *assumptions, const char *what, const char *value, con
 }
 
 static void
-read_counts(struct demand *demand)
+read_counts(struct resolved_request *job)
 {
-	const struct component *component = demand->component;
-	const struct partition *partition = demand->partition;
+	const struct component *component = job->component;
+	const struct partition *partition = job->partition;
 
-	demand->min_nodes = most_of(1, number_or(component, FIELD_NODES, 1));
-	demand->max_nodes = number_or(component, FIELD_MAX_NODES, UNLIMITED);
-	demand->tasks = number_or(component, FIELD_TASKS, 0);
-	demand->tasks_per_node = number_or(component, FIELD_TASKS_PER_NODE, 0);
-	demand->tasks_per_socket = number_or(component, FIELD_TASKS_PER_SOCKET, 0);
-	demand->tasks_per_core = number_or(component, FIELD_TASKS_PER_CORE, 0);
-	demand->cpus_per_task = number_or(component, FIELD_CPUS_PER_TASK, 1);
-	demand->cpus_per_task_given = is_given(component, FIELD_CPUS_PER_TASK);
-	if (demand->tasks == 0 || is_older_than(demand->cluster, MIN_CPUS_ONLY_FILTER_VERSION))
-		demand->min_cpus_per_node = number_or(component, FIELD_MIN_CPUS, 0);
-	demand->sockets_per_node = number_or(component, FIELD_SOCKETS_PER_NODE, 0);
-	demand->cores_per_socket = number_or(component, FIELD_CORES_PER_SOCKET, 0);
-	demand->threads_per_core = number_or(component, FIELD_THREADS_PER_CORE, 0);
-	demand->overcommit = number_or(component, FIELD_OVERCOMMIT, 0) != 0;
-	demand->grain =
-	    partition->grain != GRAIN_INHERIT ? partition->grain : demand->cluster->grain;
-	demand->exclusive = number_or(component, FIELD_EXCLUSIVE, 0) != 0 || partition->exclusive ||
-	    demand->grain == GRAIN_NODE ||
-	    (demand->cluster->allows_core_spec &&
+	job->min_nodes = most_of(1, number_or(component, FIELD_NODES, 1));
+	job->max_nodes = number_or(component, FIELD_MAX_NODES, UNLIMITED);
+	job->tasks = number_or(component, FIELD_TASKS, 0);
+	job->tasks_per_node = number_or(component, FIELD_TASKS_PER_NODE, 0);
+	job->tasks_per_socket = number_or(component, FIELD_TASKS_PER_SOCKET, 0);
+	job->tasks_per_core = number_or(component, FIELD_TASKS_PER_CORE, 0);
+	job->cpus_per_task = number_or(component, FIELD_CPUS_PER_TASK, 1);
+	job->cpus_per_task_given = is_given(component, FIELD_CPUS_PER_TASK);
+	if (job->tasks == 0 || is_older_than(job->cluster, MIN_CPUS_ONLY_FILTER_VERSION))
+		job->min_cpus_per_node = number_or(component, FIELD_MIN_CPUS, 0);
+	job->sockets_per_node = number_or(component, FIELD_SOCKETS_PER_NODE, 0);
+	job->cores_per_socket = number_or(component, FIELD_CORES_PER_SOCKET, 0);
+	job->threads_per_core = number_or(component, FIELD_THREADS_PER_CORE, 0);
+	job->overcommit = number_or(component, FIELD_OVERCOMMIT, 0) != 0;
+	job->allocation_unit = partition->allocation_unit != ALLOCATE_INHERIT
+	    ? partition->allocation_unit
+	    : job->cluster->allocation_unit;
+	job->exclusive = number_or(component, FIELD_EXCLUSIVE, 0) != 0 || partition->exclusive ||
+	    job->allocation_unit == ALLOCATE_NODE ||
+	    (job->cluster->allows_core_spec &&
 		BLAME(component, FIELD_CORE_SPEC, FIELD_THREAD_SPEC)->number > 0);
-	if (demand->exclusive && number_or(component, FIELD_EXCLUSIVE, 0) == 0)
-		assume(&demand->assumptions, "nodes", "whole",
-		    partition->exclusive || demand->grain == GRAIN_NODE
+	if (job->exclusive && number_or(component, FIELD_EXCLUSIVE, 0) == 0)
+		assume(&job->assumptions, "nodes", "whole",
+		    partition->exclusive || job->allocation_unit == ALLOCATE_NODE
 			? "the partition shares no node"
 			: "specialized cores need the node alone");
 }
 
 /* sbatch drops a hint that stands beside the options that it would set. */
 static void
-apply_hint(struct demand *demand)
+apply_hint(struct resolved_request *job)
 {
-	const char *hint = text_of(demand->component, FIELD_HINT);
+	const char *hint = text_of(job->component, FIELD_HINT);
 
-	if (BLAME(demand->component, FIELD_TASKS_PER_CORE, FIELD_THREADS_PER_CORE,
-		FIELD_SOCKET_LAYOUT)
+	if (BLAME(job->component, FIELD_TASKS_PER_CORE, FIELD_THREADS_PER_CORE, FIELD_SOCKET_LAYOUT)
 		->text != NULL)
 		return;
 	if (text_list_has(hint, "nomultithread") || text_list_has(hint, "compute_bound") ||
 	    text_list_has(hint, "memory_bound"))
-		demand->threads_per_core = 1;
+		job->threads_per_core = 1;
 	if (text_list_has(hint, "memory_bound"))
-		demand->cores_per_socket = 1;
-	if (demand->cluster->one_task_per_core && !text_list_has(hint, "multithread"))
-		demand->tasks_per_core = 1;
+		job->cores_per_socket = 1;
+	if (job->cluster->one_task_per_core && !text_list_has(hint, "multithread"))
+		job->tasks_per_core = 1;
 }
 
 /* What sbatch concludes of tasks and nodes before the controller sees the job. */
 static void
-infer_tasks(struct demand *demand, bool nodes_given)
+infer_tasks(struct resolved_request *job, bool nodes_given)
 {
-	const bool fixed_nodes =
-	    demand->min_nodes == demand->max_nodes || demand->max_nodes == UNLIMITED;
-	const int64_t layout[] = { demand->sockets_per_node, demand->cores_per_socket,
-		demand->threads_per_core };
+	const bool fixed_nodes = job->min_nodes == job->max_nodes || job->max_nodes == UNLIMITED;
+	const int64_t layout[] = { job->sockets_per_node, job->cores_per_socket,
+		job->threads_per_core };
 
-	if (demand->tasks == 0 && fixed_nodes && demand->tasks_per_node > 0) {
-		demand->tasks = saturating_multiply(demand->min_nodes, demand->tasks_per_node);
-	} else if (demand->tasks == 0 && fixed_nodes && nodes_given) {
+	if (job->tasks == 0 && fixed_nodes && job->tasks_per_node > 0) {
+		job->tasks = saturating_multiply(job->min_nodes, job->tasks_per_node);
+	} else if (job->tasks == 0 && fixed_nodes && nodes_given) {
 		for (size_t i = 0; i < COUNT_OF(layout); i++)
 			if (layout[i] > 0)
-				demand->tasks = saturating_multiply(
-				    most_of(demand->tasks, demand->min_nodes), layout[i]);
-	} else if (demand->tasks > 0 && nodes_given) {
-		if (demand->tasks < demand->min_nodes) {
-			assume(&demand->assumptions, "nodes",
-			    text_format("%" PRId64, demand->tasks),
+				job->tasks = saturating_multiply(
+				    most_of(job->tasks, job->min_nodes), layout[i]);
+	} else if (job->tasks > 0 && nodes_given) {
+		if (job->tasks < job->min_nodes) {
+			assume(&job->assumptions, "nodes", text_format("%" PRId64, job->tasks),
 			    "sbatch gives no more nodes than there are tasks");
-			demand->min_nodes = demand->max_nodes = demand->tasks;
+			job->min_nodes = job->max_nodes = job->tasks;
 		}
-		if (demand->max_nodes != UNLIMITED)
-			demand->max_nodes = least_of(demand->max_nodes, demand->tasks);
+		if (job->max_nodes != UNLIMITED)
+			job->max_nodes = least_of(job->max_nodes, job->tasks);
 	}
 }
 
 static bool
-has_per_job_want(const struct demand *demand)
+has_per_job_want(const struct resolved_request *job)
 {
-	for (size_t i = 0; i < demand->want_count; i++)
-		if (demand->wants[i].per_job > 0)
+	for (size_t i = 0; i < job->want_count; i++)
+		if (job->wants[i].per_job > 0)
 			return true;
 	return false;
 }
 
 /* With no -N, a job has no more nodes than it has tasks, or else GPUs, to put on them. */
 static int64_t
-most_useful_nodes(const struct demand *demand)
+most_useful_nodes(const struct resolved_request *job)
 {
-	int64_t nodes = demand->overcommit ? 1 : demand->tasks;
+	int64_t nodes = job->overcommit ? 1 : job->tasks;
 
-	if (demand->tasks_per_node > 0)
-		nodes = divide_up(demand->tasks, demand->tasks_per_node);
-	for (size_t i = 0; demand->tasks == 0 && i < demand->want_count; i++)
-		nodes = most_of(nodes, demand->wants[i].per_job);
-	return most_of(nodes, demand->min_nodes);
+	if (job->tasks_per_node > 0)
+		nodes = divide_up(job->tasks, job->tasks_per_node);
+	for (size_t i = 0; job->tasks == 0 && i < job->want_count; i++)
+		nodes = most_of(nodes, job->wants[i].per_job);
+	return most_of(nodes, job->min_nodes);
 }
 
 static void
-make_room_for_tasks_per_node(struct demand *demand)
+make_room_for_tasks_per_node(struct resolved_request *job)
 {
-	if (!demand->overcommit && demand->tasks != 1)
-		demand->min_cpus_per_node = most_of(demand->min_cpus_per_node,
-		    saturating_multiply(demand->tasks_per_node, demand->cpus_per_task));
+	if (!job->overcommit && job->tasks != 1)
+		job->min_cpus_per_node = most_of(job->min_cpus_per_node,
+		    saturating_multiply(job->tasks_per_node, job->cpus_per_task));
 }
 
 static void
-settle_nodes(struct demand *demand)
+settle_nodes(struct resolved_request *job)
 {
-	const bool spreads = number_or(demand->component, FIELD_SPREAD, 0) != 0;
+	const bool spreads = number_or(job->component, FIELD_SPREAD, 0) != 0;
 
-	if (demand->partition->min_nodes > demand->min_nodes &&
-	    demand->partition->min_nodes <= demand->max_nodes) {
-		demand->min_nodes = demand->partition->min_nodes;
-		assume(&demand->assumptions, "nodes", text_format("%" PRId64, demand->min_nodes),
+	if (job->partition->min_nodes > job->min_nodes &&
+	    job->partition->min_nodes <= job->max_nodes) {
+		job->min_nodes = job->partition->min_nodes;
+		assume(&job->assumptions, "nodes", text_format("%" PRId64, job->min_nodes),
 		    "the partition's MinNodes");
 	}
-	demand->takes_most_nodes = spreads ||
-	    (demand->max_nodes != UNLIMITED && !has_per_job_want(demand) &&
-		number_or(demand->component, FIELD_USE_MIN_NODES, 0) == 0);
-	if (demand->max_nodes == UNLIMITED)
-		demand->max_nodes = most_useful_nodes(demand);
-	if (demand->tasks_per_node > 0)
-		demand->min_nodes = most_of(demand->min_nodes,
-		    least_of(demand->max_nodes, divide_up(demand->tasks, demand->tasks_per_node)));
-	for (size_t i = 0; i < demand->want_count; i++)
-		if (demand->wants[i].per_job > 0)
-			demand->max_nodes = least_of(demand->max_nodes, demand->wants[i].per_job);
+	job->takes_most_nodes = spreads ||
+	    (job->max_nodes != UNLIMITED && !has_per_job_want(job) &&
+		number_or(job->component, FIELD_USE_MIN_NODES, 0) == 0);
+	if (job->max_nodes == UNLIMITED)
+		job->max_nodes = most_useful_nodes(job);
+	if (job->tasks_per_node > 0)
+		job->min_nodes = most_of(job->min_nodes,
+		    least_of(job->max_nodes, divide_up(job->tasks, job->tasks_per_node)));
+	for (size_t i = 0; i < job->want_count; i++)
+		if (job->wants[i].per_job > 0)
+			job->max_nodes = least_of(job->max_nodes, job->wants[i].per_job);
 }
 
 static bool
-check_min_cpus(const struct demand *demand, struct findings *findings)
+check_min_cpus(const struct resolved_request *job, struct findings *findings)
 {
-	const struct setting *cause = &demand->component->settings[FIELD_MIN_CPUS];
+	const struct setting *cause = &job->component->settings[FIELD_MIN_CPUS];
 	const int64_t of_tasks =
-	    saturating_multiply(most_of(1, demand->tasks_per_node), demand->cpus_per_task);
+	    saturating_multiply(most_of(1, job->tasks_per_node), job->cpus_per_task);
 
-	if (cause->text == NULL || cause->number <= of_tasks || demand->exclusive)
+	if (cause->text == NULL || cause->number <= of_tasks || job->exclusive)
 		return true;
-	if (demand->want_count > 0)
+	if (job->want_count > 0)
 		findings_add(findings, LEVEL_WARNING, "min-cpus", cause->place,
 		    "beside GPUs, Slurm may ignore %s or hold the job for ever; use "
 		    "--cpus-per-task",
 		    cause->spelling);
-	else if (demand->tasks_per_node > 0 && demand->min_cpus_per_node <= cause->number &&
-	    (is_older_than(demand->cluster, MIN_CPUS_FREED_VERSION) ||
-		!is_older_than(demand->cluster, MIN_CPUS_BOUND_VERSION)))
+	else if (job->tasks_per_node > 0 && job->min_cpus_per_node <= cause->number &&
+	    (is_older_than(job->cluster, MIN_CPUS_FREED_VERSION) ||
+		!is_older_than(job->cluster, MIN_CPUS_BOUND_VERSION)))
 		return refuse(findings, "options-conflict", cause,
 		    "%s is more than the %" PRId64 " CPU%s of a node's tasks, which this Slurm "
 		    "refuses; use --cpus-per-task",
@@ -175,39 +173,38 @@ check_min_cpus(const struct demand *demand, struct findings *findings)
 }
 
 bool
-demand_resolve(
-    struct demand *demand, int64_t listed_nodes, int64_t counted_nodes, struct findings *findings)
+resolve_request(struct resolved_request *job, int64_t listed_nodes, int64_t counted_nodes,
+    struct findings *findings)
 {
-	const struct component *component = demand->component;
+	const struct component *component = job->component;
 
-	read_counts(demand);
-	apply_hint(demand);
-	demand->min_nodes = most_of(demand->min_nodes, listed_nodes);
-	infer_tasks(demand,
+	read_counts(job);
+	apply_hint(job);
+	job->min_nodes = most_of(job->min_nodes, listed_nodes);
+	infer_tasks(job,
 	    is_given(component, FIELD_NODES) || listed_nodes > 0 ||
 		is_given(component, FIELD_SOCKET_LAYOUT));
-	demand->min_cpus = demand->overcommit
-	    ? demand->min_nodes
-	    : saturating_multiply(demand->tasks > 0            ? demand->tasks
-		      : demand->max_nodes == demand->min_nodes ? demand->min_nodes
-							       : 1,
-		  demand->cpus_per_task);
-	demand->min_cpus_per_node = most_of(demand->min_cpus_per_node, demand->cpus_per_task);
-	if (!demand_resolve_gres(demand, findings))
+	job->min_cpus = job->overcommit
+	    ? job->min_nodes
+	    : saturating_multiply(job->tasks > 0         ? job->tasks
+		      : job->max_nodes == job->min_nodes ? job->min_nodes
+							 : 1,
+		  job->cpus_per_task);
+	job->min_cpus_per_node = most_of(job->min_cpus_per_node, job->cpus_per_task);
+	if (!resolve_gres(job, findings))
 		return false;
-	make_room_for_tasks_per_node(demand);
-	if (!demand_resolve_memory(demand, findings) || !demand_resolve_licenses(demand, findings))
+	make_room_for_tasks_per_node(job);
+	if (!resolve_memory(job, findings) || !resolve_licenses(job, findings))
 		return false;
-	if (!is_older_than(demand->cluster, EVEN_CPUS_VERSION))
-		make_room_for_tasks_per_node(demand);
-	demand->min_nodes = most_of(demand->min_nodes, least_of(counted_nodes, demand->max_nodes));
-	settle_nodes(demand);
-	if (demand->tasks_per_node > 0 &&
-	    divide_up(demand->tasks, demand->tasks_per_node) > demand->max_nodes)
+	if (!is_older_than(job->cluster, EVEN_CPUS_VERSION))
+		make_room_for_tasks_per_node(job);
+	job->min_nodes = most_of(job->min_nodes, least_of(counted_nodes, job->max_nodes));
+	settle_nodes(job);
+	if (job->tasks_per_node > 0 && divide_up(job->tasks, job->tasks_per_node) > job->max_nodes)
 		return refuse(findings, "too-many-tasks",
 		    BLAME(component, FIELD_TASKS, FIELD_TASKS_PER_NODE),
 		    "%" PRId64 " tasks do not fit on %" PRId64 " node%s at %" PRId64 " a node",
-		    demand->tasks, demand->max_nodes, text_plural((double)demand->max_nodes),
-		    demand->tasks_per_node);
-	return check_min_cpus(demand, findings);
+		    job->tasks, job->max_nodes, text_plural((double)job->max_nodes),
+		    job->tasks_per_node);
+	return check_min_cpus(job, findings);
 }

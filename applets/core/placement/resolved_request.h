@@ -26,7 +26,7 @@ struct gres_want {
 };
 
 /* Counts are 0 where they are not set, unless a comment says otherwise. */
-struct demand {
+struct resolved_request {
 	const struct cluster *cluster;
 	const struct partition *partition;
 	const struct component *component;
@@ -43,7 +43,7 @@ struct demand {
 	int64_t mem_per_node, mem_per_cpu, mem_per_gpu;
 	int64_t default_mem_per_gpu; /* it limits the GPUs on a node even when it is not used */
 
-	enum grain grain;
+	enum allocation_unit allocation_unit;
 	bool exclusive, overcommit;
 	struct gres_want wants[GRES_WANT_LIMIT];
 	size_t want_count;
@@ -52,23 +52,23 @@ struct demand {
 };
 
 /*
- * Fills in a demand whose first three members are set, given how many nodes --nodelist names and
+ * Fills in a request whose first three members are set, given how many nodes --nodelist names and
  * how many --constraint counts. An error among the findings means that Slurm
  * would refuse the job; false, that it cannot be placed even so.
  */
-bool demand_resolve(
-    struct demand *, int64_t listed_nodes, int64_t counted_nodes, struct findings *);
+bool resolve_request(
+    struct resolved_request *, int64_t listed_nodes, int64_t counted_nodes, struct findings *);
 void assume(struct assumptions *, const char *what, const char *value, const char *source);
 
-/* The parts of demand_resolve. */
-bool demand_resolve_gres(struct demand *, struct findings *);
-bool demand_resolve_memory(struct demand *, struct findings *);
-bool demand_resolve_licenses(struct demand *, struct findings *);
+/* The parts of resolve_request. */
+bool resolve_gres(struct resolved_request *, struct findings *);
+bool resolve_memory(struct resolved_request *, struct findings *);
+bool resolve_licenses(struct resolved_request *, struct findings *);
 
 static inline bool
 is_gpu(const struct gres_want *want)
 {
-	return text_same(want->name, "gpu");
+	return text_equal_nocase(want->name, "gpu");
 }
 
 /* A site file that gives no version stands for a recent one. */
@@ -85,6 +85,6 @@ is_gpu_share(const char *gres)
 	return text_list_has("shard,mps", gres);
 }
 
-bool demand_has_gpus(const struct demand *);
+bool asks_for_gpus(const struct resolved_request *);
 
 #endif

@@ -5,17 +5,17 @@
 #include "core/usage/run_cost.h"
 
 /* A sum of runs in one pool. It starts zeroed. */
-struct tally {
+struct totals {
 	int64_t runs, failed, without_cost, without_waste, overlooking_gpus;
 	double elapsed_s, cost, wasted;
 	double used[RESOURCE_COUNT], held[RESOURCE_COUNT]; /* of the runs that were measured */
 };
 
-void tally_add(
-    struct tally *, const struct run *, const struct efficiency *, const struct run_cost *);
+void totals_add(
+    struct totals *, const struct run *, const struct efficiency *, const struct run_cost *);
 /* Each is NAN if no run told it. */
-double tally_efficiency(const struct tally *, enum resource);
-double tally_cost(const struct tally *);
-double tally_wasted(const struct tally *);
+double totals_efficiency(const struct totals *, enum resource);
+double totals_cost(const struct totals *);
+double totals_wasted(const struct totals *);
 
 #endif

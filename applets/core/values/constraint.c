@@ -112,7 +112,8 @@ term_matches(const struct feature_term *term, const struct strings *features, bo
 	bool matches = term->feature == NULL;
 
 	for (size_t i = 0; !matches && i < features->count; i++)
-		matches = (any_case ? text_same : text_equal)(features->items[i], term->feature);
+		matches =
+		    (any_case ? text_equal_nocase : text_equal)(features->items[i], term->feature);
 	FOR_EACH (const struct feature_term, part, &term->terms) {
 		const bool next = term_matches(part, features, any_case);
 

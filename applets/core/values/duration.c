@@ -13,7 +13,8 @@ duration_parse_seconds(const char *text, int64_t *seconds)
 	int64_t fields[3], total = 0;
 	size_t count = 1;
 
-	if (text_same(text, "UNLIMITED") || text_same(text, "INFINITE") || text_equal(text, "-1")) {
+	if (text_equal_nocase(text, "UNLIMITED") || text_equal_nocase(text, "INFINITE") ||
+	    text_equal(text, "-1")) {
 		*seconds = UNLIMITED;
 		return true;
 	}

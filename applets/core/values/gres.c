@@ -50,7 +50,7 @@ parse_item(char *item, struct gres *gres)
 		parts.count--;
 	gres->name = parts.items[0];
 	for (size_t i = 1; i < parts.count; i++) {
-		if (text_same(parts.items[i], "no_consume"))
+		if (text_equal_nocase(parts.items[i], "no_consume"))
 			gres->not_consumed = true;
 		else if (gres->type != NULL)
 			return false;
@@ -100,7 +100,8 @@ gres_count(const struct gres_list *list, const char *name, const char *type)
 	int64_t count = 0;
 
 	FOR_EACH (const struct gres, gres, list)
-		if (text_same(gres->name, name) && (type == NULL || text_same(gres->type, type)))
+		if (text_equal_nocase(gres->name, name) &&
+		    (type == NULL || text_equal_nocase(gres->type, type)))
 			count = saturating_add(count, gres->count);
 	return count;
 }

@@ -12,7 +12,7 @@ static struct tres_item *
 find(const struct tres *tres, const char *name)
 {
 	FOR_EACH (struct tres_item, item, tres)
-		if (text_same(item->name, name))
+		if (text_equal_nocase(item->name, name))
 			return item;
 	return NULL;
 }
@@ -55,7 +55,7 @@ tres_add_all(struct tres *tres, const struct tres *more, double times)
 bool
 tres_is_size(const char *name)
 {
-	return text_same(name, "mem") || text_same(name, "tmp") ||
+	return text_equal_nocase(name, "mem") || text_equal_nocase(name, "tmp") ||
 	    ((*name | 0x20) == 'b' && strncasecmp(name, "bb/", 3) == 0);
 }
 

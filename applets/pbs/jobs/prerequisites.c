@@ -60,7 +60,7 @@ pbs_find_lacking_prerequisite(
 
 		if (!pbs_lookup_find(&lookup, target, &queued))
 			*lacking = text_format("%s (in depend=%s)", id, target->text);
-		else if (has_succeeded(&queued) != text_same(target->text, "afterok"))
+		else if (has_succeeded(&queued) != text_equal_nocase(target->text, "afterok"))
 			*lacking =
 			    text_format("%s (it has ended, and not as %s asks)", id, target->text);
 	}

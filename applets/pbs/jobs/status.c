@@ -31,15 +31,15 @@ pbs_add_number(struct pbs_attributes *list, const char *name, const char *resour
 }
 
 static void
-add_moment(struct pbs_attributes *list, const char *name, const char *resource, int64_t seconds)
+add_timestamp(struct pbs_attributes *list, const char *name, const char *resource, int64_t seconds)
 {
-	const time_t moment = (time_t)seconds;
+	const time_t timestamp = (time_t)seconds;
 	struct tm local;
 	char text[64];
 
-	if (seconds > 0 && localtime_r(&moment, &local) != NULL &&
+	if (seconds > 0 && localtime_r(&timestamp, &local) != NULL &&
 	    strftime(text, sizeof(text), "%a %b %e %H:%M:%S %Y", &local) > 0)
-		*PUSH(list) = (struct pbs_attribute){ name, resource, ATTRIBUTE_MOMENT,
+		*PUSH(list) = (struct pbs_attribute){ name, resource, ATTRIBUTE_TIMESTAMP,
 			text_copy(text), seconds };
 }
 
@@ -289,20 +289,20 @@ add_times(struct pbs_attributes *list, const struct pbs_view *view, enum pbs_dia
 	const struct queued_job *job = view->record->job;
 	const bool is_torque = dialect == PBS_TORQUE;
 
-	add_moment(list, "ctime", NULL, job->submitted);
-	add_moment(list, "qtime", NULL, job->submitted);
-	add_moment(list, view->state == 'W' ? "Execution_Time" : "etime", NULL, job->eligible);
+	add_timestamp(list, "ctime", NULL, job->submitted);
+	add_timestamp(list, "qtime", NULL, job->submitted);
+	add_timestamp(list, view->state == 'W' ? "Execution_Time" : "etime", NULL, job->eligible);
 	if (view->array != NULL)
 		return;
 	if (has_started(job))
-		add_moment(list, "stime", NULL, job->start);
+		add_timestamp(list, "stime", NULL, job->start);
 	if (has_started(job) && is_torque)
-		add_moment(list, "start_time", NULL, job->start);
+		add_timestamp(list, "start_time", NULL, job->start);
 	if (job->phase == PHASE_WAITING && !is_torque)
-		add_moment(list, "estimated", "start_time", job->start);
+		add_timestamp(list, "estimated", "start_time", job->start);
 	if (job->phase == PHASE_ENDED) {
-		add_moment(list, "mtime", NULL, job->end);
-		add_moment(list, is_torque ? "comp_time" : "obittime", NULL, job->end);
+		add_timestamp(list, "mtime", NULL, job->end);
+		add_timestamp(list, is_torque ? "comp_time" : "obittime", NULL, job->end);
 	}
 	if (job->phase == PHASE_RUNNING && is_torque && job->limit_seconds != UNLIMITED &&
 	    job->limit_seconds != UNSET)

@@ -7,8 +7,8 @@
 enum attribute_type {
 	ATTRIBUTE_TEXT,
 	ATTRIBUTE_NUMBER,
-	ATTRIBUTE_MOMENT,   /* XML has its number, the other formats its text */
-	ATTRIBUTE_VARIABLE, /* JSON has it as a resource, the other formats as NAME=value */
+	ATTRIBUTE_TIMESTAMP, /* XML has its number, the other formats its text */
+	ATTRIBUTE_VARIABLE,  /* JSON has it as a resource, the other formats as NAME=value */
 };
 
 struct pbs_attribute {

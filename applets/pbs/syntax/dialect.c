@@ -12,7 +12,7 @@ static enum pbs_dialect
 dialect_named(const char *name)
 {
 	for (enum pbs_dialect dialect = PBS_TORQUE; dialect <= PBS_NCI; dialect++)
-		if (text_same(name, names[dialect]))
+		if (text_equal_nocase(name, names[dialect]))
 			return dialect;
 	return PBS_UNSTATED;
 }

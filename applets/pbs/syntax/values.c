@@ -96,16 +96,16 @@ static void
 move_to_next(struct tm *date, bool has_month, time_t now)
 {
 	const int month = date->tm_mon;
-	struct tm today, moment;
+	struct tm today, timestamp;
 
 	localtime_r(&now, &today);
 	for (int months = today.tm_mon;; months++) {
 		date->tm_year = today.tm_year + months / 12;
 		date->tm_mon = months % 12;
-		moment = *date;
-		moment.tm_isdst = -1;
+		timestamp = *date;
+		timestamp.tm_isdst = -1;
 		if ((!has_month || date->tm_mon == month) && is_on_calendar(*date) &&
-		    mktime(&moment) >= now)
+		    mktime(&timestamp) >= now)
 			return;
 	}
 }

@@ -97,7 +97,7 @@ translate_flags(struct job *job)
 	set_flag(job, job_take_option(job, 'E'), "exclusive");
 	if (job->dialect == PBS_TORQUE)
 		set_flag(job, job_take_option(job, 'f'), "no-kill");
-	if (tolerance != NULL && text_same(tolerance->value, "all"))
+	if (tolerance != NULL && text_equal_nocase(tolerance->value, "all"))
 		set_flag(job, job_take_attribute(job, tolerance->name), "no-kill");
 	if (rerun != NULL && text_list_has("y,n", rerun->value))
 		set_flag(job, rerun, is_true(rerun) ? "requeue" : "no-requeue");
@@ -248,15 +248,16 @@ translate_extension(struct job *job, const struct item *item)
 	else if (text_equal(item->name, "signal"))
 		translate_signal(job, item);
 	else if (text_equal(item->name, "nmatchpolicy"))
-		return text_same(item->value, "exactnode"); /* which is how --nodes counts */
+		return text_equal_nocase(
+		    item->value, "exactnode"); /* which is how --nodes counts */
 	else if (!text_equal(item->name, "naccesspolicy"))
 		return false;
 	else if (text_list_has("singlejob,singletask", item->value))
 		job_set(job, item->line, "exclusive", NULL);
-	else if (text_same(item->value, "singleuser"))
+	else if (text_equal_nocase(item->value, "singleuser"))
 		job_set(job, item->line, "exclusive", "user");
 	else
-		return text_same(item->value, "shared");
+		return text_equal_nocase(item->value, "shared");
 	return true;
 }
 

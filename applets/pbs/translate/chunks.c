@@ -324,7 +324,7 @@ read_placement(struct job *job, struct chunks *chunks)
 		word.value = words.items[i];
 		if (text_list_has("scatter,vscatter", word.value))
 			chunks->arrangement = ARRANGE_SCATTER;
-		else if (text_same(word.value, "pack"))
+		else if (text_equal_nocase(word.value, "pack"))
 			chunks->arrangement = ARRANGE_PACK;
 		else if (text_list_has("excl,exclhost", word.value))
 			job_set(job, item->line, "exclusive", NULL);

@@ -48,7 +48,7 @@ translate_directories(struct job *job)
 	const struct item *sandbox = job_find(job, 'W', "sandbox");
 	struct preamble *preamble = &job->preamble;
 
-	if (sandbox != NULL && !text_same(sandbox->value, "private"))
+	if (sandbox != NULL && !text_equal_nocase(sandbox->value, "private"))
 		job_take_attribute(job, "sandbox");
 	if (work != NULL)
 		preamble->work_directory = directory_word(job, work);

@@ -23,8 +23,8 @@ static bool
 tells_of(const char *name, const char *resource)
 {
 	if (strcasestr(resource, "scratch") != NULL)
-		return text_same(name, resource) || text_after(name, "SCRATCH") != NULL;
-	return text_same(name, resource) &&
+		return text_equal_nocase(name, resource) || text_after(name, "SCRATCH") != NULL;
+	return text_equal_nocase(name, resource) &&
 	    (text_ends_with(name, "DIR") || text_ends_with(name, "FS"));
 }
 

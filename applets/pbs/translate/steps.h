@@ -24,7 +24,7 @@ void cover_site_variables(struct job *);
 /* How the body is run, which depends on what the preamble must do. */
 void choose_interpreter(struct job *);
 /* The items that no step took, and what the body needs but cannot have. */
-void report_leftovers(struct job *);
+void report_untranslated(struct job *);
 /* Adds the lines that run before the body. */
 void write_preamble(const struct job *, struct strbuf *);
 void render_result(struct job *);

@@ -144,7 +144,7 @@ run_steps(struct job *job)
 		job->interpreter.is_bash = true;
 	else
 		choose_interpreter(job);
-	report_leftovers(job);
+	report_untranslated(job);
 	/* sbatch would obey, and misread, any #PBS line in the body. */
 	job_imply(job, "ignore-pbs", NULL);
 	render_result(job);

@@ -5,11 +5,11 @@
 #include "pbs/translate/steps.h"
 
 /* An entry without a name is for any item of its letter. */
-static const struct leftover {
+static const struct untranslated {
 	char letter;
 	enum remark remark;
 	const char *name, *reason;
-} leftovers[] = {
+} untranslated_items[] = {
 	{ 'b', REMARK_NOT_NEEDED, NULL, "sbatch tries again by itself" },
 	{ 'c', REMARK_NO_EQUIVALENT, NULL,
 	    "Slurm takes no checkpoints; the program must save its own" },
@@ -61,8 +61,8 @@ report_item(struct job *job, const struct item *item)
 		job_drop(job, REMARK_NOT_NEEDED, item, "Slurm takes no checkpoints");
 		return;
 	}
-	for (const struct leftover *entry = leftovers; entry < leftovers + COUNT_OF(leftovers);
-	     entry++) {
+	for (const struct untranslated *entry = untranslated_items;
+	     entry < untranslated_items + COUNT_OF(untranslated_items); entry++) {
 		if (entry->letter == item->letter &&
 		    (entry->name == NULL || text_equal(entry->name, item->name))) {
 			job_drop(job, entry->remark, item, "%s", entry->reason);
@@ -117,7 +117,7 @@ report_unexpanded(struct job *job, const struct item *item)
 }
 
 void
-report_leftovers(struct job *job)
+report_untranslated(struct job *job)
 {
 	const struct pbs_body *body = &job->body;
 

@@ -33,7 +33,7 @@ record_number(const struct record *record, const char *key, int64_t otherwise)
 {
 	const char *text = record_text(record, key);
 
-	if (text_same(text, "UNLIMITED") || text_same(text, "INFINITE"))
+	if (text_equal_nocase(text, "UNLIMITED") || text_equal_nocase(text, "INFINITE"))
 		return UNLIMITED;
 	number_parse(text, INT64_C(1) << 53, &otherwise);
 	return otherwise;

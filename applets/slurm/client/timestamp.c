@@ -8,7 +8,7 @@
 #define LARGEST_OFFSET INT32_MAX
 
 static bool
-parse_relative(const char *text, time_t now, struct tm *moment)
+parse_relative(const char *text, time_t now, struct tm *timestamp)
 {
 	static const struct {
 		const char *name;
@@ -25,13 +25,13 @@ parse_relative(const char *text, time_t now, struct tm *moment)
 		const time_t then = now + sign * count * units[i].seconds;
 
 		if (text_after(units[i].name, text) != NULL)
-			return localtime_r(&then, moment) != NULL;
+			return localtime_r(&then, timestamp) != NULL;
 	}
 	return false;
 }
 
 static bool
-parse_word(const char *text, struct tm *moment)
+parse_word(const char *text, struct tm *timestamp)
 {
 	static const struct {
 		const char *word;
@@ -41,7 +41,7 @@ parse_word(const char *text, struct tm *moment)
 
 	for (size_t i = 0; i < COUNT_OF(words); i++) {
 		if (text_equal(text, words[i].word)) {
-			moment->tm_hour = words[i].hour;
+			timestamp->tm_hour = words[i].hour;
 			return true;
 		}
 	}
@@ -49,7 +49,7 @@ parse_word(const char *text, struct tm *moment)
 }
 
 static bool
-parse_written(const char *text, struct tm *moment)
+parse_written(const char *text, struct tm *timestamp)
 {
 	static const char *const forms[] = { "%Y-%m-%dt%H:%M:%S", "%Y-%m-%dt%H:%M", "%Y-%m-%d",
 		"%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p", "%m/%d/%y-%H:%M:%S",
@@ -57,16 +57,16 @@ parse_written(const char *text, struct tm *moment)
 		"%m.%d", "%m%d%y", "%m%d" };
 
 	for (size_t i = 0; i < COUNT_OF(forms); i++) {
-		struct tm read = *moment;
+		struct tm read = *timestamp;
 		const char *rest = strptime(text, forms[i], &read);
 
 		if (rest == NULL || *rest != '\0')
 			continue;
 		/* A day with no year is the last such day. */
 		if (strpbrk(forms[i], "yY") == NULL &&
-		    read.tm_mon * 32 + read.tm_mday > moment->tm_mon * 32 + moment->tm_mday)
+		    read.tm_mon * 32 + read.tm_mday > timestamp->tm_mon * 32 + timestamp->tm_mday)
 			read.tm_year--;
-		*moment = read;
+		*timestamp = read;
 		return true;
 	}
 	return false;
@@ -74,30 +74,30 @@ parse_written(const char *text, struct tm *moment)
 
 /* mktime would make 2 March of 30 February. */
 static bool
-normalize(struct tm *moment)
+normalize(struct tm *timestamp)
 {
-	const int day = moment->tm_mday + moment->tm_hour / 24;
-	const bool rolls_over = moment->tm_hour >= 24;
+	const int day = timestamp->tm_mday + timestamp->tm_hour / 24;
+	const bool rolls_over = timestamp->tm_hour >= 24;
 
-	moment->tm_isdst = -1;
-	return mktime(moment) != -1 && (rolls_over || moment->tm_mday == day);
+	timestamp->tm_isdst = -1;
+	return mktime(timestamp) != -1 && (rolls_over || timestamp->tm_mday == day);
 }
 
 const char *
-moment_parse(const char *written, time_t now)
+timestamp_parse(const char *written, time_t now)
 {
 	const char *text = text_lower(text_trim(written)), *offset = text_after(text, "now");
 	char printed[sizeof("2026-12-25T14:30:00")];
-	struct tm moment;
+	struct tm timestamp;
 
-	localtime_r(&now, &moment);
-	moment.tm_hour = moment.tm_min = moment.tm_sec = 0;
-	if (offset != NULL ? !parse_relative(offset, now, &moment)
-			   : !((parse_word(text, &moment) || parse_written(text, &moment)) &&
-				 normalize(&moment)))
+	localtime_r(&now, &timestamp);
+	timestamp.tm_hour = timestamp.tm_min = timestamp.tm_sec = 0;
+	if (offset != NULL ? !parse_relative(offset, now, &timestamp)
+			   : !((parse_word(text, &timestamp) || parse_written(text, &timestamp)) &&
+				 normalize(&timestamp)))
 		return NULL;
-	if (moment.tm_year < 70 ||
-	    strftime(printed, sizeof(printed), "%Y-%m-%dT%H:%M:%S", &moment) == 0)
+	if (timestamp.tm_year < 70 ||
+	    strftime(printed, sizeof(printed), "%Y-%m-%dT%H:%M:%S", &timestamp) == 0)
 		return NULL;
 	return text_copy(printed);
 }

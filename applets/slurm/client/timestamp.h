@@ -8,6 +8,6 @@
  * Reads 2026-12-25[T14:30[:00]], 12/25[/26][-14:30], 1225[26], 14:30, 2:30pm, now-7days, today,
  * noon and the like. Returns it in local time as sacct prints times, which sort as text; or NULL.
  */
-const char *moment_parse(const char *, time_t now);
+const char *timestamp_parse(const char *, time_t now);
 
 #endif

@@ -204,7 +204,7 @@ add_association(struct assoc_mgr_reader *reader, const struct record *record)
 	struct association *association = accounts_add_association(accounts, account,
 	    name_in(reader, record, "UserName"), name_in(reader, record, "Partition"));
 
-	association->is_default = text_same(record_text(record, "DefAssoc"), "Yes");
+	association->is_default = text_equal_nocase(record_text(record, "DefAssoc"), "Yes");
 	association->limits = read_limits(reader, record);
 	/* An account's MaxJobs is only what its users inherit. */
 	if (association->user != NULL)
@@ -216,7 +216,7 @@ add_association(struct assoc_mgr_reader *reader, const struct record *record)
 	association->funds =
 	    read_funds(reader, record, is_top ? &top : association_parent(accounts, association));
 	if (association->is_default && association->user != NULL &&
-	    text_same(association->user, accounts->user))
+	    text_equal_nocase(association->user, accounts->user))
 		accounts->default_account = account;
 }
 

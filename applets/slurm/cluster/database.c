@@ -61,7 +61,7 @@ about_associations(const struct slurm *slurm, const struct cluster *cluster,
 	for (size_t i = 0; i < accounts->associations.count; i++) {
 		const struct association *association = accounts->associations.items[i];
 
-		if (association->user != NULL ? text_same(association->user, accounts->user)
+		if (association->user != NULL ? text_equal_nocase(association->user, accounts->user)
 					      : scope == DATABASE_ACCOUNTS)
 			strbuf_format(&stamp, "|%s %s", association->account,
 			    association->partition != NULL ? association->partition : "");

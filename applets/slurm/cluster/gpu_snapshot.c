@@ -30,7 +30,7 @@ count_shared_gpus(const struct gres *shares, const struct node_kind *kind)
 }
 
 static const struct gres_list *
-read_use(struct scene_reader *reader, const struct record *record, const struct node_kind *kind)
+read_use(struct snapshot_reader *reader, const struct record *record, const struct node_kind *kind)
 {
 	const char *text = record_text(record, "GresUsed");
 	const char *key = text_format("%s %s", kind->name, text != NULL ? text : "");
@@ -44,7 +44,7 @@ read_use(struct scene_reader *reader, const struct record *record, const struct 
 		if (text_list_has("gpu,shard,mps", gres->name))
 			*PUSH(gpus) = (struct gres){ .name = "gpu",
 				.type = gres->type,
-				.count = text_same(gres->name, "gpu")
+				.count = text_equal_nocase(gres->name, "gpu")
 				    ? gres->count
 				    : count_shared_gpus(gres, kind) };
 	map_put(&reader->uses, key, gpus);
@@ -99,9 +99,9 @@ has_key(const struct record *record, const char *key)
 }
 
 void
-scene_add_node(const struct record *record, const struct node_kind *kind, void *context)
+snapshot_add_node(const struct record *record, const struct node_kind *kind, void *context)
 {
-	struct scene_reader *reader = context;
+	struct snapshot_reader *reader = context;
 	const int64_t gpus = gres_count(&kind->gres, "gpu", NULL);
 
 	if (gpus == 0)
@@ -128,5 +128,5 @@ scene_add_node(const struct record *record, const struct node_kind *kind, void *
 	if (!has_key(record, "GresUsed") && (node.outage == NULL || node.cpus_used > 0))
 		scontrol_keep_fault(
 		    &reader->error, record, "GresUsed is missing; add -d: scontrol -d show node");
-	*PUSH(&reader->scene->nodes) = node;
+	*PUSH(&reader->snapshot->nodes) = node;
 }

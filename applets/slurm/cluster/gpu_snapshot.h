@@ -5,13 +5,13 @@
 #include "core/gpu/gpu_count.h"
 #include "slurm/client/record.h"
 
-struct scene_reader {
-	struct gpu_scene *scene;
+struct snapshot_reader {
+	struct gpu_snapshot *snapshot;
 	struct map uses;   /* most nodes have the same GresUsed as some other */
 	const char *error; /* the first thing that could not be understood */
 };
 
 /* Suits live_query.on_node. It passes over a node that has no GPU. */
-void scene_add_node(const struct record *, const struct node_kind *, void *reader);
+void snapshot_add_node(const struct record *, const struct node_kind *, void *reader);
 
 #endif

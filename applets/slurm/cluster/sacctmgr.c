@@ -52,7 +52,7 @@ static const char *
 cell(const struct sheet *sheet, const char *column)
 {
 	for (size_t i = 0; i < sheet->header.count; i++)
-		if (text_same(sheet->header.items[i], column))
+		if (text_equal_nocase(sheet->header.items[i], column))
 			return sheet->cells[i][0] != '\0' ? sheet->cells[i] : NULL;
 	return NULL;
 }
@@ -196,7 +196,7 @@ read_association(struct sheet *sheet)
 	const struct accounts *accounts = sheet->accounts;
 	const char *account = cell(sheet, "Account"), *user = cell(sheet, "User");
 
-	if (account == NULL || (user != NULL && !text_same(user, accounts->user)))
+	if (account == NULL || (user != NULL && !text_equal_nocase(user, accounts->user)))
 		return;
 	struct association *association = user == NULL
 	    ? accounts_find_account(accounts, account)
@@ -219,7 +219,8 @@ sacctmgr_read_associations(const char *output, struct accounts *accounts)
 	for (size_t i = 0; i < accounts->associations.count; i++) {
 		struct association *association = accounts->associations.items[i];
 
-		if (association->user != NULL && text_same(association->user, accounts->user))
+		if (association->user != NULL &&
+		    text_equal_nocase(association->user, accounts->user))
 			map_put(&sheet.known,
 			    member_key(association->account, association->partition), association);
 	}

@@ -28,14 +28,15 @@ read_access(const struct record *record, const char *allow, const char *deny)
 {
 	const char *allowed = record_text(record, allow);
 
-	return (struct access_list){ text_split(text_same(allowed, "ALL") ? NULL : allowed, ","),
+	return (struct access_list){ text_split(
+					 text_equal_nocase(allowed, "ALL") ? NULL : allowed, ","),
 		text_split(record_text(record, deny), ",") };
 }
 
 static bool
 says_yes(const struct record *record, const char *key)
 {
-	return text_same(record_text(record, key), "YES");
+	return text_equal_nocase(record_text(record, key), "YES");
 }
 
 void
@@ -48,16 +49,18 @@ scontrol_add_partition(struct cluster_reader *reader, const struct record *recor
 
 	if (says_yes(record, "Default"))
 		reader->cluster->default_partition = partition->name;
-	if (!text_same(record_text(record, "State"), "UP"))
+	if (!text_equal_nocase(record_text(record, "State"), "UP"))
 		partition->state = scontrol_kept_text(record, "State");
 	partition->hidden = says_yes(record, "Hidden");
 	partition->root_only = says_yes(record, "RootOnly");
 	partition->needs_reservation = says_yes(record, "ReqResv");
-	partition->exclusive = text_same(record_text(record, "OverSubscribe"), "EXCLUSIVE") ||
+	partition->exclusive =
+	    text_equal_nocase(record_text(record, "OverSubscribe"), "EXCLUSIVE") ||
 	    text_list_has(record_text(record, "Exclusive"), "NODE") ||
 	    text_list_has(record_text(record, "Exclusive"), "TOPO") ||
 	    says_yes(record, "ExclusiveTopo");
-	partition->grain = scontrol_grain(record_text(record, "SelectTypeParameters"));
+	partition->allocation_unit =
+	    scontrol_allocation_unit(record_text(record, "SelectTypeParameters"));
 	partition->accounts = read_access(record, "AllowAccounts", "DenyAccounts");
 	partition->qos_access = read_access(record, "AllowQos", "DenyQos");
 	partition->groups = read_access(record, "AllowGroups", "DenyGroups");

@@ -30,7 +30,7 @@ void scontrol_keep_fault(const char **first, const struct record *, const char *
 const char *scontrol_kept_text(const struct record *, const char *key);
 
 /* Settings that the cluster and a partition spell alike. */
-enum grain scontrol_grain(const char *select_parameters);
+enum allocation_unit scontrol_allocation_unit(const char *select_parameters);
 void scontrol_job_defaults(const char *list, struct job_defaults *);
 void scontrol_memory_setting(struct job_defaults *, const char *key, const char *value);
 

@@ -20,21 +20,22 @@ read_select_parameters(struct cluster *cluster, const char *list)
 
 	cluster->allocates_memory = strstr(flags, "_memory") != NULL;
 	cluster->one_task_per_core = text_list_has(flags, "cr_one_task_per_core");
-	if (cluster->grain != GRAIN_NODE)
-		cluster->grain =
-		    scontrol_grain(list) != GRAIN_INHERIT ? scontrol_grain(list) : GRAIN_CORE;
+	if (cluster->allocation_unit != ALLOCATE_NODE)
+		cluster->allocation_unit = scontrol_allocation_unit(list) != ALLOCATE_INHERIT
+		    ? scontrol_allocation_unit(list)
+		    : ALLOCATE_CORE;
 }
 
-enum grain
-scontrol_grain(const char *parameters)
+enum allocation_unit
+scontrol_allocation_unit(const char *parameters)
 {
 	if (text_list_has(parameters, "CR_CPU") || text_list_has(parameters, "CR_CPU_MEMORY"))
-		return GRAIN_CPU;
+		return ALLOCATE_CPU;
 	if (text_list_has(parameters, "CR_CORE") || text_list_has(parameters, "CR_CORE_MEMORY"))
-		return GRAIN_CORE;
+		return ALLOCATE_CORE;
 	if (text_list_has(parameters, "CR_SOCKET") || text_list_has(parameters, "CR_SOCKET_MEMORY"))
-		return GRAIN_SOCKET;
-	return GRAIN_INHERIT;
+		return ALLOCATE_SOCKET;
+	return ALLOCATE_INHERIT;
 }
 
 /* The number after "name=" in a comma-separated list. */
@@ -108,7 +109,7 @@ read_setting(struct cluster *cluster, const char *key, const char *value)
 	} else if (text_equal(key, "SLURM_VERSION")) {
 		read_version(cluster, value);
 	} else if (text_equal(key, "SelectType") && strstr(value, "linear") != NULL) {
-		cluster->grain = GRAIN_NODE;
+		cluster->allocation_unit = ALLOCATE_NODE;
 	} else if (text_equal(key, "SelectTypeParameters")) {
 		read_select_parameters(cluster, value);
 	} else if (text_equal(key, "PriorityFlags")) {
@@ -116,9 +117,9 @@ read_setting(struct cluster *cluster, const char *key, const char *value)
 		    : text_list_has(value, "MAX_TRES")                   ? COMBINE_MAX
 									 : COMBINE_SUM;
 	} else if (text_equal(key, "EnforcePartLimits")) {
-		cluster->partition_limits = text_same(value, "NO") ? ENFORCE_NO
-		    : text_same(value, "ANY")                      ? ENFORCE_ANY
-								   : ENFORCE_ALL;
+		cluster->partition_limits = text_equal_nocase(value, "NO") ? ENFORCE_NO
+		    : text_equal_nocase(value, "ANY")                      ? ENFORCE_ANY
+									   : ENFORCE_ALL;
 	} else if (text_equal(key, "AllowSpecResourcesUsage")) {
 		cluster->allows_core_spec = text_list_has("yes,1", value);
 	} else if (text_equal(key, "JobDefaults")) {

@@ -11,7 +11,7 @@ add_requested(const char *text, int64_t times, struct gres_list *gpus)
 	const char *error = gres_parse(text, &listed);
 
 	FOR_EACH (const struct gres, gres, &listed)
-		if (text_same(gres->name, "gpu") && gres->count > 0)
+		if (text_equal_nocase(gres->name, "gpu") && gres->count > 0)
 			*PUSH(gpus) = (struct gres){ .name = "gpu",
 				.type = gres->type,
 				.count = saturating_multiply(gres->count, most_of(1, times)) };

@@ -310,8 +310,9 @@ sacct_parse_step(const struct sacct_row *row, const char *name, struct step *ste
 
 	*step = (struct step){ .usage = usage_unknown() };
 	step->type = is_digit(*name) ? STEP_TASKS : *name == 'e' ? STEP_EXTERN : STEP_BATCH;
-	step->running = text_same(state, "RUNNING") || text_same(state, "SUSPENDED");
-	step->out_of_memory = text_same(state, "OUT_OF_MEMORY");
+	step->running =
+	    text_equal_nocase(state, "RUNNING") || text_equal_nocase(state, "SUSPENDED");
+	step->out_of_memory = text_equal_nocase(state, "OUT_OF_MEMORY");
 	step->elapsed_s = elapsed(&parser);
 	step->nodes = count_of_either(&parser, SACCT_NODES, SACCT_ALLOCATED_NODES);
 	step->tasks = count(&parser, SACCT_TASKS);

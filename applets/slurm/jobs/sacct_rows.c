@@ -134,7 +134,7 @@ add_column(struct sacct_rows *rows, const char *name)
 {
 	enum sacct_field field = 0;
 
-	while (field < SACCT_FIELD_COUNT && !text_same(name, field_names[field]))
+	while (field < SACCT_FIELD_COUNT && !text_equal_nocase(name, field_names[field]))
 		field++;
 	if (field < SACCT_FIELD_COUNT)
 		rows->has[field] = true;

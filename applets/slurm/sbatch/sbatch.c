@@ -14,8 +14,8 @@ read_variable(
 
 	if (value == NULL)
 		return;
-	if (option->argument == ARGUMENT_NONE && *value != '\0' && !text_same(value, "yes") &&
-	    strtol(value, NULL, 10) == 0)
+	if (option->argument == ARGUMENT_NONE && *value != '\0' &&
+	    !text_equal_nocase(value, "yes") && strtol(value, NULL, 10) == 0)
 		return;
 	if (option->argument == ARGUMENT_NONE ||
 	    (option->argument == ARGUMENT_OPTIONAL && *value == '\0'))

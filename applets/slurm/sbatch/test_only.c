@@ -35,8 +35,8 @@ options_of_request(const struct request *request)
 }
 
 const char *
-trial_run(const struct slurm *slurm, const struct submission *submission,
-    const struct request *request, struct trial *trial)
+test_only_run(const struct slurm *slurm, const struct submission *submission,
+    const struct request *request, struct test_only *answer)
 {
 	static const char empty_script[] = "#!/bin/sh\n";
 	const struct strings options = submission->submitter == SUBMITTER_SBATCH
@@ -52,11 +52,11 @@ trial_run(const struct slurm *slurm, const struct submission *submission,
 	    submission->script != NULL ? submission->script->length : strlen(empty_script);
 	const char *error = slurm_run(slurm, call);
 
-	*trial = (struct trial){ .refusal = error, .cpus = UNSET };
+	*answer = (struct test_only){ .refusal = error, .cpus = UNSET };
 	if (call->failure != NULL || (error != NULL && strstr(error, "slurm controller") != NULL))
 		return error;
-	trial->start = word_after(call->errors, " to start at ");
-	trial->partition = word_after(call->errors, " in partition ");
-	number_parse(word_after(call->errors, " using "), INT32_MAX, &trial->cpus);
+	answer->start = word_after(call->errors, " to start at ");
+	answer->partition = word_after(call->errors, " in partition ");
+	number_parse(word_after(call->errors, " using "), INT32_MAX, &answer->cpus);
 	return NULL;
 }

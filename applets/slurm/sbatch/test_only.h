@@ -5,7 +5,7 @@
 #include "slurm/client/client.h"
 #include "slurm/sbatch/sbatch.h"
 
-struct trial {
+struct test_only {
 	const char *refusal; /* in Slurm's words, or NULL */
 	const char *start;   /* 2026-12-25T16:00:00 */
 	const char *partition;
@@ -13,7 +13,7 @@ struct trial {
 };
 
 /* Returns an error text if Slurm did not answer. */
-const char *trial_run(
-    const struct slurm *, const struct submission *, const struct request *, struct trial *);
+const char *test_only_run(
+    const struct slurm *, const struct submission *, const struct request *, struct test_only *);
 
 #endif

@@ -21,6 +21,12 @@ struct arena_block {
 	alignas(max_align_t) char bytes[];
 };
 
+struct vector_room {
+	struct vector_room *const *owner;
+	uint32_t used, capacity;
+	alignas(max_align_t) char items[];
+};
+
 static struct arena process_arena;
 static struct arena *current = &process_arena;
 
@@ -74,16 +80,28 @@ allocate(size_t count, size_t size)
 	return memset(block->bytes + start, 0, bytes);
 }
 
-/* The capacity is not stored: it is the count rounded up to a power of two. */
+/*
+ * Only the vector that made the room may fill it, and only at its end. The second test catches a
+ * copy that has come to stand at the first one's address.
+ */
 void *
-vector_grow(void *items, size_t count, size_t size)
+vector_grow(void *items, size_t count, size_t size, struct vector_room **holder)
 {
-	if (count == 0)
-		return allocate(FIRST_CAPACITY, size);
-	if (count >= FIRST_CAPACITY && (count & (count - 1)) == 0)
-		return memcpy(allocate(2 * count, size), items, count * size);
-	memset((char *)items + count * size, 0, size);
-	return items;
+	struct vector_room *room = count > 0 ? *holder : NULL;
+
+	if (room == NULL || room->owner != holder || room->used != count ||
+	    count == room->capacity) {
+		const size_t capacity = count < FIRST_CAPACITY ? FIRST_CAPACITY : 2 * count;
+
+		if (capacity > UINT32_MAX)
+			out_of_memory();
+		*holder = room = allocate(1, sizeof(*room) + capacity * size);
+		*room = (struct vector_room){ .owner = holder, .capacity = (uint32_t)capacity };
+		if (count > 0)
+			memcpy(room->items, items, count * size);
+	}
+	room->used = (uint32_t)count + 1;
+	return room->items;
 }
 
 void

@@ -23,15 +23,19 @@ _Noreturn void out_of_memory(void);
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* The members of a growing array. Growth moves the items into the arena that is current then. */
+/*
+ * The members of a growing array. Growth moves the items into the arena that is current then.
+ * A copy shares its items with the original until it is pushed to, when it gets its own.
+ */
 #define VECTOR(type) \
 	type *items; \
-	size_t count
+	size_t count; \
+	struct vector_room *room
 
 /* Adds a zeroed item and gives its address, which holds until the next PUSH. */
 #define PUSH(vector) \
-	((vector)->items = \
-		vector_grow((vector)->items, (vector)->count, sizeof(*(vector)->items)), \
+	((vector)->items = vector_grow( \
+	     (vector)->items, (vector)->count, sizeof(*(vector)->items), &(vector)->room), \
 	    &(vector)->items[(vector)->count++])
 
 #define FOR_EACH(type, item, vector) \
@@ -42,7 +46,9 @@ _Noreturn void out_of_memory(void);
 #define SORT(vector, compare) \
 	vector_sort((vector)->items, (vector)->count, sizeof(*(vector)->items), compare)
 
-__attribute__((returns_nonnull)) void *vector_grow(void *items, size_t count, size_t size);
+struct vector_room;
+__attribute__((returns_nonnull)) void *vector_grow(
+    void *items, size_t count, size_t size, struct vector_room **);
 void vector_sort(
     void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 

@@ -23,13 +23,13 @@ struct common_options {
 #define OPTION_CLUSTER { "clusters", 'M', OPTION_TEXT, COMMON(cluster), "NAME", "ask another cluster" }
 #define OPTION_REFRESH { "refresh", 0, OPTION_FLAG, COMMON(refresh), NULL, "do not use cached answers" }
 #define OPTION_COLOR { "color", 0, OPTION_OPTIONAL, COMMON(color), "WHEN", "auto, always or never" }
-#define OPTION_JSON { "json", 0, OPTION_FLAG, COMMON(table.json), NULL, "print one JSON object a line" }
+#define OPTION_JSON { "json", 0, OPTION_FORMAT, COMMON(table.format), NULL, "print one JSON object a line" }
 #define OPTION_FROM(help) { "from", 0, OPTION_TEXT, COMMON(from), "FILE", help }
 /* Each letter is 0 where it is not free. */
 #define OPTIONS_TABLE(o, n, P) \
 	{ "columns", o, OPTION_TEXT, COMMON(table.columns), "[+]COL,...", "choose or add columns" }, \
 	{ "noheader", n, OPTION_FLAG, COMMON(table.no_header), NULL, "print no header" }, \
-	{ "pipe", P, OPTION_FLAG, COMMON(table.pipe), NULL, "separate columns with |" }
+	{ "pipe", P, OPTION_FORMAT, COMMON(table.format), NULL, "separate columns with |" }
 /* clang-format on */
 
 struct session {

@@ -122,7 +122,7 @@ run(int argc, char **argv)
 
 	if (options.check && options.dump)
 		usage_error(&config_command, "give --check or --dump, not both");
-	if ((options.check || options.dump) && options.common.table.json)
+	if ((options.check || options.dump) && options.common.table.format == OUTPUT_JSON)
 		usage_error(&config_command, "--json does not go with --check or --dump");
 	if (operands.count > (options.common.config == NULL && !options.dump))
 		usage_error(&config_command,

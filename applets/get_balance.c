@@ -62,7 +62,7 @@ check_options(const struct options *options, const struct strings *names)
 	refuse_together(history, options->by_user, "--history and --by-user");
 	refuse_together(history, saved, "--history, which asks sacct, and --from");
 	refuse_together(options->partition != NULL, saved, "--partition and --from");
-	refuse_together(options->value, history || options->by_user || style->json,
+	refuse_together(options->value, history || options->by_user || style->format == OUTPUT_JSON,
 	    "--value and --history, --by-user or --json");
 }
 

@@ -96,7 +96,7 @@ choose_view(const struct options *options)
 		return options->by_user ? view_users : view_nodes;
 	if (options->is_long || style->columns != NULL)
 		return view_long;
-	return style->json || style->pipe ? view_counts : view_lines;
+	return style->format != OUTPUT_TEXT ? view_counts : view_lines;
 }
 
 static const char *

@@ -102,7 +102,7 @@ print_answer(const struct session *session, const struct command_line *line, con
 {
 	const char *name = line->each ? text_format("%s: ", job->submission.script_name) : "";
 
-	if (line->common.table.json) {
+	if (line->common.table.format == OUTPUT_JSON) {
 		job_print_json(session, job);
 		return;
 	}
@@ -180,7 +180,7 @@ run(int argc, char **argv)
 		return (int)answer(&session, &line, &job);
 	for (size_t i = 0; i < line.scripts.count; i++)
 		answer_for_script(&session, &line, line.scripts.items[i], &totals);
-	if (line.each && !line.common.table.json)
+	if (line.each && line.common.table.format != OUTPUT_JSON)
 		print_costs(&session.config.units, "Total estimated cost", &totals.price,
 		    totals.unpriced > 0
 			? text_format(" (leaving out %zu with no price)", totals.unpriced)

@@ -36,7 +36,7 @@ static const struct option_spec option_specs[] = {
 	{ "verify", 0, OPTION_FLAG, OWN(verify), NULL,
 	    "also check each result against the cluster" },
 	{ "verbose", 'v', OPTION_FLAG, OWN(verbose), NULL, "show routine notes too" },
-	{ "json", 0, OPTION_FLAG, COMMON(table.json), NULL,
+	{ "json", 0, OPTION_FORMAT, COMMON(table.format), NULL,
 	    "list the findings, one JSON object a line" },
 	OPTIONS_CONFIG,
 	OPTION_CLUSTER,
@@ -61,7 +61,7 @@ static bool
 prints_scripts(const struct options *options)
 {
 	return options->output_dir == NULL && !options->in_place && !options->diff &&
-	    !options->check && !options->common.table.json;
+	    !options->check && options->common.table.format != OUTPUT_JSON;
 }
 
 static void
@@ -156,7 +156,7 @@ print_finding(struct run *run, const struct finding *finding)
 	struct json json = { 0 };
 
 	totals_hide_progress(&run->totals);
-	if (!run->options.common.table.json) {
+	if (run->options.common.table.format != OUTPUT_JSON) {
 		finding_print(finding, true);
 		return;
 	}
@@ -222,7 +222,7 @@ check_usage(struct run *run, const struct strings *operands)
 	if (options->in_place + (options->output_dir != NULL) + options->diff + options->check > 1)
 		usage_error(&pbs2slurm_command,
 		    "give only one of --output-dir, --in-place, --diff and --check");
-	if (options->diff && options->common.table.json)
+	if (options->diff && options->common.table.format == OUTPUT_JSON)
 		usage_error(&pbs2slurm_command, "--diff and --json cannot share the output");
 	if (text_equal(options->output_dir, ""))
 		usage_error(&pbs2slurm_command, "--output-dir needs a directory");

@@ -44,9 +44,9 @@ text_or_blank(const struct table *table, const char *text)
 {
 	const bool is_blank = text == NULL || *text == '\0';
 
-	return (struct cell){ .text = !is_blank ? text
-		    : table->style.json         ? NULL
-						: "",
+	return (struct cell){ .text = !is_blank          ? text
+		    : table->style.format == OUTPUT_JSON ? NULL
+							 : "",
 		.number = NAN };
 }
 
@@ -56,7 +56,7 @@ add_partition(struct table *table, const struct session *session, const struct p
 	const struct units *units = &session->config.units;
 	const struct rates rates = rates_of(&session->cluster, partition);
 	const struct strings terms = rates_terms(&session->cluster, partition, units);
-	const bool for_reader = !table->style.json && !table->style.pipe;
+	const bool for_reader = table->style.format == OUTPUT_TEXT;
 
 	FOR_EACH (const struct rate, rate, &rates) {
 		const struct unit unit = unit_for_pool(units, rate->pool);

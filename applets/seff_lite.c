@@ -158,7 +158,7 @@ check_options(const struct options *options, const struct strings *operands)
 	const struct table_style *style = &options->common.table;
 
 	if (options->suggest &&
-	    (options->group_by != NULL || style->pipe || style->columns != NULL))
+	    (options->group_by != NULL || style->format == OUTPUT_PIPE || style->columns != NULL))
 		usage_error(&seff_lite_command,
 		    "--suggest prints no table, so it goes with none of --group-by, -P and -o");
 	if (text_equal(options->common.from, "-") && strings_have(operands, "-"))
@@ -177,7 +177,7 @@ run_seff_lite(int argc, char **argv)
 	session_open(&state.session, &options.common);
 	listing_init(&state.listing, &state.session, &state.pricing, options.group_by);
 	state.selection = selection_read(&options.filters, &operands, options.common.from != NULL);
-	state.for_reader = !style->json && !style->pipe && !style->no_header &&
+	state.for_reader = style->format == OUTPUT_TEXT && !style->no_header &&
 	    options.group_by == NULL && !options.suggest;
 	state.one_job = state.for_reader && style->columns == NULL;
 	if (!state.selection.names_jobs || state.selection.wanted.count > 0)

@@ -321,7 +321,7 @@ history_print(const struct session *session, const struct balances *rows, enum p
 	for (size_t i = 0; i < history.count; i++)
 		add_series(&table, &history, &history.series[i]);
 	table_finish(&table);
-	if (!style->json && !style->pipe && !style->no_header)
+	if (style->format == OUTPUT_TEXT && !style->no_header)
 		print_forecasts(&history);
 	report_caveats(&caveats, LEVEL_NOTE);
 	if (strings_have(&session->cluster.private_data, "jobs") && !session->cluster.user_is_root)

@@ -72,10 +72,10 @@ report_open(struct balance_report *out, const struct session *session,
 	for (size_t i = 0; i < accounts->associations.count; i++)
 		has_partition |= accounts->associations.items[i]->partition != NULL;
 	columns[USER].optional = !by_user;
-	columns[QOS].optional = !has_qos && !style->pipe;
-	columns[PARTITION].optional = !has_partition && !style->pipe;
+	columns[QOS].optional = !has_qos && style->format != OUTPUT_PIPE;
+	columns[PARTITION].optional = !has_partition && style->format != OUTPUT_PIPE;
 	*out = (struct balance_report){ .session = session,
-		.by_unit = terminal_has_bars(stdout) && !style->json && !style->pipe &&
+		.by_unit = terminal_has_bars(stdout) && style->format == OUTPUT_TEXT &&
 		    !style->no_header && style->columns == NULL };
 	if (!out->by_unit)
 		session_open_table(session, &out->table, columns, COLUMNS);

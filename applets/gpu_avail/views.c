@@ -87,7 +87,7 @@ add_long_row(struct table *table, const struct session *session, const struct gp
 	    : (struct unit){ .size = 1 };
 	struct cell waiting = number(backlog->waiting);
 
-	if (backlog->waiting_any > 0 && !table->style.pipe)
+	if (backlog->waiting_any > 0 && table->style.format != OUTPUT_PIPE)
 		waiting.text =
 		    text_format("%" PRId64 "+%" PRId64, backlog->waiting, backlog->waiting_any);
 	table_add(table,

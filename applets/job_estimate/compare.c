@@ -116,7 +116,7 @@ add_rows(const struct session *session, const struct job *job, const struct part
 
 	for (size_t i = 0; i < types.count; i++) {
 		const size_t first = rows->count;
-		bool fail_alike = qos.count > 1 && !session->options->table.json;
+		bool fail_alike = qos.count > 1 && session->options->table.format != OUTPUT_JSON;
 
 		for (size_t j = 0; j < qos.count; j++) {
 			const struct row row = try_row(session, job,

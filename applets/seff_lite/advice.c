@@ -162,7 +162,7 @@ advice_finish(struct advice *advice, const struct session *session, const struct
 	for (size_t i = 0; i < advice->count; i++) {
 		const struct outcome outcome = outcome_of(pricing, advice->items[i]);
 
-		if (session->options->table.json) {
+		if (session->options->table.format == OUTPUT_JSON) {
 			print_json(&session->config.units, advice->items[i], &outcome);
 		} else {
 			fputs(i > 0 ? "\n" : "", stdout);

@@ -33,7 +33,7 @@ is_aligned(const struct listing *listing)
 {
 	const struct table_style *style = &listing->session->options->table;
 
-	return !style->json && !style->pipe;
+	return style->format == OUTPUT_TEXT;
 }
 
 static bool

@@ -81,6 +81,15 @@ store(const struct option_spec *spec, void *values, const char *value)
 
 	if (spec->type == OPTION_FLAG) {
 		*(bool *)target = true;
+	} else if (spec->type == OPTION_FORMAT) {
+		static const char *const names[] = {
+			[OUTPUT_PIPE] = "pipe", [OUTPUT_JSON] = "json"
+		};
+		enum output_format *format = target;
+
+		for (size_t i = *format; i < COUNT_OF(names); i++)
+			if (text_equal(names[i], spec->name))
+				*format = (enum output_format)i;
 	} else if (spec->type == OPTION_LIST) {
 		const struct strings parts = text_split(value, ",");
 

@@ -6,12 +6,16 @@
 
 #include "util/text.h"
 
+/* If several are asked for, the last in this list wins. */
+enum output_format { OUTPUT_TEXT, OUTPUT_PIPE, OUTPUT_JSON };
+
 /* What an option stores at its offset in the command's struct. */
 enum option_type {
 	OPTION_FLAG,     /* bool */
 	OPTION_TEXT,     /* const char *; the last one wins */
 	OPTION_OPTIONAL, /* const char *; "" without =VALUE */
 	OPTION_LIST,     /* struct strings; comma-separated, and repeats add up */
+	OPTION_FORMAT,   /* enum output_format: the one that the option is named after */
 	OPTION_FOREIGN,  /* nothing: another tool's option, listed for help and completion */
 };
 

@@ -19,7 +19,7 @@ show_named(struct table *table, size_t count, const char *name)
 
 		if (text_equal_nocase(name, column->key) ||
 		    text_equal_nocase(name, column->heading)) {
-			if (column->type != COLUMN_BAR || !table->style.json)
+			if (column->type != COLUMN_BAR || table->style.format != OUTPUT_JSON)
 				*PUSH(&table->shown) = i;
 			return NULL;
 		}
@@ -33,9 +33,9 @@ static bool
 is_shown_by_default(const struct column *column, const struct table_style *style)
 {
 	if (column->type == COLUMN_BAR)
-		return !column->optional && !style->json && !style->pipe &&
+		return !column->optional && style->format == OUTPUT_TEXT &&
 		    terminal_has_bars(stdout);
-	return style->json || !column->optional;
+	return style->format == OUTPUT_JSON || !column->optional;
 }
 
 static void
@@ -117,9 +117,9 @@ keep_row(struct table *table, const struct cell *row)
 void
 table_add(struct table *table, const struct cell *row)
 {
-	if (table->style.json)
+	if (table->style.format == OUTPUT_JSON)
 		print_json_row(table, row);
-	else if (table->style.pipe)
+	else if (table->style.format == OUTPUT_PIPE)
 		print_piped_row(table, row);
 	else
 		keep_row(table, row);
@@ -164,7 +164,7 @@ table_init(struct table *table, const struct column *columns, size_t count,
 	if (table->shown.count == 0)
 		return "--columns names no column";
 	table->widths = allocate(table->shown.count, sizeof(*table->widths));
-	if (style->json)
+	if (style->format == OUTPUT_JSON)
 		prepare_json(table);
 	else if (!style->no_header)
 		table_add(table, headings);

@@ -2,6 +2,7 @@
 #ifndef UTIL_TABLE_H
 #define UTIL_TABLE_H
 
+#include "util/options.h"
 #include "util/terminal.h"
 #include "util/text.h"
 
@@ -30,7 +31,8 @@ struct cell {
 
 struct table_style {
 	const char *columns; /* "key,key" or "+key", or NULL */
-	bool json, pipe, no_header;
+	enum output_format format;
+	bool no_header;
 };
 
 struct table {

@@ -138,7 +138,7 @@ resource_names(const struct cluster *cluster)
 	const struct accounts *accounts = &cluster->accounts;
 	struct strings names = cluster->tracked_tres;
 
-	for (size_t i = 0; !cluster->live && i < accounts->associations.count; i++)
+	for (size_t i = 0; !cluster_is_complete(cluster) && i < accounts->associations.count; i++)
 		FOR_EACH (const struct fund, fund, &accounts->associations.items[i]->funds)
 			strings_add_unique(&names, fund->tres);
 	FOR_EACH (const struct qos, qos, &accounts->qos)
@@ -181,7 +181,8 @@ add_unassigned_qos(struct balance_report *out, const struct selection *selection
 	const struct cluster *cluster = selection->view->cluster;
 	struct balances rows = { 0 };
 
-	if (cluster->live ? cluster->accounts.database_error == NULL : selection->is_named)
+	if (cluster_is_complete(cluster) ? cluster->accounts.database_error == NULL
+					 : selection->is_named)
 		return;
 	FOR_EACH (const struct qos, qos, &cluster->accounts.qos)
 		balances_add_qos(&rows, selection->view, qos);

@@ -91,7 +91,7 @@ before_at_sign(const char *text)
 void
 q_read_cluster(struct q_session *session, const struct live_query *query)
 {
-	if (!session->base.cluster.live)
+	if (!cluster_is_from_slurm(&session->base.cluster))
 		q_require(session, session_try_slurm(&session->base, query));
 }
 

@@ -81,14 +81,14 @@ apply_nodes(const struct config *config, const struct config_section *section,
 {
 	struct node_kind described = { 0 };
 	struct node_kind *kind =
-	    cluster->live ? &described : cluster_add_kind(cluster, section->name);
+	    cluster_is_from_slurm(cluster) ? &described : cluster_add_kind(cluster, section->name);
 
 	config_store(config, section, (struct key_targets){ { [TARGET_KIND] = kind } });
 	if (kind->count == 0)
 		kind->count = (int64_t)kind->hosts.count;
-	if (cluster->live && kind->pool != NULL)
+	if (cluster_is_from_slurm(cluster) && kind->pool != NULL)
 		apply_nodes_to_live(section, kind, cluster, findings);
-	else if (cluster->live && !config_describes_site(config))
+	else if (cluster_is_from_slurm(cluster) && !config_describes_site(config))
 		findings_add(findings, LEVEL_WARNING, "config-doubtful",
 		    (struct place){ section->file, 0 },
 		    "%s changes nothing: on a live cluster the hardware is Slurm's, and only a "
@@ -120,7 +120,7 @@ apply_qos(const struct config *config, const struct config_section *section,
 	struct accounts *accounts = &cluster->accounts;
 	struct qos *qos = accounts_find_qos(accounts, section->name);
 
-	if (qos == NULL && cluster->live && accounts->database_error == NULL &&
+	if (qos == NULL && cluster_is_from_slurm(cluster) && accounts->database_error == NULL &&
 	    accounts->qos.count > 0) {
 		const struct strings names = accounts_qos_names(accounts);
 
@@ -130,7 +130,7 @@ apply_qos(const struct config *config, const struct config_section *section,
 	if (qos == NULL)
 		qos = accounts_add_qos(accounts, section->name);
 	config_store(config, section, targets_of_qos(qos));
-	if (!cluster->live)
+	if (!cluster_is_from_slurm(cluster))
 		qos->usage_factor = qos->rule.factor;
 }
 
@@ -140,7 +140,8 @@ apply_account(
 {
 	struct accounts *accounts = &cluster->accounts;
 
-	if (!cluster->live && accounts_find_account(accounts, section->name) == NULL)
+	if (!cluster_is_from_slurm(cluster) &&
+	    accounts_find_account(accounts, section->name) == NULL)
 		accounts_add_association(accounts, section->name, NULL, NULL);
 	for (size_t i = 0; i < accounts->associations.count; i++)
 		if (text_equal_nocase(accounts->associations.items[i]->account, section->name))
@@ -194,7 +195,7 @@ config_apply(const struct config *config, struct cluster *cluster, struct findin
 	const bool is_site = config_describes_site(config);
 
 	/* In a site, a partition with no nodes is a slip in an override, and is warned of. */
-	for (size_t i = 0; !cluster->live && i < config->sections.count; i++) {
+	for (size_t i = 0; !cluster_is_from_slurm(cluster) && i < config->sections.count; i++) {
 		const struct config_section *section = config->sections.items[i];
 
 		if (section->type->kind == SECTION_PARTITION &&
@@ -216,6 +217,6 @@ config_apply(const struct config *config, struct cluster *cluster, struct findin
 		else if (section->type->kind == SECTION_ACCOUNT)
 			apply_account(config, section, cluster);
 	}
-	if (!cluster->live)
+	if (!cluster_is_from_slurm(cluster))
 		complete_site(cluster);
 }

@@ -74,7 +74,8 @@ add_section(struct describer *describer, const char *title, struct key_targets a
 		if (value == NULL)
 			continue;
 		const struct config_entry *origin = find_origin(describer->config, title, key);
-		const bool is_slurms = describer->cluster->live && key->target != TARGET_SETTINGS;
+		const bool is_slurms =
+		    cluster_is_from_slurm(describer->cluster) && key->target != TARGET_SETTINGS;
 
 		if (origin != NULL || !text_equal(value, format_key(key, &blank)))
 			*PUSH(section) = (struct described_setting){ key->name, value,
@@ -108,7 +109,8 @@ describe_site(struct describer *describer)
 	struct described_section *section = add_section(describer, "site", actual, blanks);
 
 	/* That there are none is worth saying: a job that asks for one is refused. */
-	if (cluster.live && cluster.licenses_known && cluster.licenses.count == 0)
+	if (cluster_is_from_slurm(&cluster) && cluster.licenses_known &&
+	    cluster.licenses.count == 0)
 		*PUSH(section) = (struct described_setting){ "licenses", "", "slurm" };
 }
 
@@ -161,7 +163,7 @@ describe_partition(struct describer *describer, struct partition partition)
 	    text_format("partition %s", name), targets_of_partition(&partition),
 	    targets_of_partition(cluster_add_partition(&scratch, name)));
 
-	if (describer->cluster->live && partition.kinds.count == 0)
+	if (cluster_is_from_slurm(describer->cluster) && partition.kinds.count == 0)
 		*PUSH(section) = (struct described_setting){ "nodes", "", "slurm" };
 }
 
@@ -179,18 +181,12 @@ describe_kind(struct describer *describer, struct node_kind kind)
 	    (struct key_targets){ { [TARGET_KIND] = cluster_add_kind(&scratch, name) } });
 }
 
-static bool
-limits_hold(const struct cluster *cluster)
-{
-	return !cluster->live || cluster->accounts.enforce_limits;
-}
-
 static void
 describe_qos(struct describer *describer, struct qos qos)
 {
 	struct accounts scratch = { 0 };
 
-	if (!limits_hold(describer->cluster))
+	if (!cluster_enforces_limits(describer->cluster))
 		qos.limits = limits_none();
 	add_section(describer, text_format("qos %s", claim_name(describer, "qos", qos.name)),
 	    targets_of_qos(&qos), targets_of_qos(accounts_add_qos(&scratch, qos.name)));
@@ -246,9 +242,9 @@ describe_account(struct describer *describer, const char *name)
 
 	if (own != NULL) {
 		account.default_qos = own->default_qos;
-		if (!cluster->live || cluster->accounts.enforce_qos)
+		if (cluster_enforces_qos(cluster))
 			account.qos = own->qos;
-		if (limits_hold(cluster))
+		if (cluster_enforces_limits(cluster))
 			account.limits = inherited_limits(&cluster->accounts, own);
 	}
 	add_section(describer, text_format("account %s", claim_name(describer, "account", name)),

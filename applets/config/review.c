@@ -36,7 +36,7 @@ all_partitions(const struct cluster *cluster)
 	struct strings names = { 0 };
 
 	FOR_EACH (const struct partition, partition, &cluster->partitions)
-		if (cluster->live || partition->kinds.count > 0)
+		if (cluster_is_from_slurm(cluster) || partition->kinds.count > 0)
 			strings_add(&names, partition->name);
 	return names;
 }

@@ -249,7 +249,7 @@ warn_of_gaps(const struct balance_report *out)
 		    "it is not known which QOS an account uses, and a QOS's limit would replace "
 		    "the account's (%s)",
 		    database_error);
-	if (out->any_hidden && cluster->live)
+	if (out->any_hidden && cluster_is_from_slurm(cluster))
 		report(LEVEL_WARNING,
 		    "PrivateData hides what others have used%s, so what is available is known only "
 		    "as a bound: the limit less your own usage%s",
@@ -269,7 +269,7 @@ report_caveats(const struct balance_report *out, enum level least)
 
 	fflush(stdout);
 	warn_of_gaps(out);
-	if (least > LEVEL_NOTE || !cluster->live)
+	if (least > LEVEL_NOTE || !cluster_is_from_slurm(cluster))
 		return;
 	if (out->any_decays && accounts->half_life_minutes > 0) {
 		const double days = (double)accounts->half_life_minutes / MINUTES_PER_DAY;

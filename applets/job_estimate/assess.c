@@ -54,7 +54,7 @@ read_cluster(struct session *session, const struct job *job, const char *name, b
 		names_reservation |= is_given(component, FIELD_RESERVATION);
 	}
 	if (!again && cluster->partitions.count > 0 &&
-	    (!cluster->live ||
+	    (!cluster_is_from_slurm(cluster) ||
 		(text_equal(name, session->slurm.cluster) &&
 		    text_equal(job->user, session->user_read) && !query.licenses &&
 		    !names_reservation)))
@@ -64,7 +64,7 @@ read_cluster(struct session *session, const struct job *job, const char *name, b
 	if (names_reservation)
 		*PUSH(&query.also) = reservation_call(&session->slurm, &reader);
 	session_read_cluster(session, &query);
-	if (!names_reservation || !cluster->live)
+	if (!names_reservation || !cluster_is_from_slurm(cluster))
 		return;
 	const char *error = reservation_finish(&reader, query.also.items[0]);
 

@@ -22,7 +22,7 @@ struct check {
 static bool
 has_funds(const struct cluster *cluster, const struct estimate *estimate)
 {
-	return cluster->live && cluster->accounts.stored && estimate->priced;
+	return cluster_knows_use(cluster) && cluster->accounts.stored && estimate->priced;
 }
 
 static int64_t

@@ -126,7 +126,7 @@ find_sharing(const struct session *session, const struct pricing *pricing, const
 	struct cluster cluster;
 	bool no_slurm;
 
-	if (known != SHARING_UNKNOWN || !session->cluster.live ||
+	if (known != SHARING_UNKNOWN || !cluster_is_from_slurm(&session->cluster) ||
 	    live_read(&session->slurm, &(struct live_query){ .nodes = true }, &cluster,
 		&no_slurm) != NULL)
 		return known;

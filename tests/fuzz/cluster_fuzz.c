@@ -53,7 +53,7 @@ fuzz_input(const struct contents *input)
 	if (readers.cluster.error != NULL || readers.snapshot.error != NULL ||
 	    readers.reservations.error != NULL)
 		return;
-	cluster.live = true;
+	cluster.source = FROM_SLURM;
 	scontrol_finish(&readers.cluster);
 	snapshot.reservations = readers.reservations.reservations;
 	count_gpus(&cluster, &snapshot);

@@ -38,7 +38,7 @@ cluster_with(const char *weights)
 	struct cluster cluster;
 
 	cluster_init(&cluster);
-	cluster.live = true;
+	cluster.source = FROM_SLURM;
 	weights_parse(weights, &cluster_add_partition(&cluster, "main")->tariff.weights);
 	return cluster;
 }

@@ -109,7 +109,7 @@ usual_job_account(const struct balance_view *view, const struct association *ass
 	struct job_account charged_to = { association, view->qos, NULL };
 
 	/* Saved output does not tell who may use which QOS. */
-	if (charged_to.qos == NULL && view->cluster->live)
+	if (charged_to.qos == NULL && cluster_is_complete(view->cluster))
 		charged_to.qos =
 		    accounts_find_qos(accounts, association_default_qos(accounts, association));
 	if (view->partition != NULL)

@@ -67,11 +67,13 @@ struct partition {
 
 enum enforcement { ENFORCE_NO, ENFORCE_ANY, ENFORCE_ALL };
 
+enum cluster_source { FROM_FILES, FROM_SLURM }; /* the files are a site's, or saved output */
+
 struct cluster {
 	const char *name;
 	const char *controller; /* its address, which tells two clusters of one name apart */
 	int version;            /* 2205 for 22.05; 0 if it is not known */
-	bool live;
+	enum cluster_source source;
 
 	enum allocation_unit allocation_unit;
 	bool allocates_memory, one_task_per_core;
@@ -96,6 +98,46 @@ struct cluster {
 	struct strings user_groups; /* read only if some partition asks for them */
 	bool user_is_root;
 };
+
+static inline bool
+cluster_is_from_slurm(const struct cluster *cluster)
+{
+	return cluster->source == FROM_SLURM;
+}
+
+/* What a complete description lacks does not exist. A file may just leave it out. */
+static inline bool
+cluster_is_complete(const struct cluster *cluster)
+{
+	return cluster_is_from_slurm(cluster);
+}
+
+/* Whether what jobs hold and have spent is known. */
+static inline bool
+cluster_knows_use(const struct cluster *cluster)
+{
+	return cluster_is_from_slurm(cluster);
+}
+
+/* Slurm minds the letter case of names, but those in a config have lost theirs. */
+static inline bool
+cluster_ignores_case(const struct cluster *cluster)
+{
+	return cluster->source == FROM_FILES;
+}
+
+/* A site file lists only the limits, and the rights to a QOS, that hold. */
+static inline bool
+cluster_enforces_limits(const struct cluster *cluster)
+{
+	return cluster->source == FROM_FILES || cluster->accounts.enforce_limits;
+}
+
+static inline bool
+cluster_enforces_qos(const struct cluster *cluster)
+{
+	return cluster->source == FROM_FILES || cluster->accounts.enforce_qos;
+}
 
 void cluster_init(struct cluster *);
 struct node_kind *cluster_add_kind(struct cluster *, const char *name);

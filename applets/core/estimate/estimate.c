@@ -163,7 +163,7 @@ list_partitions(const struct cluster *cluster, const struct component *component
 
 		part.partition = cluster_find_partition(cluster, name);
 		if (part.partition == NULL ||
-		    (cluster->live && cause->text != NULL &&
+		    (!cluster_ignores_case(cluster) && cause->text != NULL &&
 			!text_equal(part.partition->name, name)))
 			refuse(findings, "no-such-partition", cause,
 			    "there is no partition '%s'%s; there are %s", name,

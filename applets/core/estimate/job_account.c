@@ -49,7 +49,7 @@ check_qos(const struct cluster *cluster, const struct job_part *part, struct fin
 	const struct setting *cause = BLAME(part->component, FIELD_QOS, FIELD_ACCOUNT);
 	struct strings allowed =
 	    part->association != NULL ? part->association->qos : (struct strings){ 0 };
-	const bool restricted = allowed.count > 0 && (accounts->enforce_qos || !cluster->live);
+	const bool restricted = allowed.count > 0 && cluster_enforces_qos(cluster);
 
 	if (part->qos_name == NULL)
 		return;
@@ -61,7 +61,7 @@ check_qos(const struct cluster *cluster, const struct job_part *part, struct fin
 	} else if (restricted && !strings_have(&allowed, part->qos_name)) {
 		refuse(findings, "qos-not-allowed", cause, "account %s may not use QOS %s, only %s",
 		    part->account, part->qos_name, strings_join(&allowed, ", "));
-	} else if (part->qos == NULL && !cluster->live) {
+	} else if (part->qos == NULL && !cluster_is_complete(cluster)) {
 		findings_add(findings, LEVEL_WARNING, "qos-unknown", cause->place,
 		    "the site file has no QOS '%s', so the price has no factor for it",
 		    part->qos_name);

@@ -70,7 +70,7 @@ holders_of(const struct cluster *cluster, const struct job_part *part)
 	struct holders holders = { 0 };
 	double factor = 0;
 
-	if (cluster->live && !cluster->accounts.enforce_limits)
+	if (!cluster_enforces_limits(cluster))
 		return holders;
 	for (size_t i = 0; i < order.count; i++) {
 		const struct qos *qos = order.items[i];

@@ -85,7 +85,7 @@ record_billing(const struct resolved_request *job, struct allocation *allocation
 	allocation->shared = shared;
 	/* A site file's weights stand for Slurm's; Slurm has no rule by shares of nodes. */
 	allocation->billed_by_site =
-	    !job->cluster->live && isnan(job->partition->tariff.node_share);
+	    !cluster_is_from_slurm(job->cluster) && isnan(job->partition->tariff.node_share);
 }
 
 static double

@@ -123,9 +123,9 @@ gpu_quote(const struct cluster *cluster, const struct gpu_type *type)
 			.quote.hourly = NAN };
 
 		/* A saved listing of nodes has no weights, but a config may give them. */
-		if (cluster->live || route->partition->tariff.own_rate)
+		if (cluster_is_complete(cluster) || route->partition->tariff.own_rate)
 			work_out_price(cluster, &quote);
-		if (cluster->live && stock->counts.free > 0)
+		if (cluster_is_complete(cluster) && stock->counts.free > 0)
 			fit_into_room(cluster, &quote, stock);
 		if (route->partition->name[0] != '\0')
 			quote.quote.flags = flags_of(&quote.job, room->reservation);

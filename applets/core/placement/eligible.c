@@ -25,9 +25,9 @@ check_gres_exists(
 				const char *name = want->type == NULL           ? gres->name
 				    : text_equal_nocase(gres->name, want->name) ? gres->type
 										: NULL;
-				const bool matches =
-				    (job->cluster->live ? text_equal : text_equal_nocase)(
-					name, asked);
+				const bool matches = (!cluster_ignores_case(job->cluster)
+					? text_equal
+					: text_equal_nocase)(name, asked);
 
 				if (matches && partition == job->partition)
 					return true;
@@ -63,7 +63,8 @@ refuse_constraint(
 		     filter->constraint.features.count > 0 && i < partition->kinds.count; i++)
 			if (partition != job->partition && !partition->hidden &&
 			    term_matches(&filter->constraint.every_node,
-				&partition->kinds.items[i]->features, !job->cluster->live))
+				&partition->kinds.items[i]->features,
+				cluster_ignores_case(job->cluster)))
 				strings_add_unique(&partitions, partition->name);
 	return refuse(findings, "no-matching-node", cause, "no node in partition %s meets %s%s",
 	    job->partition->name, cause->spelling, elsewhere(&partitions));
@@ -144,8 +145,8 @@ eligible_fits(const struct resolved_request *job, const struct node_filter *filt
 
 		count_nodes(filter, &fit);
 		if (fit.available == 0 ||
-		    !term_matches(
-			&filter->constraint.every_node, &fit.kind->features, !job->cluster->live))
+		    !term_matches(&filter->constraint.every_node, &fit.kind->features,
+			cluster_ignores_case(job->cluster)))
 			continue;
 		const struct shortfall shortfall = fit_measure(job, &fit);
 

@@ -10,7 +10,8 @@
 static bool
 has_name(const struct cluster *cluster, const struct strings *names, const char *name)
 {
-	return term_matches(&(struct feature_term){ .feature = name }, names, !cluster->live);
+	return term_matches(
+	    &(struct feature_term){ .feature = name }, names, cluster_ignores_case(cluster));
 }
 
 static bool

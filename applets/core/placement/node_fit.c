@@ -255,7 +255,7 @@ fit_measure(const struct resolved_request *job, struct node_fit *fit)
 {
 	const struct setting *disk = &job->component->settings[FIELD_TMP];
 	/* A site file need not say what disk its nodes have. */
-	const bool disk_known = job->cluster->live || fit->kind->tmp_mb > 0;
+	const bool disk_known = cluster_is_complete(job->cluster) || fit->kind->tmp_mb > 0;
 
 	if (disk_known && disk->number > fit->kind->tmp_mb)
 		return (struct shortfall){ LACK_DISK, disk, "local disk", disk->number,

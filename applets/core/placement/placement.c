@@ -155,12 +155,12 @@ take_required(const struct search *search, const struct order *order, struct cho
 		int64_t wanted = quota->nodes;
 
 		FOR_EACH (const struct pick, pick, &listed)
-			if (term_matches(
-				&quota->term, &pick->fit->kind->features, !job->cluster->live))
+			if (term_matches(&quota->term, &pick->fit->kind->features,
+				cluster_ignores_case(job->cluster)))
 				wanted -= pick->nodes;
 		for (size_t i = 0; i < order->count; i++)
-			if (term_matches(
-				&quota->term, &order->fits[i]->kind->features, !job->cluster->live))
+			if (term_matches(&quota->term, &order->fits[i]->kind->features,
+				cluster_ignores_case(job->cluster)))
 				wanted -= take(job, choice, order->fits[i], wanted);
 		if (wanted > 0)
 			return false;
@@ -394,7 +394,7 @@ matching(const struct resolved_request *job, const struct node_fits *fits,
 	struct node_fits kept = { 0 };
 
 	FOR_EACH (const struct node_fit, fit, fits) {
-		if (term_matches(term, &fit->kind->features, !job->cluster->live))
+		if (term_matches(term, &fit->kind->features, cluster_ignores_case(job->cluster)))
 			*PUSH(&kept) = *fit;
 		else if (fit->required > 0)
 			return (struct node_fits){ 0 };

@@ -18,7 +18,8 @@ check_supply(
 		return;
 	FOR_EACH (const struct tres_item, license, &job->cluster->licenses)
 		strings_add(&names, license->name);
-	if (supply == NULL || (job->cluster->live && !text_equal(supply->name, name)))
+	if (supply == NULL ||
+	    (!cluster_ignores_case(job->cluster) && !text_equal(supply->name, name)))
 		refuse(findings, "no-such-license", cause, "there is no licence '%s'%s", name,
 		    text_suggestion(name, &names));
 	else if (count > supply->count)

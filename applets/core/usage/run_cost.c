@@ -30,7 +30,7 @@ static bool
 knows_weights(const struct pricing *pricing, const struct partition *partition)
 {
 	return partition != NULL &&
-	    (pricing->cluster->live || partition->kinds.count > 0 ||
+	    (cluster_is_complete(pricing->cluster) || partition->kinds.count > 0 ||
 		partition->tariff.weights.count > 0);
 }
 

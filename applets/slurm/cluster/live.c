@@ -147,7 +147,7 @@ live_read(const struct slurm *slurm, const struct live_query *query, struct clus
 		return "scontrol: its answer to 'show config' names no cluster";
 	if (reading.reader.error != NULL)
 		return text_format("scontrol: cannot understand %s", reading.reader.error);
-	cluster->live = true;
+	cluster->source = FROM_SLURM;
 	cluster->licenses_known = query->licenses;
 	scontrol_finish(&reading.reader);
 	read_groups(query, cluster);

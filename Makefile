@@ -138,10 +138,13 @@ lint: | $(AFTER_DEPS)
 	$(MAKE) all unit-tests BUILD=$(BUILD)/strict CFLAGS='$(CFLAGS) -Werror'
 	tests/lint $(SOURCE_FLAGS)
 
+findings-page:
+	share/packaging/findings-page applets/util/findings.def >man/slurmbox-findings.7
+
 clean:
 	rm -rf $(BUILD)
 
 -include $(wildcard $(OBJECTS:.o=.d) $(BUILD)/obj/*.d $(BUILD)/obj/tests/*/*.d)
 
 .PHONY: all deps demo install uninstall dist static deb rpm clean FORCE
-.PHONY: unit-tests test test-sanitized test-packages test-clients fuzzers fuzz bench lint
+.PHONY: unit-tests test test-sanitized test-packages test-clients fuzzers fuzz bench lint findings-page

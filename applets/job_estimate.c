@@ -53,7 +53,7 @@ is_within_max_cost(const struct session *session, const char *max_cost, struct j
 
 		if (charge->amount / unit.size >
 		    option_amount("--max-cost", max_cost) * (1 + COST_SLACK)) {
-			findings_add(&job->findings, LEVEL_ERROR, "over-max-cost",
+			findings_add(&job->findings, FINDING_OVER_MAX_COST,
 			    (struct place){ job->request.script, 0 },
 			    "the job costs more than the --max-cost of %s %s", max_cost, unit.name);
 			return false;
@@ -73,7 +73,7 @@ warn_of_unread_script(struct job *job)
 	    !is_given(&job->request.items[0], FIELD_WRAP) && !isatty(STDIN_FILENO) &&
 	    ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0 &&
 	    lseek(STDIN_FILENO, 0, SEEK_CUR) <= 0)
-		findings_add(&job->findings, LEVEL_WARNING, "stdin-unread", NOWHERE,
+		findings_add(&job->findings, FINDING_STDIN_UNREAD, NOWHERE,
 		    "only the options are priced; to price a script on stdin, give '-' as the "
 		    "script");
 }
@@ -152,7 +152,7 @@ answer_for_script(struct session *session, const struct command_line *line, cons
 	const enum status status = error == NULL ? answer(session, line, &job) : STATUS_BAD_INPUT;
 
 	if (error != NULL) {
-		findings_add(&job.findings, LEVEL_ERROR, "unreadable", NOWHERE, "%s", error);
+		findings_add(&job.findings, FINDING_UNREADABLE, NOWHERE, "%s", error);
 		finding_print(&job.findings.items[0], false);
 		if (line->each)
 			print_answer(session, line, &job);

@@ -64,3 +64,10 @@ options_in_help() {
 		grep -qE "^#compdef.* ${link##*/}( |$)" "$TESTS/../share/completions/_slurmbox"
 	done
 }
+
+@test "the page of findings is that of the table, and every finding in it is used" {
+	cd "$TESTS/.."
+	share/packaging/findings-page applets/util/findings.def | diff - man/slurmbox-findings.7
+	same "$(sed -n 's/^FINDING(\([A-Z_]*\),.*/FINDING_\1/p' applets/util/findings.def | sort)" \
+		"$(grep -rhoE --include='*.c' '\bFINDING_[A-Z_]+\b' applets | sort -u)"
+}

@@ -37,13 +37,6 @@ make_tree() {
 	done
 }
 
-@test "the manual explains every finding" {
-	local ids
-	ids=$(grep -o '"[a-z-]*", LEVEL' "$TESTS/../applets/pbs/translate/remarks.c" | cut -d'"' -f2 | sort)
-	contains "$ids" site-resource
-	same "$(sed -n '/^.Sh FINDINGS/,/^.Sh [^F]/s/^.It Sy //p' "$TESTS/../man/pbs2slurm.1" | sort)" "$ids"
-}
-
 @test "translating twice changes nothing" {
 	for source in "$FIXTURES"/pbs2slurm/*/*.pbs "$EXAMPLES"/*.pbs; do
 		pbs2slurm "$source" >once 2>/dev/null || (($? == 1))

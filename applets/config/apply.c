@@ -7,9 +7,9 @@ static void
 warn_unmatched(
     struct findings *findings, const struct config_section *section, const struct strings *names)
 {
-	findings_add(findings, LEVEL_WARNING, "config-unmatched",
-	    (struct place){ section->file, 0 }, "%s matches nothing on this cluster%s",
-	    config_section_title(section), text_suggestion(section->name, names));
+	findings_add(findings, FINDING_CONFIG_UNMATCHED, (struct place){ section->file, 0 },
+	    "%s matches nothing on this cluster%s", config_section_title(section),
+	    text_suggestion(section->name, names));
 }
 
 /* Per CPU and per node are two forms of one setting, so the config's replaces either. */
@@ -65,7 +65,7 @@ apply_nodes_to_live(const struct config_section *section, struct node_kind *desc
 		kind->pool = described->pool;
 		matched = true;
 		if (count > 0 && count < kind->hosts.count)
-			findings_add(findings, LEVEL_WARNING, "config-doubtful",
+			findings_add(findings, FINDING_CONFIG_DOUBTFUL,
 			    (struct place){ section->file, 0 },
 			    "%s lists only some of %s, which are alike, so all of them get its "
 			    "pool",
@@ -89,8 +89,7 @@ apply_nodes(const struct config *config, const struct config_section *section,
 	if (cluster_is_from_slurm(cluster) && kind->pool != NULL)
 		apply_nodes_to_live(section, kind, cluster, findings);
 	else if (cluster_is_from_slurm(cluster) && !config_describes_site(config))
-		findings_add(findings, LEVEL_WARNING, "config-doubtful",
-		    (struct place){ section->file, 0 },
+		findings_add(findings, FINDING_CONFIG_DOUBTFUL, (struct place){ section->file, 0 },
 		    "%s changes nothing: on a live cluster the hardware is Slurm's, and only a "
 		    "pool can be added",
 		    config_section_title(section));

@@ -17,7 +17,7 @@
 static const char *
 format_hosts(const char **names, size_t count)
 {
-	const char *text = hostlist_compress(&(struct strings){ names, count });
+	const char *text = hostlist_compress(&(struct strings){ .items = names, .count = count });
 
 	if (count <= 1 || strlen(text) <= LONGEST_HOST_RANGE)
 		return text;

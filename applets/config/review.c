@@ -14,9 +14,8 @@ struct review {
 static void
 doubt(const struct review *review, const struct config_entry *entry, const char *problem)
 {
-	findings_add(review->findings, LEVEL_WARNING, "config-doubtful",
-	    (struct place){ entry->file, 0 }, "%s %s: %s", config_section_title(review->section),
-	    entry->name, problem);
+	findings_add(review->findings, FINDING_CONFIG_DOUBTFUL, (struct place){ entry->file, 0 },
+	    "%s %s: %s", config_section_title(review->section), entry->name, problem);
 }
 
 static void

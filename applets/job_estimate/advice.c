@@ -47,7 +47,7 @@ static struct estimate
 estimate_with_option(const struct adviser *adviser, const char *option)
 {
 	const struct request request =
-	    sbatch_vary(&adviser->job->request, &(struct strings){ &option, 1 });
+	    sbatch_vary(&adviser->job->request, &(struct strings){ .items = &option, .count = 1 });
 
 	return estimate_with(adviser, &request);
 }
@@ -161,8 +161,9 @@ advise_turning_down(const struct adviser *adviser, const struct dial *dial)
 	const struct estimate cheaper = estimate_with_option(adviser, spell(dial, amount));
 
 	if (saves(adviser, &cheaper))
-		findings_add(&adviser->job->findings, LEVEL_ADVICE,
-		    dial->is_memory ? "less-memory" : "fewer-cpus", dial->place, "%s%s; %s %s",
+		findings_add(&adviser->job->findings,
+		    dial->is_memory ? FINDING_LESS_MEMORY : FINDING_FEWER_CPUS, dial->place,
+		    "%s%s; %s %s",
 		    dial->is_memory ? "memory sets the price"
 				    : "the CPUs set the price, not the GPUs",
 		    dial->is_memory ? core_equivalent(adviser, &cheaper.items[0]) : "",
@@ -204,7 +205,7 @@ advise_dropping(const struct adviser *adviser, enum field field, const char *nou
 	const double paid = tres_count(&adviser->part->counted, "cpu"),
 		     asked = tres_count(&cheaper.items[0].counted, "cpu");
 
-	findings_add(&adviser->job->findings, LEVEL_ADVICE, "idle-cpus", setting->place,
+	findings_add(&adviser->job->findings, FINDING_IDLE_CPUS, setting->place,
 	    "%s; leaving out %s %s",
 	    paid > asked ? text_format("you pay for %s %s and ask for %s", real_format(paid), noun,
 			       real_format(asked))
@@ -225,7 +226,7 @@ advise_on_gpu_type(const struct adviser *adviser)
 	const struct estimate cheaper = estimate_with(adviser, &request);
 
 	if (saves(adviser, &cheaper))
-		findings_add(&adviser->job->findings, LEVEL_ADVICE, "cheaper-gpu",
+		findings_add(&adviser->job->findings, FINDING_CHEAPER_GPU,
 		    BLAME(part->component, FIELD_GPUS, FIELD_GPUS_PER_NODE, FIELD_GPUS_PER_TASK,
 			FIELD_GRES)
 			->place,

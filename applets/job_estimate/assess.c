@@ -14,7 +14,7 @@ cluster_of(struct job *job)
 	const struct strings names = text_split(setting->text, ",");
 
 	if (names.count > 1)
-		findings_add(&job->findings, LEVEL_WARNING, "several-clusters", setting->place,
+		findings_add(&job->findings, FINDING_SEVERAL_CLUSTERS, setting->place,
 		    "Slurm picks the cluster that can start the job first; this price is for %s",
 		    names.items[0]);
 	return names.count > 0 && !text_equal_nocase(names.items[0], "all") ? names.items[0] : NULL;
@@ -31,10 +31,10 @@ user_of(struct job *job)
 	const char *name = slurm_user_name(setting->text);
 
 	if (name == NULL)
-		refuse(&job->findings, "bad-value", setting, "%s: there is no such user",
+		refuse(&job->findings, FINDING_BAD_VALUE, setting, "%s: there is no such user",
 		    setting->spelling);
 	else if (getuid() != 0)
-		findings_add(&job->findings, LEVEL_WARNING, "other-user", setting->place,
+		findings_add(&job->findings, FINDING_OTHER_USER, setting->place,
 		    "sbatch takes --uid only from root; this is the price for %s", name);
 	return name;
 }
@@ -92,7 +92,7 @@ may_be_outdated(const struct session *session, const struct findings *findings)
 		if (finding->level == LEVEL_ERROR &&
 		    text_list_has("qos-not-allowed,partition-closed,accounting-limit,funds-short,"
 				  "funds-refused",
-			finding->id))
+			finding_id(finding->kind)))
 			return session->cluster.accounts.cached;
 	return false;
 }
@@ -111,7 +111,7 @@ prefer_default_memory(const struct cluster *cluster, struct job *job)
 		    partition_defaults(cluster, partition).mem_per_gpu <= 0)
 			continue;
 		component->settings[FIELD_MEM] = (struct setting){ 0 };
-		findings_add(&job->findings, LEVEL_NOTE, "default-memory", NOWHERE,
+		findings_add(&job->findings, FINDING_DEFAULT_MEMORY, NOWHERE,
 		    "job %s is priced with the default memory for its GPUs; if it asked for "
 		    "--mem=0, give that",
 		    job->queued_id);
@@ -133,7 +133,7 @@ check_nodes_shown(struct job *job)
 			    "Slurm shows none of the nodes of partition %s; to price on them, give "
 			    "--site with a file that describes them",
 			    part->partition->name);
-		findings_add(&job->findings, LEVEL_WARNING, "nodes-hidden", NOWHERE,
+		findings_add(&job->findings, FINDING_NODES_HIDDEN, NOWHERE,
 		    "Slurm shows only %" PRId64 " of the %" PRId64
 		    " nodes of partition %s, and the answer is for those",
 		    shown, part->partition->stated_nodes, part->partition->name);

@@ -12,11 +12,11 @@ warn_of_time(const struct units *units, const struct job_part *part, struct job 
 	const struct charge *charge = &part->price.items[0];
 
 	if (part->minutes == UNLIMITED && charge->amount > 0)
-		findings_add(&job->findings, LEVEL_WARNING, "no-time-limit", script,
+		findings_add(&job->findings, FINDING_NO_TIME_LIMIT, script,
 		    "the job has no time limit, so its cost has no bound: %s an hour; set --time",
 		    units_describe(units, charge->pool, charge->rate * charge->factor * 60));
 	else if (!is_given(part->component, FIELD_TIME))
-		findings_add(&job->findings, LEVEL_WARNING, "no-time-limit", script,
+		findings_add(&job->findings, FINDING_NO_TIME_LIMIT, script,
 		    "no time limit is given, so the %s gets %s in partition %s; set --time",
 		    job->estimate.count > 1 ? "component" : "job",
 		    duration_format_minutes(part->minutes), part->partition->name);
@@ -44,7 +44,7 @@ static void
 warn_of_range(struct job *job, const struct job_part *part, const struct setting *cause,
     const char *reason, const char *low, const char *high, const char *remedy)
 {
-	findings_add(&job->findings, LEVEL_WARNING, "price-range", cause->place,
+	findings_add(&job->findings, FINDING_PRICE_RANGE, cause->place,
 	    "%s %s: %s (%s) to %s (%s) a minute; %s", cause->spelling, reason,
 	    real_format(price_rate(&part->least)), low, real_format(price_rate(&part->most)), high,
 	    remedy);
@@ -91,7 +91,7 @@ warn_of_burst_buffer(const struct job_part *part, struct job *job)
 
 	FOR_EACH (const struct tres_item, weight, &part->partition->tariff.weights)
 		if (setting->spelling != NULL && text_after(weight->name, "bb/") != NULL)
-			findings_add(&job->findings, LEVEL_WARNING, "burst-buffer", setting->place,
+			findings_add(&job->findings, FINDING_BURST_BUFFER, setting->place,
 			    "partition %s charges for %s, which this price leaves out",
 			    part->partition->name, weight->name);
 }
@@ -110,12 +110,12 @@ job_add_caveats(const struct session *session, struct job *job)
 		warn_of_burst_buffer(part, job);
 	}
 	if (allowance > 0 && price_amount(&estimate->price) > allowance)
-		findings_add(&job->findings, LEVEL_WARNING, "over-allowance",
+		findings_add(&job->findings, FINDING_OVER_ALLOWANCE,
 		    (struct place){ job->request.script, 0 },
 		    "the job costs more than a user's whole allowance of %s",
 		    units_describe(&session->config.units, DEFAULT_POOL, allowance));
 	if (estimate->is_array && estimate->tasks_at_once < estimate->array_tasks && job->runnable)
-		findings_add(&job->findings, LEVEL_NOTE, "array-at-once",
+		findings_add(&job->findings, FINDING_ARRAY_AT_ONCE,
 		    BLAME(estimate->items[0].component, FIELD_ARRAY)->place,
 		    "at most %" PRId64 " of the %" PRId64 " tasks run at once",
 		    estimate->tasks_at_once, estimate->array_tasks);

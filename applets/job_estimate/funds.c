@@ -130,10 +130,10 @@ unknown_qos_may_pay(const struct check *check)
 }
 
 static void
-warn(const struct check *check, const char *id, const char *fate, int64_t longest)
+warn(const struct check *check, enum finding_kind kind, const char *fate, int64_t longest)
 {
-	findings_add(check->findings, LEVEL_WARNING, id, check->place, "%s: %s; %s", fate,
-	    shortage(check), way_out(longest));
+	findings_add(check->findings, kind, check->place, "%s: %s; %s", fate, shortage(check),
+	    way_out(longest));
 }
 
 static void
@@ -142,16 +142,16 @@ report_held(const struct check *check)
 	const int64_t longest = check->verdict.longest_started;
 
 	if (judge(check->accounts, check->estimate, AT_TIME_MIN).outcome < OUTCOME_HELD)
-		warn(check, "funds-time-min", "the job could start only through its --time-min",
-		    longest);
+		warn(check, FINDING_FUNDS_TIME_MIN,
+		    "the job could start only through its --time-min", longest);
 	else if (judge(check->accounts, check->estimate, ON_CHEAPEST_NODES).outcome < OUTCOME_HELD)
-		warn(check, "funds-placement",
+		warn(check, FINDING_FUNDS_PLACEMENT,
 		    "the job could start only on cheaper nodes than it is priced for", longest);
 	else if (unknown_qos_may_pay(check))
-		warn(check, "funds-unknown",
+		warn(check, FINDING_FUNDS_UNKNOWN,
 		    "unless its default QOS pays, Slurm would hold the job", longest);
 	else
-		findings_add(check->findings, LEVEL_ERROR, "funds-short", check->place,
+		findings_add(check->findings, FINDING_FUNDS_SHORT, check->place,
 		    "Slurm would hold the job: %s; %s", shortage(check), way_out(longest));
 }
 
@@ -162,19 +162,19 @@ report_paid(const struct check *check)
 	const long long tasks = check->estimate->array_tasks;
 
 	if (verdict->is_limited && verdict->copies_paid < tasks)
-		findings_add(check->findings, LEVEL_WARNING, "funds-array", check->place,
+		findings_add(check->findings, FINDING_FUNDS_ARRAY, check->place,
 		    "%s can pay for %s%lld of the %lld tasks at their full time limit: "
 		    "each needs %s, with %s available",
 		    holder(check), verdict->uncertain ? "at most " : "",
 		    (long long)verdict->copies_paid, tasks, amount(check, verdict->needed),
 		    amount(check, verdict->room));
 	else if (verdict->uncertain && verdict->is_limited)
-		findings_add(check->findings, LEVEL_WARNING, "funds-unknown", NOWHERE,
+		findings_add(check->findings, FINDING_FUNDS_UNKNOWN, NOWHERE,
 		    "the balance cannot be read, since PrivateData hides what others have used; "
 		    "%s has at most %s",
 		    holder(check), amount(check, verdict->room));
 	else if (verdict->uncertain)
-		findings_add(check->findings, LEVEL_WARNING, "funds-unknown", NOWHERE,
+		findings_add(check->findings, FINDING_FUNDS_UNKNOWN, NOWHERE,
 		    "the balance cannot be read, since PrivateData hides the account's limits");
 }
 
@@ -185,7 +185,7 @@ report_outcome(const struct check *check)
 
 	switch (verdict->outcome) {
 	case OUTCOME_REFUSED:
-		findings_add(check->findings, LEVEL_ERROR, "funds-refused", check->place,
+		findings_add(check->findings, FINDING_FUNDS_REFUSED, check->place,
 		    "sbatch would refuse the job (DenyOnLimit): it asks for more than the whole "
 		    "limit of %s, %s; %s",
 		    holder(check), amount(check, verdict->budget.fund->limit),
@@ -195,11 +195,11 @@ report_outcome(const struct check *check)
 		report_held(check);
 		break;
 	case OUTCOME_KILLED:
-		warn(check, "funds-killed", "the job would start, but be killed when funds run out",
-		    verdict->longest_paid);
+		warn(check, FINDING_FUNDS_KILLED,
+		    "the job would start, but be killed when funds run out", verdict->longest_paid);
 		break;
 	case OUTCOME_OVERDRAWS:
-		warn(check, "funds-overdraw", "the job would start, but could overdraw",
+		warn(check, FINDING_FUNDS_OVERDRAW, "the job would start, but could overdraw",
 		    verdict->longest_paid);
 		break;
 	case OUTCOME_PAID:
@@ -220,11 +220,11 @@ check_funds(const struct cluster *cluster, const struct units *units,
 		judge(accounts, estimate, AS_PRICED), place_of_time(estimate), findings };
 
 	if (accounts->usage_error != NULL)
-		findings_add(findings, LEVEL_WARNING, "funds-unknown", NOWHERE,
+		findings_add(findings, FINDING_FUNDS_UNKNOWN, NOWHERE,
 		    "the balance cannot be read (%s)", accounts->usage_error);
 	if (check.verdict.outcome < OUTCOME_HELD &&
 	    judge(accounts, estimate, AT_OPEN_TIME).outcome >= OUTCOME_HELD)
-		findings_add(findings, LEVEL_ERROR, "funds-short", NOWHERE,
+		findings_add(findings, FINDING_FUNDS_SHORT, NOWHERE,
 		    "Slurm would hold the job: with no --time and no default, it checks the budget "
 		    "as if the job ran for ever; set --time");
 	else if (accounts->usage_error == NULL || check.verdict.outcome != OUTCOME_PAID)

@@ -17,7 +17,7 @@ translate(const struct session *session, const char *path, struct job *job)
 
 	if (error != NULL || (error = pbs_translate(&source, translation)) != NULL)
 		return error;
-	findings_add(&job->findings, LEVEL_WARNING, "pbs-script",
+	findings_add(&job->findings, FINDING_PBS_SCRIPT,
 	    (struct place){ job->submission.script_name, 0 },
 	    "this PBS script is priced as pbs2slurm translates it; plain sbatch would read it "
 	    "differently");
@@ -88,6 +88,6 @@ job_from_queue(const struct session *session, const char *id, struct job *job)
 	job->queued_id = id;
 	job->memory_unsure = !is_given(&given.items[0], FIELD_MEM);
 	if (!text_equal(waiting.reason, "None"))
-		findings_add(&job->findings, LEVEL_NOTE, "pending-reason", NOWHERE,
+		findings_add(&job->findings, FINDING_PENDING_REASON, NOWHERE,
 		    "job %s waits; Slurm's reason is %s", id, waiting.reason);
 }

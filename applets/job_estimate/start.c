@@ -22,7 +22,7 @@ check_cpus(struct job *job, int64_t cpus)
 		    fmax(tres_count(&part->counted, "cpu"), tres_count(&part->requested, "cpu")));
 	}
 	if (cpus >= 0 && ((double)cpus < least || (double)cpus > most))
-		findings_add(&job->findings, LEVEL_WARNING, "plugin-changed", NOWHERE,
+		findings_add(&job->findings, FINDING_PLUGIN_CHANGED, NOWHERE,
 		    "Slurm counts %" PRId64
 		    " CPUs, not %s: a site plug-in changes the job, and this price may be wrong",
 		    cpus, real_format((double)cpus > most ? most : least));
@@ -35,7 +35,7 @@ check_partition(struct job *job, const char *partition)
 
 	if (partition != NULL && !text_equal_nocase(partition, part->partition->name) &&
 	    !text_list_has(text_of(part->component, FIELD_PARTITION), partition))
-		findings_add(&job->findings, LEVEL_WARNING, "plugin-changed", NOWHERE,
+		findings_add(&job->findings, FINDING_PLUGIN_CHANGED, NOWHERE,
 		    "Slurm puts the job in partition %s, not %s: a site plug-in changes it; price "
 		    "it with --partition=%s",
 		    partition, part->partition->name, partition);
@@ -55,14 +55,13 @@ job_ask_start(const struct session *session, struct job *job)
 		fail(STATUS_NO_SLURM, "%s", error);
 	job->expected_start = job->runnable ? answer.start : NULL;
 	if (answer.refusal != NULL && job->runnable) {
-		findings_add(
-		    &job->findings, LEVEL_ERROR, "slurm-refuses", NOWHERE, "%s", answer.refusal);
+		findings_add(&job->findings, FINDING_SLURM_REFUSES, NOWHERE, "%s", answer.refusal);
 		job->runnable = false;
 	} else if (answer.refusal == NULL && job->estimate.priced) {
 		check_partition(job, answer.partition);
 		check_cpus(job, answer.cpus);
 	} else if (answer.refusal == NULL && answer.partition != NULL) {
-		findings_add(&job->findings, LEVEL_WARNING, "plugin-changed", NOWHERE,
+		findings_add(&job->findings, FINDING_PLUGIN_CHANGED, NOWHERE,
 		    "Slurm would take the job all the same, in partition %s: a site plug-in may "
 		    "change it",
 		    answer.partition);

@@ -17,11 +17,11 @@ static struct totals_row *
 row_for(struct totals *totals, const struct finding *finding)
 {
 	FOR_EACH (struct totals_row, row, &totals->rows)
-		if (row->level == finding->level && text_equal(row->id, finding->id))
+		if (row->level == finding->level && text_equal(row->id, finding_id(finding->kind)))
 			return row;
 	struct totals_row *row = PUSH(&totals->rows);
 
-	*row = (struct totals_row){ .id = text_copy(finding->id), .level = finding->level };
+	*row = (struct totals_row){ .id = finding_id(finding->kind), .level = finding->level };
 	return row;
 }
 

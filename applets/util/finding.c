@@ -17,14 +17,30 @@ static const struct {
 	[LEVEL_ERROR] = { "error", COLOUR_RED },
 };
 
-void
-findings_add(struct findings *findings, enum level level, const char *id, struct place place,
-    const char *format, ...)
-{
-	struct finding finding = { .id = id, .level = level, .place = place };
+static const struct {
+	const char *id;
+	enum level level;
+} kinds[] = {
+#define FINDING(name, id, level, meaning) { id, LEVEL_##level },
+#include "util/findings.def"
+#undef FINDING
+};
 
-	FORMAT_ARGUMENTS(finding.text, format);
-	*PUSH(findings) = finding;
+struct finding *
+findings_add(
+    struct findings *findings, enum finding_kind kind, struct place place, const char *format, ...)
+{
+	struct finding *finding = PUSH(findings);
+
+	*finding = (struct finding){ .kind = kind, .level = kinds[kind].level, .place = place };
+	FORMAT_ARGUMENTS(finding->text, format);
+	return finding;
+}
+
+const char *
+finding_id(enum finding_kind kind)
+{
+	return kinds[kind].id;
 }
 
 size_t
@@ -63,7 +79,7 @@ finding_format(const struct finding *finding)
 void
 finding_add_json(struct json *json, const struct finding *finding)
 {
-	json_string(json, "id", finding->id);
+	json_string(json, "id", finding_id(finding->kind));
 	json_string(json, "level", level_name(finding->level));
 	json_string(json, "file", finding->place.file);
 	json_integer(json, "line", finding->place.line > 0 ? finding->place.line : UNSET);
@@ -80,7 +96,8 @@ finding_print(const struct finding *finding, bool with_id)
 	fflush(stdout);
 	fprintf(stderr, "%s%s: %s%s\n", escape_terminal(place_prefix(place)),
 	    terminal_paint(stderr, levels[finding->level].colour, level_name(finding->level)),
-	    escape_terminal(finding->text), with_id ? text_format(" [%s]", finding->id) : "");
+	    escape_terminal(finding->text),
+	    with_id ? text_format(" [%s]", finding_id(finding->kind)) : "");
 }
 
 void

@@ -17,9 +17,15 @@ struct place {
 };
 #define NOWHERE ((struct place){ 0 })
 
+enum finding_kind {
+#define FINDING(name, id, level, meaning) FINDING_##name,
+#include "util/findings.def"
+#undef FINDING
+};
+
 struct finding {
-	const char *id; /* lower case with hyphens; scripts may rely on it */
-	enum level level;
+	enum finding_kind kind;
+	enum level level; /* the table's, unless the case is less certain than usual */
 	struct place place;
 	const char *text;
 };
@@ -28,9 +34,12 @@ struct findings {
 	VECTOR(struct finding);
 };
 
-PRINTF_LIKE(5, 6)
-void findings_add(
-    struct findings *, enum level, const char *id, struct place, const char *format, ...);
+/* The address holds until the next one is added. */
+PRINTF_LIKE(4, 5)
+struct finding *findings_add(
+    struct findings *, enum finding_kind, struct place, const char *format, ...);
+/* Lower case with hyphens; scripts may rely on it. */
+const char *finding_id(enum finding_kind);
 size_t findings_count(const struct findings *, enum level);
 const char *level_name(enum level);
 /* "file:line: level: text", without the parts that it lacks. */

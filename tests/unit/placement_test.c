@@ -46,7 +46,7 @@ rates(const struct cluster *cluster, const char *options)
 
 	FOR_EACH (const struct finding, finding, &findings)
 		if (finding->level == LEVEL_ERROR)
-			return finding->id;
+			return finding_id(finding->kind);
 	return text_format("%g %g %g", price_rate(&estimate.price), price_rate(&estimate.least),
 	    price_rate(&estimate.most));
 }

@@ -104,3 +104,30 @@ TEST(weights_of_memory_are_per_mebibyte)
 	    weights_parse("cpu=-1", &weights) != NULL);
 	CHECK(weights_parse("gpu=1", &weights) != NULL);
 }
+
+static struct strings
+with(struct strings list, const char *more)
+{
+	strings_add(&list, more);
+	return list;
+}
+
+TEST(a_copy_that_is_pushed_to_leaves_its_original_alone)
+{
+	struct strings original = text_split("a", ","), copy = original;
+	const char *borrowed[] = { "x", "untouched" };
+
+	strings_add(&original, "b");
+	strings_add(&copy, "c");
+	copy.items[0] = "z";
+	CHECK_TEXT(strings_join(&original, ""), "ab");
+	CHECK_TEXT(strings_join(&copy, ""), "zc");
+
+	const struct strings base = with(original, "1"), one = with(base, "2"),
+			     other = with(base, "3");
+
+	CHECK_TEXT(strings_join(&one, ""), "ab12");
+	CHECK_TEXT(strings_join(&other, ""), "ab13");
+	with((struct strings){ .items = borrowed, .count = 1 }, "y");
+	CHECK_TEXT(borrowed[1], "untouched");
+}

@@ -98,7 +98,7 @@ try_partition(const struct cluster *cluster, const struct partition *first,
 
 	resolve_job_account(cluster, part, findings);
 	if (part->partition->kinds.count == 0) {
-		refuse(findings, "no-matching-node", BLAME(part->component, FIELD_PARTITION),
+		refuse(findings, FINDING_NO_MATCHING_NODE, BLAME(part->component, FIELD_PARTITION),
 		    "partition %s has no nodes", part->partition->name);
 		return;
 	}
@@ -148,11 +148,11 @@ list_partitions(const struct cluster *cluster, const struct component *component
 		}
 	}
 	if (names.count == 0 && cluster->default_partition == NULL)
-		return refuse(findings, "no-such-partition", cause,
+		return refuse(findings, FINDING_NO_SUCH_PARTITION, cause,
 		    "there is no default partition; name one of %s", strings_join(&known, ", "));
 	if (names.count > PARTITION_LIST_LIMIT)
-		return refuse(findings, "no-such-partition", cause, "the limit is %d partitions",
-		    PARTITION_LIST_LIMIT);
+		return refuse(findings, FINDING_NO_SUCH_PARTITION, cause,
+		    "the limit is %d partitions", PARTITION_LIST_LIMIT);
 	if (names.count == 0) {
 		strings_add(&names, cluster->default_partition);
 		assume(&part.assumptions, "partition", cluster->default_partition,
@@ -165,7 +165,7 @@ list_partitions(const struct cluster *cluster, const struct component *component
 		if (part.partition == NULL ||
 		    (!cluster_ignores_case(cluster) && cause->text != NULL &&
 			!text_equal(part.partition->name, name)))
-			refuse(findings, "no-such-partition", cause,
+			refuse(findings, FINDING_NO_SUCH_PARTITION, cause,
 			    "there is no partition '%s'%s; there are %s", name,
 			    text_suggestion(name, &known), strings_join(&known, ", "));
 		if (part.partition == NULL)
@@ -225,13 +225,15 @@ pass_on_findings(const struct cluster *cluster, const struct attempts *attempts,
 		FOR_EACH (const struct finding, finding, &attempt->findings) {
 			const bool fatal = !would_run(best) ||
 			    (cluster->partition_limits == ENFORCE_ALL &&
-				text_list_has(
-				    "partition-limit,partition-closed,too-few-nodes", finding->id));
+				(finding->kind == FINDING_PARTITION_LIMIT ||
+				    finding->kind == FINDING_PARTITION_CLOSED ||
+				    finding->kind == FINDING_TOO_FEW_NODES));
 
 			if (attempt->part.partition != best->part.partition &&
 			    finding->level == LEVEL_ERROR)
-				findings_add(findings, fatal ? LEVEL_ERROR : LEVEL_WARNING,
-				    finding->id, finding->place, "%s", finding->text);
+				findings_add(
+				    findings, finding->kind, finding->place, "%s", finding->text)
+				    ->level = fatal ? LEVEL_ERROR : LEVEL_WARNING;
 		}
 	}
 }
@@ -255,7 +257,7 @@ estimate_component(const struct cluster *cluster, const struct component *compon
 	pass_on_findings(cluster, &attempts, &best, findings);
 	if (number_or(component, FIELD_TIME_MIN, 0) > best.part.minutes &&
 	    best.part.minutes != UNSET)
-		refuse(findings, "options-conflict", BLAME(component, FIELD_TIME_MIN),
+		refuse(findings, FINDING_OPTIONS_CONFLICT, BLAME(component, FIELD_TIME_MIN),
 		    "--time-min is longer than the time limit, %s",
 		    duration_format_minutes(best.part.minutes));
 	return best.part;
@@ -273,19 +275,20 @@ read_array(const struct cluster *cluster, const struct request *request, struct 
 	const char *error = array_parse(cause->text, &array);
 
 	if (error != NULL)
-		return refuse(findings, "bad-array", cause, "%s: %s", cause->spelling, error);
+		return refuse(findings, FINDING_BAD_ARRAY, cause, "%s: %s", cause->spelling, error);
 	estimate->is_array = true;
 	estimate->array_tasks = array.tasks;
 	estimate->tasks_at_once = least_of(array.tasks, array.at_once);
 	if (request->count > 1)
-		refuse(findings, "bad-array", cause, "a heterogeneous job cannot be an array");
+		refuse(
+		    findings, FINDING_BAD_ARRAY, cause, "a heterogeneous job cannot be an array");
 	else if (array.highest >= cluster->max_array_size)
-		refuse(findings, "array-limit", cause,
+		refuse(findings, FINDING_ARRAY_LIMIT, cause,
 		    "index %" PRId64 " is too high: this cluster takes indexes below %" PRId64
 		    " (MaxArraySize)",
 		    array.highest, cluster->max_array_size);
 	else if (array.tasks > cluster->max_array_tasks)
-		refuse(findings, "array-limit", cause,
+		refuse(findings, FINDING_ARRAY_LIMIT, cause,
 		    "the array has %" PRId64 " tasks, and this cluster allows %" PRId64,
 		    array.tasks, cluster->max_array_tasks);
 	return true;
@@ -299,7 +302,7 @@ check_versions(
 		if (cluster->version > 0 &&
 		    (cluster->version < option->first_version ||
 			cluster->version > option->last_version))
-			findings_add(findings, LEVEL_WARNING, "option-version", option->place,
+			findings_add(findings, FINDING_OPTION_VERSION, option->place,
 			    "this cluster runs Slurm %d.%02d, which %s --%s",
 			    cluster->version / 100, cluster->version % 100,
 			    cluster->version < option->first_version ? "does not yet have"
@@ -321,7 +324,7 @@ check_room_for_all(const struct estimate *estimate, struct findings *findings)
 			needed += least_of(
 			    allocation_nodes(&part->allocation), allocation_nodes(&part->cheapest));
 	if (needed > partition_node_count(last->partition))
-		refuse(findings, "too-few-nodes", BLAME(last->component, FIELD_PARTITION),
+		refuse(findings, FINDING_TOO_FEW_NODES, BLAME(last->component, FIELD_PARTITION),
 		    "components share no node, so they need %" PRId64
 		    " in partition %s, which has %" PRId64,
 		    needed, last->partition->name, partition_node_count(last->partition));

@@ -30,15 +30,15 @@ resolve_account(const struct cluster *cluster, struct job_part *part, struct fin
 	const struct strings own = accounts_of_user(accounts);
 
 	if (part->account == NULL)
-		refuse(findings, "no-such-account", cause,
+		refuse(findings, FINDING_NO_SUCH_ACCOUNT, cause,
 		    "you have no %saccount on this cluster%s", own.count > 0 ? "default " : "",
 		    choices("name one of", "", &own));
 	else if (strings_have(&own, part->account))
-		refuse(findings, "no-such-account", cause,
+		refuse(findings, FINDING_NO_SUCH_ACCOUNT, cause,
 		    "you may not use account %s in partition %s", part->account,
 		    part->partition->name);
 	else
-		refuse(findings, "no-such-account", cause, "you have no account '%s'%s",
+		refuse(findings, FINDING_NO_SUCH_ACCOUNT, cause, "you have no account '%s'%s",
 		    part->account, choices("yours are", part->account, &own));
 }
 
@@ -56,18 +56,19 @@ check_qos(const struct cluster *cluster, const struct job_part *part, struct fin
 	if (part->qos == NULL && accounts->qos.count > 0 && accounts->usage_error == NULL) {
 		if (!restricted)
 			allowed = accounts_qos_names(accounts);
-		refuse(findings, "no-such-qos", cause, "there is no QOS '%s'%s", part->qos_name,
-		    choices("you may use", part->qos_name, &allowed));
+		refuse(findings, FINDING_NO_SUCH_QOS, cause, "there is no QOS '%s'%s",
+		    part->qos_name, choices("you may use", part->qos_name, &allowed));
 	} else if (restricted && !strings_have(&allowed, part->qos_name)) {
-		refuse(findings, "qos-not-allowed", cause, "account %s may not use QOS %s, only %s",
-		    part->account, part->qos_name, strings_join(&allowed, ", "));
+		refuse(findings, FINDING_QOS_NOT_ALLOWED, cause,
+		    "account %s may not use QOS %s, only %s", part->account, part->qos_name,
+		    strings_join(&allowed, ", "));
 	} else if (part->qos == NULL && !cluster_is_complete(cluster)) {
-		findings_add(findings, LEVEL_WARNING, "qos-unknown", cause->place,
+		findings_add(findings, FINDING_QOS_UNKNOWN, cause->place,
 		    "the site file has no QOS '%s', so the price has no factor for it",
 		    part->qos_name);
 	} else if (qos_has_flag(part->qos, "RequiresReservation") &&
 	    !is_given(part->component, FIELD_RESERVATION)) {
-		refuse(findings, "qos-not-allowed", cause, "QOS %s needs --reservation",
+		refuse(findings, FINDING_QOS_NOT_ALLOWED, cause, "QOS %s needs --reservation",
 		    part->qos_name);
 	}
 }
@@ -79,7 +80,7 @@ assume_factor(const struct cluster *cluster, struct job_part *part, struct findi
 	if (cluster->accounts.database_error == NULL ||
 	    (part->qos != NULL && !isnan(part->qos->rule.factor)))
 		return;
-	findings_add(findings, LEVEL_WARNING, "qos-unknown", NOWHERE,
+	findings_add(findings, FINDING_QOS_UNKNOWN, NOWHERE,
 	    "the QOS's usage factor could not be read, so the price takes it as 1 (%s)",
 	    cluster->accounts.database_error);
 	if (part->qos == NULL)
@@ -128,8 +129,8 @@ resolve_job_account(const struct cluster *cluster, struct job_part *part, struct
 	const char *refusal = partition_refusal(cluster, partition, part->account, part->qos_name);
 
 	if (refusal != NULL)
-		refuse(findings, "partition-closed", cause, "%s", refusal);
+		refuse(findings, FINDING_PARTITION_CLOSED, cause, "%s", refusal);
 	else if (partition->needs_reservation && !is_given(part->component, FIELD_RESERVATION))
-		refuse(findings, "partition-closed", cause, "partition %s needs --reservation",
-		    partition->name);
+		refuse(findings, FINDING_PARTITION_CLOSED, cause,
+		    "partition %s needs --reservation", partition->name);
 }

@@ -214,10 +214,10 @@ counted_tres(const struct partition *partition, const struct allocation *allocat
 }
 
 static void
-refuse_time(const struct job_part *part, const char *id, const char *holder, int64_t limit,
+refuse_time(const struct job_part *part, enum finding_kind kind, const char *holder, int64_t limit,
     const char *scope, struct findings *findings)
 {
-	refuse(findings, id, BLAME(part->component, FIELD_TIME),
+	refuse(findings, kind, BLAME(part->component, FIELD_TIME),
 	    "the time limit, %s, is over the %s that %s allows%s",
 	    duration_format_minutes(part->minutes), duration_format_minutes(limit), holder, scope);
 }
@@ -233,25 +233,26 @@ limits_check_partition(
 	const int64_t longest = limits_partition_time(part, nodes);
 
 	if (nodes > partition_nodes(part))
-		refuse(findings, "partition-limit", size,
+		refuse(findings, FINDING_PARTITION_LIMIT, size,
 		    "the job needs %" PRId64 " nodes, and partition %s allows %" PRId64, nodes,
 		    partition->name, partition_nodes(part));
 	else if (is_given(part->component, FIELD_MAX_NODES) &&
 	    job->max_nodes > partition->max_nodes && partition_nodes(part) != UNLIMITED)
-		refuse(findings, "partition-limit", size,
+		refuse(findings, FINDING_PARTITION_LIMIT, size,
 		    "%s reaches past the %" PRId64 " nodes that partition %s allows",
 		    size->spelling, partition->max_nodes, partition->name);
 	if (job->max_nodes < partition->min_nodes && !qos_has_flag(part->qos, "PartitionMinNodes"))
-		refuse(findings, "partition-limit", size,
+		refuse(findings, FINDING_PARTITION_LIMIT, size,
 		    "partition %s takes no job of fewer than %" PRId64 " nodes", partition->name,
 		    partition->min_nodes);
 	if (number_or(part->component, FIELD_TASKS_PER_NODE, 0) > partition->max_tasks_per_node)
-		refuse(findings, "partition-limit", BLAME(part->component, FIELD_TASKS_PER_NODE),
+		refuse(findings, FINDING_PARTITION_LIMIT,
+		    BLAME(part->component, FIELD_TASKS_PER_NODE),
 		    "partition %s allows --ntasks-per-node up to %" PRId64, partition->name,
 		    partition->max_tasks_per_node);
 	if (part->minutes > longest)
-		refuse_time(part, "partition-limit", text_format("partition %s", partition->name),
-		    longest,
+		refuse_time(part, FINDING_PARTITION_LIMIT,
+		    text_format("partition %s", partition->name), longest,
 		    longest < partition->max_minutes
 			? text_format(" on %" PRId64 " node%s", nodes, text_plural((double)nodes))
 			: "",
@@ -312,13 +313,14 @@ check_tres_rule(const struct job_part *part, const struct holders *holders,
 		const struct setting *cause = timed ? BLAME(part->component, FIELD_TIME)
 						    : cause_of_tres(part->component, item->name);
 
-		findings_add(findings, certain ? LEVEL_ERROR : LEVEL_WARNING, "accounting-limit",
-		    cause->place, "the job %s %s%s=%s, and %s allows %s %s",
-		    certain ? "takes" : "may take", item->name, timed ? " minutes" : "",
+		findings_add(findings, FINDING_ACCOUNTING_LIMIT, cause->place,
+		    "the job %s %s%s=%s, and %s allows %s %s", certain ? "takes" : "may take",
+		    item->name, timed ? " minutes" : "",
 		    timed && part->minutes == UNLIMITED
 			? "UNLIMITED"
 			: tres_format_count(timed ? "" : item->name, usual),
-		    title, tres_format_count(timed ? "" : item->name, limit), rule->phrase);
+		    title, tres_format_count(timed ? "" : item->name, limit), rule->phrase)
+		    ->level = certain ? LEVEL_ERROR : LEVEL_WARNING;
 	}
 }
 
@@ -333,7 +335,7 @@ check_least_tres(
 			if (!strings_have(&checked, least->name) &&
 			    fmax(tres_count(&part->requested, least->name),
 				tres_count(&part->counted, least->name)) < least->count)
-				refuse(findings, "accounting-limit",
+				refuse(findings, FINDING_ACCOUNTING_LIMIT,
 				    BLAME(part->component, FIELD_QOS, FIELD_PARTITION),
 				    "%s takes only jobs that ask for at least %s=%s "
 				    "(MinTRESPerJob)",
@@ -353,16 +355,16 @@ limits_check_accounting(const struct cluster *cluster, const struct job_part *pa
 	int64_t limit = number_limit(&holders, offsetof(struct limits, max_minutes), &title);
 
 	if (part->minutes > limit)
-		refuse_time(
-		    part, "accounting-limit", title, limit, " (MaxWall or GrpWall)", findings);
+		refuse_time(part, FINDING_ACCOUNTING_LIMIT, title, limit, " (MaxWall or GrpWall)",
+		    findings);
 	if (array_tasks >
 	    (limit = number_limit(&holders, offsetof(struct limits, max_submitted_jobs), &title)))
-		refuse(findings, "accounting-limit", BLAME(part->component, FIELD_ARRAY),
+		refuse(findings, FINDING_ACCOUNTING_LIMIT, BLAME(part->component, FIELD_ARRAY),
 		    "this is %" PRId64 " job%s, and %s allows %" PRId64
 		    " in the queue (MaxSubmitJobs)",
 		    array_tasks, text_plural((double)array_tasks), title, limit);
 	if (number_limit(&holders, offsetof(struct limits, max_running_jobs), &title) == 0)
-		refuse(findings, "accounting-limit",
+		refuse(findings, FINDING_ACCOUNTING_LIMIT,
 		    BLAME(part->component, FIELD_ACCOUNT, FIELD_QOS),
 		    "%s may run no job (MaxJobs or GrpJobs is 0)", title);
 	if (!part->placed || holders.count == 0)

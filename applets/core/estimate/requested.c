@@ -114,7 +114,7 @@ bill_as_requested(
 	record_billing(job, &billed.dearest);
 	if (rate_of(job, &billed.usual) == rate_of(job, &placement->usual))
 		return;
-	findings_add(findings, LEVEL_NOTE, "billed-as-requested",
+	findings_add(findings, FINDING_BILLED_AS_REQUESTED,
 	    BLAME(job->component, FIELD_PARTITION)->place,
 	    "Slurm bills a component by its request: %s a minute here, where a job of its own "
 	    "would pay %s",

@@ -327,7 +327,8 @@ take_from_totals(struct totals *totals, const char *type, int64_t most)
 static bool
 is_first_of_type(const struct gres_list *list, const struct gres *gres)
 {
-	const struct gres_list earlier = { list->items, (size_t)(gres - list->items) };
+	const struct gres_list earlier = { .items = list->items,
+		.count = (size_t)(gres - list->items) };
 
 	return text_equal_nocase(gres->name, "gpu") && gres->count > 0 &&
 	    count_of_type(&earlier, gres->type) == 0;

@@ -42,10 +42,10 @@ check_gres_exists(
 					      : text_format("'%s'", asked);
 
 	if (partitions.count > 0)
-		return refuse(findings, "no-such-gres", want->cause,
+		return refuse(findings, FINDING_NO_SUCH_GRES, want->cause,
 		    "no node in partition %s has %s%s", job->partition->name, what,
 		    elsewhere(&partitions));
-	return refuse(findings, "no-such-gres", want->cause, "no node has %s%s%s%s", what,
+	return refuse(findings, FINDING_NO_SUCH_GRES, want->cause, "no node has %s%s%s%s", what,
 	    text_suggestion(asked, &known), known.count > 0 ? "; there are " : "",
 	    strings_join(&known, ", "));
 }
@@ -66,8 +66,9 @@ refuse_constraint(
 				&partition->kinds.items[i]->features,
 				cluster_ignores_case(job->cluster)))
 				strings_add_unique(&partitions, partition->name);
-	return refuse(findings, "no-matching-node", cause, "no node in partition %s meets %s%s",
-	    job->partition->name, cause->spelling, elsewhere(&partitions));
+	return refuse(findings, FINDING_NO_MATCHING_NODE, cause,
+	    "no node in partition %s meets %s%s", job->partition->name, cause->spelling,
+	    elsewhere(&partitions));
 }
 
 static void
@@ -151,7 +152,7 @@ eligible_fits(const struct resolved_request *job, const struct node_filter *filt
 		const struct shortfall shortfall = fit_measure(job, &fit);
 
 		if (shortfall.lack != LACK_NOTHING && fit.required > 0)
-			return refuse(findings, "no-node-large-enough", shortfall.cause, "%s",
+			return refuse(findings, FINDING_NO_NODE_LARGE_ENOUGH, shortfall.cause, "%s",
 			    shortfall_describe(job, &shortfall));
 		if (shortfall.lack > nearest.lack ||
 		    (shortfall.lack == nearest.lack && shortfall.had > nearest.had))
@@ -161,14 +162,14 @@ eligible_fits(const struct resolved_request *job, const struct node_filter *filt
 		required += fit.required;
 	}
 	if (filter->listed.count > 0 && required < filter->required_nodes)
-		return refuse(findings, "no-matching-node", list,
+		return refuse(findings, FINDING_NO_MATCHING_NODE, list,
 		    "%s names a node that is excluded, lacks a feature, or is not in partition %s",
 		    list->spelling, job->partition->name);
 	if (fits->count > 0)
 		return true;
 	if (nearest.lack == LACK_NOTHING)
 		return refuse_constraint(job, filter, findings);
-	return refuse(findings, "no-node-large-enough", nearest.cause, "%s",
+	return refuse(findings, FINDING_NO_NODE_LARGE_ENOUGH, nearest.cause, "%s",
 	    shortfall_describe(job, &nearest));
 }
 
@@ -181,7 +182,7 @@ warn_of_outage(
 	FOR_EACH (const struct node_fit, fit, fits)
 		working += fit->working;
 	if (working < job->min_nodes)
-		findings_add(findings, LEVEL_WARNING, "nodes-down",
+		findings_add(findings, FINDING_NODES_DOWN,
 		    BLAME(job->component, FIELD_PARTITION)->place,
 		    "%s of the nodes that the job could use in partition %s are down or draining, "
 		    "so it will wait for them",
@@ -202,7 +203,7 @@ warn_of_pools(const struct resolved_request *job, const struct node_filter *filt
 		strings_add_unique(&pools,
 		    fit->kind->pool != NULL ? fit->kind->pool : job->partition->tariff.pool);
 	if (pools.count > 1 && most_of(settled_nodes, filter->required_nodes) < job->max_nodes)
-		findings_add(findings, LEVEL_WARNING, "price-range",
+		findings_add(findings, FINDING_PRICE_RANGE,
 		    BLAME(job->component, FIELD_PARTITION)->place,
 		    "the job may get nodes that are charged to %s; choose with --constraint",
 		    strings_join(&pools, " or "));

@@ -21,7 +21,8 @@ read_constraint(const struct cluster *cluster, const struct setting *cause,
 	const char *error = constraint_parse(cause->text, constraint);
 
 	if (error != NULL)
-		return refuse(findings, "bad-constraint", cause, "%s: %s", cause->spelling, error);
+		return refuse(
+		    findings, FINDING_BAD_CONSTRAINT, cause, "%s: %s", cause->spelling, error);
 	for (size_t i = 0; i < constraint->features.count; i++) {
 		const char *feature = constraint->features.items[i];
 		struct strings known = { 0 };
@@ -34,8 +35,8 @@ read_constraint(const struct cluster *cluster, const struct setting *cause,
 		for (size_t j = 0; j < cluster->kinds.count; j++)
 			for (size_t k = 0; k < cluster->kinds.items[j]->features.count; k++)
 				strings_add(&known, cluster->kinds.items[j]->features.items[k]);
-		return refuse(findings, "no-such-feature", cause, "no node has feature '%s'%s",
-		    feature, text_suggestion(feature, &known));
+		return refuse(findings, FINDING_NO_SUCH_FEATURE, cause,
+		    "no node has feature '%s'%s", feature, text_suggestion(feature, &known));
 	}
 	return true;
 }
@@ -62,21 +63,23 @@ read_hosts(const struct cluster *cluster, const struct setting *cause, struct ma
 	const char *error = hostlist_expand(cause->text, &names);
 
 	if (error != NULL)
-		return refuse(findings, "bad-node-list", cause, "%s: %s", cause->spelling, error);
+		return refuse(
+		    findings, FINDING_BAD_NODE_LIST, cause, "%s: %s", cause->spelling, error);
 	const struct strings hosts = names.count > 0 ? all_hosts(cluster) : names;
 
 	for (size_t i = 0; i < hosts.count; i++)
 		map_put(&known, hosts.items[i], &present);
 	for (size_t i = 0; i < names.count; i++) {
 		if (hosts.count > 0 && map_get(&known, names.items[i]) == NULL)
-			return refuse(findings, "no-such-node", cause, "there is no node '%s'%s",
-			    names.items[i], text_suggestion(names.items[i], &hosts));
+			return refuse(findings, FINDING_NO_SUCH_NODE, cause,
+			    "there is no node '%s'%s", names.items[i],
+			    text_suggestion(names.items[i], &hosts));
 		map_put(set, names.items[i], &present);
 	}
 	*count = (int64_t)set->count;
 	if (names.count > 0 && hosts.count == 0) {
 		*set = (struct map){ 0 };
-		findings_add(findings, LEVEL_WARNING, "hosts-unknown", cause->place,
+		findings_add(findings, FINDING_HOSTS_UNKNOWN, cause->place,
 		    "the site file names no hosts, so %s is priced as if it could mean any node",
 		    cause->spelling);
 	}
@@ -100,13 +103,13 @@ read_reservation(const struct cluster *cluster, const struct setting *cause,
 			filter->reservation = reservation;
 	}
 	if (filter->reservation == NULL)
-		return refuse(findings, "no-such-reservation", cause,
+		return refuse(findings, FINDING_NO_SUCH_RESERVATION, cause,
 		    "there is no reservation '%s' for you%s", cause->text,
 		    text_suggestion(cause->text, &names));
 	/* The user's groups may not have been read. */
 	if (filter->reservation->groups.allowed.count == 0 &&
 	    reservation_access(cluster, filter->reservation).refusal != NULL)
-		refuse(findings, "no-such-reservation", cause,
+		refuse(findings, FINDING_NO_SUCH_RESERVATION, cause,
 		    "reservation %s is not for you or your accounts", cause->text);
 	return read_hosts(cluster,
 	    &(struct setting){ .spelling = cause->spelling, .text = filter->reservation->nodes },
@@ -136,7 +139,7 @@ filter_read(const struct cluster *cluster, const struct component *component,
 	    least_of(most_nodes, number_or(component, FIELD_TASKS, UNLIMITED)))
 		return true;
 	if (filter->required_nodes > most_nodes && is_older_than(cluster, CHOICE_OF_NODES_VERSION))
-		return refuse(findings, "options-conflict", list,
+		return refuse(findings, FINDING_OPTIONS_CONFLICT, list,
 		    "%s names more nodes than %s allows", list->spelling,
 		    component->settings[FIELD_NODES].spelling);
 	filter->required_nodes = 0;

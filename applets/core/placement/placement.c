@@ -381,7 +381,9 @@ rate_fits(const struct resolved_request *job, struct node_fits *fits)
 		struct pick one = { fit, 1 };
 
 		if (fits->count > 1 && job->max_nodes > 1)
-			fit->rate = evaluate(job, &(struct picks){ &one, 1 }, LEAN_USUAL).amount /
+			fit->rate =
+			    evaluate(job, &(struct picks){ .items = &one, .count = 1 }, LEAN_USUAL)
+				.amount /
 			    RANKING_MINUTES;
 	}
 }
@@ -419,14 +421,16 @@ refuse_size(const struct resolved_request *job, const struct node_filter *filter
 		available += largest.fits[i]->available;
 	}
 	if (available < job->min_nodes)
-		return refuse(findings, "too-few-nodes", BLAME(component, FIELD_NODES, FIELD_GPUS),
+		return refuse(findings, FINDING_TOO_FEW_NODES,
+		    BLAME(component, FIELD_NODES, FIELD_GPUS),
 		    "the job needs %" PRId64 " nodes, and partition %s has %" PRId64
 		    " that it could use",
 		    job->min_nodes, name, available);
 	const int64_t usable = least_of(available, job->max_nodes);
 
 	if (tasks < layout_tasks_needed(job))
-		return refuse(findings, "too-few-nodes", BLAME(component, FIELD_TASKS, FIELD_NODES),
+		return refuse(findings, FINDING_TOO_FEW_NODES,
+		    BLAME(component, FIELD_TASKS, FIELD_NODES),
 		    "the job has %" PRId64 " tasks, and the %" PRId64
 		    " node%s that it could use in partition %s can hold %" PRId64 " of that size",
 		    layout_tasks_needed(job), usable, text_plural((double)usable), name, tasks);
@@ -435,7 +439,7 @@ refuse_size(const struct resolved_request *job, const struct node_filter *filter
 	    ? BLAME(component, FIELD_CONSTRAINT)
 	    : BLAME(component, FIELD_GPUS, FIELD_TASKS_PER_GPU, FIELD_NODE_LIST, FIELD_NODES);
 
-	return refuse(findings, "too-few-nodes", cause,
+	return refuse(findings, FINDING_TOO_FEW_NODES, cause,
 	    "the %" PRId64 " node%s that the job could use in partition %s cannot meet %s", usable,
 	    text_plural((double)usable), name, cause->spelling);
 }

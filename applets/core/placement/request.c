@@ -12,14 +12,14 @@ first_given(const struct component *component, const enum field *fields)
 }
 
 bool
-refuse(
-    struct findings *findings, const char *id, const struct setting *cause, const char *format, ...)
+refuse(struct findings *findings, enum finding_kind kind, const struct setting *cause,
+    const char *format, ...)
 {
 	const char *text;
 
 	FORMAT_ARGUMENTS(text, format);
 	if (cause->variable != NULL)
 		text = text_format("%s (%s comes from %s)", text, cause->spelling, cause->variable);
-	findings_add(findings, LEVEL_ERROR, id, cause->place, "%s", text);
+	findings_add(findings, kind, cause->place, "%s", text);
 	return false;
 }

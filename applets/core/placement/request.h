@@ -117,6 +117,6 @@ const struct setting *first_given(const struct component *, const enum field *);
 /* Adds an error at the place of the setting that causes it. Returns false. */
 PRINTF_LIKE(4, 5)
 bool refuse(
-    struct findings *, const char *id, const struct setting *cause, const char *format, ...);
+    struct findings *, enum finding_kind, const struct setting *cause, const char *format, ...);
 
 #endif

@@ -48,15 +48,15 @@ add_want(struct resolved_request *job, const struct gres *gres, enum scope scope
 	struct gres_want *want = want_for(job, gres, cause);
 
 	if (want == NULL)
-		return refuse(findings, "bad-gres", cause,
+		return refuse(findings, FINDING_BAD_GRES, cause,
 		    "the limit is %d kinds of generic resource", GRES_WANT_LIMIT);
 	if (!text_equal_nocase(want->type, gres->type))
-		return refuse(findings, "bad-gres", cause,
+		return refuse(findings, FINDING_BAD_GRES, cause,
 		    "%s and %s must both name a type, or neither", want->cause->spelling,
 		    cause->spelling);
 	if (scope == PER_SOCKET && job->sockets_per_node == 0)
-		return refuse(
-		    findings, "bad-gres", cause, "%s needs --sockets-per-node", cause->spelling);
+		return refuse(findings, FINDING_BAD_GRES, cause, "%s needs --sockets-per-node",
+		    cause->spelling);
 	if (scope == PER_JOB)
 		want->per_job = gres->count;
 	else if (scope == PER_TASK)
@@ -84,8 +84,8 @@ read_item(struct resolved_request *job, const char *item, enum scope scope,
 		return true;
 	}
 	if (error != NULL || list.count != 1)
-		return refuse(findings, "bad-gres", cause, "%s: '%s' is not NAME[:TYPE][:COUNT]",
-		    cause->spelling, item);
+		return refuse(findings, FINDING_BAD_GRES, cause,
+		    "%s: '%s' is not NAME[:TYPE][:COUNT]", cause->spelling, item);
 	if (text_after(item, "license/") != NULL) {
 		tres_add(&job->licenses, list.items[0].name,
 		    (double)list.items[0].count * (double)most_of(1, job->tasks));
@@ -96,8 +96,8 @@ read_item(struct resolved_request *job, const char *item, enum scope scope,
 	if (type != NULL && isdigit((unsigned char)*type) && text_ends_with(item, type) &&
 	    !is_older_than(job->cluster, DIGIT_TYPE_BROKEN_VERSION) &&
 	    is_older_than(job->cluster, DIGIT_TYPE_MENDED_VERSION))
-		refuse(findings, "bad-gres", cause, "this Slurm takes '%s' for a count; write %s:1",
-		    type, type);
+		refuse(findings, FINDING_BAD_GRES, cause,
+		    "this Slurm takes '%s' for a count; write %s:1", type, type);
 	return add_want(job, &list.items[0], scope, cause, findings);
 }
 
@@ -155,8 +155,8 @@ apply_tasks_per_gpu(struct resolved_request *job, struct findings *findings)
 	if (cause->spelling == NULL)
 		return true;
 	if (rival->text != NULL)
-		return refuse(findings, "options-conflict", cause, "%s cannot be used with %s",
-		    cause->spelling, rival->spelling);
+		return refuse(findings, FINDING_OPTIONS_CONFLICT, cause,
+		    "%s cannot be used with %s", cause->spelling, rival->spelling);
 	for (size_t i = 0; i < job->want_count; i++)
 		if (is_gpu(&job->wants[i]))
 			gpus = saturating_add(gpus,
@@ -166,7 +166,7 @@ apply_tasks_per_gpu(struct resolved_request *job, struct findings *findings)
 		if (job->tasks == 0 && job->min_nodes == job->max_nodes)
 			job->tasks = saturating_multiply(job->min_nodes, cause->number);
 		if (job->tasks == 0 || job->tasks % cause->number != 0)
-			return refuse(findings, "options-conflict", cause,
+			return refuse(findings, FINDING_OPTIONS_CONFLICT, cause,
 			    "%s needs GPUs, or an --ntasks that is a multiple of it",
 			    cause->spelling);
 		gpus = job->tasks / cause->number;
@@ -226,7 +226,7 @@ settle_cpus_per_gpu(struct resolved_request *job, struct findings *findings)
 	const int64_t by_default = partition_defaults(job->cluster, job->partition).cpus_per_gpu;
 
 	if (given->spelling != NULL && job->cpus_per_task_given)
-		return refuse(findings, "options-conflict", given,
+		return refuse(findings, FINDING_OPTIONS_CONFLICT, given,
 		    "%s cannot be used with --cpus-per-task", given->spelling);
 	if (!asks_for_gpus(job) || job->cluster->allocation_unit == ALLOCATE_NODE)
 		return true;
@@ -254,7 +254,7 @@ check_whole_node_options(const struct resolved_request *job, struct findings *fi
 	    FIELD_GPUS_PER_TASK, FIELD_CPUS_PER_GPU, FIELD_MEM_PER_GPU);
 
 	if (job->cluster->allocation_unit == ALLOCATE_NODE && cause->text != NULL)
-		refuse(findings, "bad-gres", cause,
+		refuse(findings, FINDING_BAD_GRES, cause,
 		    "this cluster allocates whole nodes and does not take %s; ask for GPUs with "
 		    "--gres",
 		    cause->spelling);
@@ -275,8 +275,8 @@ resolve_gres(struct resolved_request *job, struct findings *findings)
 		    : reconcile(job, &job->wants[i]);
 
 		if (conflict != NULL)
-			return refuse(findings, "options-conflict", job->wants[i].cause, "%s: %s",
-			    job->wants[i].cause->spelling, conflict);
+			return refuse(findings, FINDING_OPTIONS_CONFLICT, job->wants[i].cause,
+			    "%s: %s", job->wants[i].cause->spelling, conflict);
 	}
 	if (!settle_cpus_per_gpu(job, findings))
 		return false;

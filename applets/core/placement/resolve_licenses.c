@@ -20,10 +20,10 @@ check_supply(
 		strings_add(&names, license->name);
 	if (supply == NULL ||
 	    (!cluster_ignores_case(job->cluster) && !text_equal(supply->name, name)))
-		refuse(findings, "no-such-license", cause, "there is no licence '%s'%s", name,
+		refuse(findings, FINDING_NO_SUCH_LICENSE, cause, "there is no licence '%s'%s", name,
 		    text_suggestion(name, &names));
 	else if (count > supply->count)
-		refuse(findings, "too-many-licenses", cause,
+		refuse(findings, FINDING_TOO_MANY_LICENSES, cause,
 		    "the job asks for %s of licence %s, and there are %s", real_format(count), name,
 		    real_format(supply->count));
 }
@@ -37,7 +37,7 @@ dearest_of(const struct tres *choices, const struct tres *weights)
 		if (choice->count * tres_count(weights, choice->name) >
 		    dearest->count * tres_count(weights, dearest->name))
 			dearest = choice;
-	return (struct tres){ dearest, dearest != NULL };
+	return (struct tres){ .items = dearest, .count = dearest != NULL };
 }
 
 bool
@@ -49,14 +49,14 @@ resolve_licenses(struct resolved_request *job, struct findings *findings)
 
 	if (items.count > LICENSE_LIMIT)
 		return refuse(
-		    findings, "bad-value", cause, "the limit is %d licences", LICENSE_LIMIT);
+		    findings, FINDING_BAD_VALUE, cause, "the limit is %d licences", LICENSE_LIMIT);
 	for (size_t i = 0; i < items.count; i++) {
 		const char *item = items.items[i], *end = item + strcspn(item, ":=");
 		int64_t count = 1;
 
 		if (*end != '\0' && !number_parse(end + 1, INT32_MAX, &count))
-			return refuse(
-			    findings, "bad-value", cause, "'%s' is not LICENCE[:COUNT]", item);
+			return refuse(findings, FINDING_BAD_VALUE, cause,
+			    "'%s' is not LICENCE[:COUNT]", item);
 		tres_add(
 		    &asked, text_format("license/%.*s", (int)(end - item), item), (double)count);
 	}

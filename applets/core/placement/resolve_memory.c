@@ -107,7 +107,7 @@ apply_limits(
 	if (job->mem_per_cpu > 0)
 		mb = saturating_multiply(job->mem_per_cpu, guessed_cpus_per_node(job, first));
 	if (limits->max_mem_per_node > 0 && mb > limits->max_mem_per_node)
-		refuse(findings, "partition-limit", memory_cause(job),
+		refuse(findings, FINDING_PARTITION_LIMIT, memory_cause(job),
 		    "the job asks for %s on a node, and partition %s allows %s (MaxMemPerNode)",
 		    size_format_mb(mb), job->partition->name,
 		    size_format_mb(limits->max_mem_per_node));
@@ -127,7 +127,7 @@ resolve_memory(struct resolved_request *job, struct findings *findings)
 		    ? 0
 		    : most_of(0, defaults.mem_per_gpu);
 	else if (is_given(component, FIELD_MEM_PER_GPU))
-		return refuse(findings, "options-conflict", memory_cause(job),
+		return refuse(findings, FINDING_OPTIONS_CONFLICT, memory_cause(job),
 		    "%s needs a request for GPUs", memory_cause(job)->spelling);
 	if (!is_given(component, FIELD_MEM) && !is_given(component, FIELD_MEM_PER_CPU))
 		apply_defaults(job, &defaults);

@@ -158,14 +158,14 @@ check_min_cpus(const struct resolved_request *job, struct findings *findings)
 	if (cause->text == NULL || cause->number <= of_tasks || job->exclusive)
 		return true;
 	if (job->want_count > 0)
-		findings_add(findings, LEVEL_WARNING, "min-cpus", cause->place,
+		findings_add(findings, FINDING_MIN_CPUS, cause->place,
 		    "beside GPUs, Slurm may ignore %s or hold the job for ever; use "
 		    "--cpus-per-task",
 		    cause->spelling);
 	else if (job->tasks_per_node > 0 && job->min_cpus_per_node <= cause->number &&
 	    (is_older_than(job->cluster, MIN_CPUS_FREED_VERSION) ||
 		!is_older_than(job->cluster, MIN_CPUS_BOUND_VERSION)))
-		return refuse(findings, "options-conflict", cause,
+		return refuse(findings, FINDING_OPTIONS_CONFLICT, cause,
 		    "%s is more than the %" PRId64 " CPU%s of a node's tasks, which this Slurm "
 		    "refuses; use --cpus-per-task",
 		    cause->spelling, of_tasks, text_plural((double)of_tasks));
@@ -201,7 +201,7 @@ resolve_request(struct resolved_request *job, int64_t listed_nodes, int64_t coun
 	job->min_nodes = most_of(job->min_nodes, least_of(counted_nodes, job->max_nodes));
 	settle_nodes(job);
 	if (job->tasks_per_node > 0 && divide_up(job->tasks, job->tasks_per_node) > job->max_nodes)
-		return refuse(findings, "too-many-tasks",
+		return refuse(findings, FINDING_TOO_MANY_TASKS,
 		    BLAME(component, FIELD_TASKS, FIELD_TASKS_PER_NODE),
 		    "%" PRId64 " tasks do not fit on %" PRId64 " node%s at %" PRId64 " a node",
 		    job->tasks, job->max_nodes, text_plural((double)job->max_nodes),

@@ -284,8 +284,9 @@ pbs_lookup_read_history(
 	const char *error = NULL;
 
 	for (size_t at = 0; error == NULL && at < numbers->count; at += MOST_NUMBERS_A_CALL) {
-		const struct strings some = { numbers->items + at,
-			(size_t)least_of(MOST_NUMBERS_A_CALL, (int64_t)(numbers->count - at)) };
+		const struct strings some = { .items = numbers->items + at,
+			.count =
+			    (size_t)least_of(MOST_NUMBERS_A_CALL, (int64_t)(numbers->count - at)) };
 
 		error = read_runs(
 		    slurm, (struct sacct_query){ .jobs = strings_join(&some, ",") }, usage, lookup);

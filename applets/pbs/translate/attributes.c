@@ -118,7 +118,7 @@ translate_call(struct job *job)
 	if (job->source->submission == NULL) {
 		set_flag(job, result->blocks ? block : NULL, "wait");
 		if (interactive != NULL)
-			job_drop(job, REMARK_INTERACTIVE, interactive,
+			job_drop(job, FINDING_INTERACTIVE, interactive,
 			    "sbatch runs no interactive job; give these options to salloc");
 		return;
 	}
@@ -147,7 +147,7 @@ translate_priority(struct job *job)
 		job_set_number(job, item->line, "nice", size);
 	else
 		job_drop(
-		    job, REMARK_NOT_NEEDED, item, "in Slurm only an operator raises a priority");
+		    job, FINDING_NOT_NEEDED, item, "in Slurm only an operator raises a priority");
 }
 
 static int64_t
@@ -157,7 +157,7 @@ translate_time(struct job *job, const char *resource, const char *option)
 	const int64_t seconds = job_seconds(job, item);
 
 	if (seconds == 0)
-		job_drop(job, REMARK_BAD_VALUE, item, "to Slurm 0 is no limit; give a real time");
+		job_drop(job, FINDING_BAD_VALUE, item, "to Slurm 0 is no limit; give a real time");
 	else if (seconds != UNSET)
 		job_set(job, item->line, option, duration_format_seconds(seconds));
 	return seconds > 0 ? seconds : UNSET;
@@ -173,9 +173,9 @@ translate_times(struct job *job)
 	const struct item *cpu_time = job_take_resource(job, "cput");
 
 	if (cpu_time != NULL && job->walltime != UNSET)
-		job_drop(job, REMARK_NOT_NEEDED, cpu_time, "Slurm limits only the elapsed time");
+		job_drop(job, FINDING_NOT_NEEDED, cpu_time, "Slurm limits only the elapsed time");
 	else if (cpu_time != NULL)
-		job_drop(job, REMARK_NO_EQUIVALENT, cpu_time,
+		job_drop(job, FINDING_NO_EQUIVALENT, cpu_time,
 		    "Slurm limits only the elapsed time; add --time, or the job gets the default");
 }
 
@@ -196,7 +196,7 @@ translate_process_limits(struct job *job)
 	if (nice != NULL && number_parse(nice->value, HIGHEST_NICE, &niceness))
 		strings_add(commands, text_format("renice %" PRId64 " -p $$ >/dev/null", niceness));
 	else if (nice != NULL)
-		job_drop(job, REMARK_NO_EQUIVALENT, nice, "a job can only be nicer, by 0 to 19");
+		job_drop(job, FINDING_NO_EQUIVALENT, nice, "a job can only be nicer, by 0 to 19");
 }
 
 static void

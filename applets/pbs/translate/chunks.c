@@ -52,7 +52,7 @@ read_field(struct job *job, const struct item *field, struct fields *fields)
 	else if (text_list_has("arch,feature", name))
 		site_add_property(job, field->value, field->line, &fields->needs);
 	else if (field->letter == 'L' || text_equal(name, "mics"))
-		job_drop(job, REMARK_NO_EQUIVALENT, field,
+		job_drop(job, FINDING_NO_EQUIVALENT, field,
 		    "Slurm has no such request; see --gres, --hint and srun's --cpu-bind");
 	else
 		site_drop_resource(job, field);
@@ -74,7 +74,7 @@ read_word(struct job *job, const struct item *field, bool is_first, struct field
 	else if (is_first)
 		site_add_host(job, word, field->line, &fields->needs);
 	else if (fields->gpus != UNSET && text_list_has(GPU_MODES, word))
-		job_report(job, REMARK_NOT_NEEDED, field->line,
+		job_report(job, FINDING_NOT_NEEDED, field->line,
 		    "the GPU mode '%s' is left out: Slurm gives each job its own GPUs", word);
 	else if (is_nodes)
 		site_add_property(job, word, field->line, &fields->needs);
@@ -102,10 +102,11 @@ read_part(struct job *job, const struct item *request, const char *text)
 	}
 	if (fields.memory == UNSET && fields.virtual_memory != UNSET) {
 		fields.memory = fields.virtual_memory;
-		job_report(job, REMARK_VIRTUAL_MEMORY, request->line,
+		job_report(job, FINDING_VIRTUAL_MEMORY, request->line,
 		    "Slurm has no request for virtual memory, so vmem is asked for as real memory");
 	} else if (fields.virtual_memory != UNSET) {
-		job_report(job, REMARK_NOT_NEEDED, request->line, "vmem is left out: mem is given");
+		job_report(
+		    job, FINDING_NOT_NEEDED, request->line, "vmem is left out: mem is given");
 	}
 	return fields;
 }
@@ -157,13 +158,13 @@ read_parts(struct job *job, const struct item *request, const char *text, struct
 			read_outer_fields(job, &fields);
 		lacks_ranks |= fields.mpiprocs == UNSET && fields.ppn == UNSET && fields.ncpus != 1;
 		if (fields.ncpus == UNSET && text_equal(request->name, "select"))
-			job_report(job, REMARK_DEFAULT_CPUS, request->line,
+			job_report(job, FINDING_DEFAULT_CPUS, request->line,
 			    "a chunk without ncpus gets one CPU; set --cpus-per-task if the old "
 			    "site gave more");
 		add_chunk(chunks, &fields);
 	}
 	if (lacks_ranks && job->body.launches_mpi > 0 && text_equal(request->name, "select"))
-		job_report(job, REMARK_MPIPROCS, request->line,
+		job_report(job, FINDING_MPIPROCS, request->line,
 		    "line %d starts MPI, but without mpiprocs each chunk is one task; if the old "
 		    "site gave more, set --ntasks-per-node and --cpus-per-task",
 		    job->body.launches_mpi);
@@ -303,7 +304,7 @@ drop_other_forms(struct job *job, const struct chunks *chunks)
 		    (number_parse(item->value, PBS_COUNT_LIMIT, &cpus) &&
 			cpus == CHUNKS_TOTAL(chunks, cpus) && form->read != read_nodes);
 
-		job_drop(job, agrees ? REMARK_NOT_NEEDED : REMARK_CONFLICT, item,
+		job_drop(job, agrees ? FINDING_NOT_NEEDED : FINDING_CONFLICT, item,
 		    "the processors are those of %s%s", item_text(chunks->request),
 		    agrees ? "" : "; check that this is what the job needs");
 	}
@@ -329,7 +330,7 @@ read_placement(struct job *job, struct chunks *chunks)
 		else if (text_list_has("excl,exclhost", word.value))
 			job_set(job, item->line, "exclusive", NULL);
 		else if (text_after(word.value, "group=") != NULL)
-			job_drop(job, REMARK_NO_EQUIVALENT, &word,
+			job_drop(job, FINDING_NO_EQUIVALENT, &word,
 			    "Slurm cannot group by a resource; see --switches and "
 			    "--constraint=[a|b]");
 		else if (!text_list_has("free,shared", word.value))

@@ -35,7 +35,7 @@ directory_word(struct job *job, const struct item *item)
 	if (word.expanded != NULL && text_equal(word.literal, "/"))
 		word.literal = "";
 	if (item->line > 0 && strpbrk(word.literal, "$`") != NULL)
-		job_report(job, REMARK_UNEXPANDED, item->line,
+		job_report(job, FINDING_UNEXPANDED, item->line,
 		    "%s: a directive expands nothing, so this stays text", item_text(item));
 	return word;
 }
@@ -89,7 +89,7 @@ read_variables(struct job *job, const struct item *item, struct strings *copied)
 			    (struct assignment){ .name = text_copy_bytes(part, length),
 				    .value = { NULL, equals + 1 } };
 		if (item->line > 0 && strpbrk(equals, "$`") != NULL)
-			job_report(job, REMARK_UNEXPANDED, item->line,
+			job_report(job, FINDING_UNEXPANDED, item->line,
 			    "%s: a directive expands nothing, so this stays text", item_text(&one));
 	}
 }

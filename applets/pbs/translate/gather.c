@@ -16,7 +16,7 @@ look_for_nqsv(struct job *job, const struct head_line *directive)
 	for (size_t i = 0; i < COUNT_OF(nqsv_signs) && !job->is_nqsv; i++) {
 		job->is_nqsv = strstr(directive->text, nqsv_signs[i]) != NULL;
 		if (job->is_nqsv)
-			job_report(job, REMARK_NQSV, directive->number,
+			job_report(job, FINDING_NQSV, directive->number,
 			    "%s belongs to NEC's NQSV, which is not PBS; write this job's --time, "
 			    "--nodes, --cpus-per-task and --mem by hand",
 			    nqsv_signs[i]);
@@ -37,18 +37,18 @@ read_directive(struct job *job, struct head_line *directive, struct pbs_argument
 	for (size_t i = 0; i < arguments->command.count; i++)
 		strings_add(&arguments->operands, arguments->command.items[i]);
 	if (error != NULL) {
-		job_report(job, REMARK_BAD_DIRECTIVE, line, "%s, so %s is left out", error,
+		job_report(job, FINDING_BAD_DIRECTIVE, line, "%s, so %s is left out", error,
 		    arguments->options.count > earlier ? "the rest of the line" : "the directive");
-		job_keep(job, REMARK_BAD_DIRECTIVE, line, text_trim(directive->text));
+		job_keep(job, FINDING_BAD_DIRECTIVE, line, text_trim(directive->text));
 	} else if (arguments->operands.count > 0) {
 		const char *spare = strings_join(&arguments->operands, " ");
 
-		job_report(job, REMARK_SPARE_WORDS, line,
+		job_report(job, FINDING_SPARE_WORDS, line,
 		    "'%s' belongs to no option and is left out; %s", spare,
 		    utf8_width(spare) < strlen(spare)
 			? "retype its dashes and spaces if it was pasted"
 			: "mend or delete it");
-		job_keep(job, REMARK_SPARE_WORDS, line, spare);
+		job_keep(job, FINDING_SPARE_WORDS, line, spare);
 	}
 	arguments->operands = arguments->command = (struct strings){ 0 };
 }
@@ -160,7 +160,7 @@ settle_repeat(struct job *job, struct item *earlier, const struct item *later)
 	const struct item *loser = first_wins ? later : earlier;
 
 	if (winner.line > 0 && !text_equal(winner.value, loser->value))
-		job_drop(job, REMARK_REPEATED, loser, "%s obeys the %s one, %s",
+		job_drop(job, FINDING_REPEATED, loser, "%s obeys the %s one, %s",
 		    job->dialect == PBS_TORQUE ? "Torque" : "PBS Pro",
 		    first_wins ? "first" : "last", item_text(&winner));
 	*earlier = winner;
@@ -201,6 +201,6 @@ gather_items(struct job *job)
 		add_items(job, &source->submission->arguments);
 	job->dialect = pbs_dialect_choose(source->dialect, read_signs(job), source->config);
 	job_report(
-	    job, REMARK_DIALECT, 0, "read in the dialect '%s'", pbs_dialect_name(job->dialect));
+	    job, FINDING_DIALECT, 0, "read in the dialect '%s'", pbs_dialect_name(job->dialect));
 	settle_repeats(job);
 }

@@ -37,14 +37,14 @@ command_of(struct job *job)
 	if (words.count > 0) {
 		if (shell != NULL &&
 		    !text_equal(base_name(shell_of(shell)), base_name(words.items[0])))
-			job_drop(
-			    job, REMARK_NOT_NEEDED, shell, "the #! line says what runs the script");
+			job_drop(job, FINDING_NOT_NEEDED, shell,
+			    "the #! line says what runs the script");
 		return words;
 	}
 	if (shell != NULL && (words = text_split(shell_of(shell), " \t\n")).count > 0)
 		return words;
 	strings_add(&words, job->body.has_csh_syntax > 0 ? "/bin/tcsh" : "/bin/bash");
-	job_report(job, REMARK_SHELL, 0, "there is no #! line, so %s stands for the login shell",
+	job_report(job, FINDING_SHELL, 0, "there is no #! line, so %s stands for the login shell",
 	    words.items[0]);
 	return words;
 }
@@ -157,12 +157,12 @@ wrap(struct job *job)
 	job->interpreter.is_bash = true;
 	job->interpreter.shebang = needs_login(job) ? "#!/bin/bash -l" : "#!/bin/bash";
 	if (signal != NULL)
-		job_report(job, REMARK_NO_EQUIVALENT, signal->line,
+		job_report(job, FINDING_NO_EQUIVALENT, signal->line,
 		    "%s reaches only the wrapper round this script; pass it on from the wrapper's "
 		    "trap",
 		    item_text(signal));
 	if (mention != NULL)
-		job_report(job, REMARK_PBS_VARIABLE, mention->line,
+		job_report(job, FINDING_PBS_VARIABLE, mention->line,
 		    "$PBS_ENVIRONMENT must be exported to reach this script, and may then mislead "
 		    "MPI; test $SLURM_JOB_ID instead");
 }

@@ -67,7 +67,8 @@ job_set(struct job *job, int line, const char *name, const char *value)
 	struct header_entry *entry = find_entry(job, name);
 
 	if (value != NULL && strchr(value, '\n') != NULL) {
-		job_report(job, REMARK_BAD_VALUE, line, "the value for --%s holds a newline", name);
+		job_report(
+		    job, FINDING_BAD_VALUE, line, "the value for --%s holds a newline", name);
 		return;
 	}
 	if (entry == NULL)
@@ -95,48 +96,46 @@ job_export(struct job *job, const char *name, struct shell_word value)
 }
 
 static void
-add_finding(struct job *job, enum remark remark, int line, const char *text)
+add_finding(struct job *job, enum finding_kind kind, int line, const char *text)
 {
 	const struct pbs_source *source = job->source;
 	const bool is_in_file = source->path != NULL && (line > 0 || source->submission == NULL);
 	struct findings *findings = &job->result->findings;
 	const struct finding *last =
 	    findings->count > 0 ? &findings->items[findings->count - 1] : NULL;
-	const struct finding finding = { .id = remark_types[remark].id,
-		.level = remark_types[remark].level,
-		.place = { is_in_file ? file_display_name(source->path) : NULL, line },
-		.text = text };
 
 	/* Each chunk or stream of one directive may give the same cause. */
-	if (last == NULL || last->place.line != line || !text_equal(last->text, finding.text))
-		*PUSH(findings) = finding;
+	if (last == NULL || last->place.line != line || !text_equal(last->text, text))
+		findings_add(findings, kind,
+		    (struct place){ is_in_file ? file_display_name(source->path) : NULL, line },
+		    "%s", text);
 }
 
 void
-job_report(struct job *job, enum remark remark, int line, const char *format, ...)
+job_report(struct job *job, enum finding_kind kind, int line, const char *format, ...)
 {
 	const char *text;
 
 	FORMAT_ARGUMENTS(text, format);
-	add_finding(job, remark, line, text);
+	add_finding(job, kind, line, text);
 }
 
 void
-job_keep(struct job *job, enum remark remark, int line, const char *text)
+job_keep(struct job *job, enum finding_kind kind, int line, const char *text)
 {
 	*PUSH(&job->header) = (struct header_entry){ .line = line,
 		.value = text_format("#" PBS_PREFIX " %s  # not translated [%s]",
-		    escape_terminal(text), remark_types[remark].id) };
+		    escape_terminal(text), finding_id(kind)) };
 }
 
 void
-job_drop(struct job *job, enum remark remark, const struct item *item, const char *format, ...)
+job_drop(struct job *job, enum finding_kind kind, const struct item *item, const char *format, ...)
 {
 	const char *spelling = item_text(item), *reason;
 
 	FORMAT_ARGUMENTS(reason, format);
-	job_keep(job, remark, item->line, spelling);
-	add_finding(job, remark, item->line, text_format("%s: %s", spelling, reason));
+	job_keep(job, kind, item->line, spelling);
+	add_finding(job, kind, item->line, text_format("%s: %s", spelling, reason));
 }
 
 void
@@ -144,7 +143,7 @@ job_refuse(struct job *job, const struct item *item, const char *wanted)
 {
 	const bool has_variable = item->line > 0 && strchr(item->value, '$') != NULL;
 
-	job_drop(job, REMARK_BAD_VALUE, item, "expected %s%s", wanted,
+	job_drop(job, FINDING_BAD_VALUE, item, "expected %s%s", wanted,
 	    has_variable ? "; a directive expands no variables, so give it on the command line"
 			 : "");
 }
@@ -195,9 +194,9 @@ job_memory(struct job *job, const struct item *item)
 	const int64_t bytes = job_bytes(job, item);
 
 	if (bytes == 0)
-		job_drop(job, REMARK_NOT_NEEDED, item, "the job gets the partition's default");
+		job_drop(job, FINDING_NOT_NEEDED, item, "the job gets the partition's default");
 	else if (bytes > 0 && bytes < (int64_t)MIB)
-		job_report(job, REMARK_TINY_MEMORY, item->line,
+		job_report(job, FINDING_TINY_MEMORY, item->line,
 		    "%s is %" PRId64 " bytes, and Slurm will enforce it; give a unit such as gb",
 		    item_text(item), bytes);
 	return bytes > 0 ? megabytes_in(bytes) : UNSET;

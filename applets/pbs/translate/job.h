@@ -7,7 +7,6 @@
 
 #include "pbs/syntax/body.h"
 #include "pbs/syntax/script.h"
-#include "pbs/translate/remarks.h"
 #include "pbs/translate/translate.h"
 #include "util/number.h"
 
@@ -138,12 +137,13 @@ void job_set_number(struct job *, int line, const char *name, int64_t value);
 void job_imply(struct job *, const char *name, const char *value);
 void job_export(struct job *, const char *name, struct shell_word value);
 
-PRINTF_LIKE(4, 5) void job_report(struct job *, enum remark, int line, const char *format, ...);
+PRINTF_LIKE(4, 5)
+void job_report(struct job *, enum finding_kind, int line, const char *format, ...);
 /* Keeps the item as a comment, with a finding: its text, a colon, and the reason given here. */
 PRINTF_LIKE(4, 5)
-void job_drop(struct job *, enum remark, const struct item *, const char *format, ...);
+void job_drop(struct job *, enum finding_kind, const struct item *, const char *format, ...);
 /* Keeps any text of a directive as a comment. */
-void job_keep(struct job *, enum remark, int line, const char *text);
+void job_keep(struct job *, enum finding_kind, int line, const char *text);
 /* Drops an item whose value is not what `wanted` describes. */
 void job_refuse(struct job *, const struct item *, const char *wanted);
 

@@ -34,7 +34,7 @@ add_text(struct log_path *path, const char *text, size_t length)
 		strbuf_add_char(&path->pattern, (char)(text[i] == '\\' ? '_' : text[i]));
 	}
 	if (memchr(text, '\\', length) != NULL)
-		job_report(path->job, REMARK_LOG_NAME, path->line,
+		job_report(path->job, FINDING_LOG_NAME, path->line,
 		    "Slurm cannot write a log with a backslash in its name, so it has _ there");
 }
 
@@ -52,14 +52,14 @@ add_home(struct log_path *path)
 
 	if (source->home == NULL || *source->home != '/') {
 		add_text(path, ".", 1);
-		job_report(path->job, REMARK_LOG_NAME, path->line,
+		job_report(path->job, FINDING_LOG_NAME, path->line,
 		    "the log belongs in the home directory, but HOME is not set; give its full "
 		    "path");
 		return;
 	}
 	add_text(path, source->home, strlen(source->home));
 	if (source->submission == NULL)
-		job_report(path->job, REMARK_HOME_LOG, path->line,
+		job_report(path->job, FINDING_HOME_LOG, path->line,
 		    "sbatch has no name for the home directory, so the log goes to %s; change that "
 		    "if the script is someone else's",
 		    source->home);
@@ -81,7 +81,7 @@ add_job_name(struct log_path *path)
 		*slash = '_';
 	add_text(path, flat, strlen(flat));
 	if (!text_equal(flat, name))
-		job_report(path->job, REMARK_LOG_NAME, path->line,
+		job_report(path->job, FINDING_LOG_NAME, path->line,
 		    "the job's name has a slash, so the log's name has _ there");
 }
 
@@ -129,7 +129,7 @@ add_expansion(struct log_path *path, const char *text, bool is_first)
 	if ((!has_braces || start[length] == '}') && add_variable(path, name, is_first))
 		return start + length + has_braces;
 	if (length > 0)
-		job_report(path->job, REMARK_LOG_NAME, path->line,
+		job_report(path->job, FINDING_LOG_NAME, path->line,
 		    "sbatch cannot expand $%s, so the log's name holds it as text; write its value",
 		    name);
 	add_text(path, text, 1);
@@ -161,7 +161,7 @@ add_given_path(struct log_path *path, const char *text)
 		add_home(path);
 		text++;
 	} else if (text[0] == '~') {
-		job_report(path->job, REMARK_LOG_NAME, path->line,
+		job_report(path->job, FINDING_LOG_NAME, path->line,
 		    "sbatch does not expand ~, so give the log's full path");
 	}
 	while (*text != '\0') {
@@ -210,10 +210,10 @@ check_folder(const struct log_path *path)
 	if (length == 0 || text_equal(folder, ".") || text_equal(folder, "/dev"))
 		return;
 	if (source->submission == NULL)
-		job_report(path->job, REMARK_LOG_FOLDER, path->line,
+		job_report(path->job, FINDING_LOG_FOLDER, path->line,
 		    "%s must exist when the job starts, or Slurm before 23.02 fails it", folder);
 	else if (strchr(folder, '%') == NULL && !is_directory(folder))
-		job_report(path->job, REMARK_MISSING_FOLDER, path->line,
+		job_report(path->job, FINDING_MISSING_FOLDER, path->line,
 		    "there is no directory %s for the log; Slurm before 23.02 fails such a job",
 		    folder);
 }
@@ -262,7 +262,7 @@ translate_stream(
 
 	if (given != NULL && keep != NULL)
 		job_drop(
-		    job, REMARK_NOT_NEEDED, given, "%s keeps the log at home", item_text(keep));
+		    job, FINDING_NOT_NEEDED, given, "%s keeps the log at home", item_text(keep));
 	else if (given != NULL && *given->value == '\0')
 		job_refuse(job, given, "a path");
 	const struct item *cause = keep != NULL ? keep : given && *given->value ? given : NULL;
@@ -315,7 +315,7 @@ translate_logs(struct job *job)
 	const struct item *keep = take_letters(job, 'k', "oedn", "n, or letters from o, e and d");
 
 	if (keep != NULL && keeping(keep, &output) == NULL && keeping(keep, &errors) == NULL)
-		job_report(job, REMARK_NOT_NEEDED, keep->line,
+		job_report(job, FINDING_NOT_NEEDED, keep->line,
 		    "%s: Slurm always writes straight to the log", item_text(keep));
 	if (join == NULL || *join->value == 'n') {
 		translate_stream(job, &output, output.option, keeping(keep, &output));
@@ -328,7 +328,7 @@ translate_logs(struct job *job)
 	/* With no --error, Slurm sends both streams to --output. */
 	translate_stream(job, stream, output.option, keeping(keep, stream));
 	if (unused != NULL)
-		job_drop(job, REMARK_NOT_NEEDED, unused, "%s leaves it empty", item_text(join));
+		job_drop(job, FINDING_NOT_NEEDED, unused, "%s leaves it empty", item_text(join));
 	FOR_EACH (struct header_entry, entry, &job->header)
 		if (entry->line == 0 && text_equal(entry->name, output.option))
 			entry->line = job_find(job, stream->letter, "") == NULL ? join->line : 0;

@@ -21,7 +21,7 @@ translate_date(struct job *job, const struct item *item, const char *option)
 		job_set(job, item->line, option, date);
 		break;
 	case DATE_NEEDS_TODAY:
-		job_drop(job, REMARK_START_DATE, item,
+		job_drop(job, FINDING_START_DATE, item,
 		    "its meaning depends on the day of submission; give --%s=YYYY-MM-DDTHH:MM",
 		    option);
 		break;
@@ -46,7 +46,7 @@ translate_array(struct job *job)
 	if (item == NULL)
 		return;
 	if (other != NULL && item->line > 0)
-		job_drop(job, REMARK_CONFLICT, other, "%s gives the array", item_text(item));
+		job_drop(job, FINDING_CONFLICT, other, "%s gives the array", item_text(item));
 	if (item->value[strspn(item->value, "0123456789-:,%")] != '\0' ||
 	    array_parse(item->value, &array) != NULL) {
 		job_refuse(
@@ -61,7 +61,7 @@ translate_array(struct job *job)
 			   : text_format("%.*s%%%" PRId64, (int)strcspn(item->value, "%"),
 				 item->value, limit));
 	if (array.highest >= USUAL_MAX_ARRAY_SIZE)
-		job_report(job, REMARK_ARRAY_SIZE, item->line,
+		job_report(job, FINDING_ARRAY_SIZE, item->line,
 		    "Slurm refuses index %" PRId64 " unless its MaxArraySize is above that; "
 		    "it is %d by default",
 		    array.highest, USUAL_MAX_ARRAY_SIZE);
@@ -92,7 +92,7 @@ translate_condition(struct job *job, const struct item *condition)
 	    (text_after(parts.items[0], "before") != NULL ||
 		strstr(condition->value, "][") != NULL ||
 		text_list_has("on,synccount,syncwith,runone", parts.items[0]))) {
-		job_drop(job, REMARK_DEPENDENCY, condition,
+		job_drop(job, FINDING_DEPENDENCY, condition,
 		    "Slurm has no such dependency; give the later job --dependency=afterok:ID");
 		return NULL;
 	}

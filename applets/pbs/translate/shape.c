@@ -52,9 +52,9 @@ read_memory(struct job *job, const char *real, const char *virtual, const struct
 	const struct item *fallback = job_take_resource(job, virtual);
 
 	if ((*item = job_take_resource(job, real)) != NULL && fallback != NULL)
-		job_drop(job, REMARK_NOT_NEEDED, fallback, "%s is given", real);
+		job_drop(job, FINDING_NOT_NEEDED, fallback, "%s is given", real);
 	if (*item == NULL && (*item = fallback) != NULL)
-		job_report(job, REMARK_VIRTUAL_MEMORY, fallback->line,
+		job_report(job, FINDING_VIRTUAL_MEMORY, fallback->line,
 		    "Slurm has no request for virtual memory, so %s is asked for as real memory",
 		    virtual);
 	return job_memory(job, *item);
@@ -66,7 +66,7 @@ drop_virtual_memory(struct job *job, const char *virtual, const char *real)
 	const struct item *item = job_find(job, 'l', real) ? job_take_resource(job, virtual) : NULL;
 
 	if (item != NULL)
-		job_drop(job, REMARK_NOT_NEEDED, item, "%s is given", real);
+		job_drop(job, FINDING_NOT_NEEDED, item, "%s is given", real);
 }
 
 /* Slurm takes one kind of memory request, so the largest stays, as in Torque. */
@@ -79,11 +79,11 @@ keep_largest_memory(struct job *job, struct chunks *chunks, struct job_wide *wid
 	const char *reason = "Slurm takes one request for memory, and another is at least as large";
 
 	if (wide->memory != UNSET && wide->memory <= most_of(in_chunks, by_cpu)) {
-		job_drop(job, REMARK_NOT_NEEDED, wide->memory_item, "%s", reason);
+		job_drop(job, FINDING_NOT_NEEDED, wide->memory_item, "%s", reason);
 		wide->memory = UNSET;
 	}
 	if (wide->memory_per_cpu != UNSET && by_cpu <= most_of(in_chunks, wide->memory)) {
-		job_drop(job, REMARK_NOT_NEEDED, wide->per_cpu_item, "%s", reason);
+		job_drop(job, FINDING_NOT_NEEDED, wide->per_cpu_item, "%s", reason);
 		wide->memory_per_cpu = UNSET;
 	}
 }
@@ -102,7 +102,7 @@ read_job_wide(struct job *job, struct chunks *chunks)
 		wide.gpu_item = job_take_resource(job, "gpus");
 	wide.gpus = job_count(job, wide.gpu_item, 0);
 	if (wide.gpus != UNSET && CHUNKS_TOTAL(chunks, gpus) > 0) {
-		job_drop(job, REMARK_CONFLICT, wide.gpu_item, "the GPUs are those of the chunks");
+		job_drop(job, FINDING_CONFLICT, wide.gpu_item, "the GPUs are those of the chunks");
 		wide.gpus = UNSET;
 	}
 	return wide;
@@ -209,7 +209,7 @@ set_memory(const struct target *target, const struct chunk *chunk, bool has_node
 	else if (each != UNSET)
 		set(target, line, "mem-per-cpu", size_format_mb(divide_up(each, chunk->cpus)));
 	if (wide->memory != UNSET && has_nodes && pieces > 1 && target->component == 0)
-		job_report(target->job, REMARK_MEMORY_SPLIT, line,
+		job_report(target->job, FINDING_MEMORY_SPLIT, line,
 		    "%s is for the whole job, so each of its %" PRId64 " nodes gets %s; "
 		    "raise --mem if it was meant for each",
 		    item_text(wide->memory_item), pieces, size_format_mb(each));
@@ -277,7 +277,7 @@ set_nodes(const struct target *target, const struct chunk *chunk)
 	set_count(target, "ntasks-per-node", divides ? tasks : chunk->cpus);
 	set_count(target, "cpus-per-task", divides ? chunk->cpus / tasks : 1);
 	if (!divides && target->job->layout.components > 1)
-		job_report(target->job, REMARK_MPIPROCS, target->line,
+		job_report(target->job, FINDING_MPIPROCS, target->line,
 		    "%" PRId64 " ranks do not divide %" PRId64
 		    " CPUs, so Slurm is asked for a task "
 		    "on each CPU; tell srun or mpirun the number of ranks",
@@ -285,7 +285,7 @@ set_nodes(const struct target *target, const struct chunk *chunk)
 	else if (!divides)
 		target->job->layout.ranks_per_node = tasks;
 	if (tasks < chunk->ranks)
-		job_report(target->job, REMARK_MPIPROCS, target->line,
+		job_report(target->job, FINDING_MPIPROCS, target->line,
 		    "%" PRId64 " ranks share %" PRId64 " CPUs, but a Slurm task needs one; raise "
 		    "--ntasks-per-node if Slurm counts threads here, or let MPI oversubscribe",
 		    chunk->ranks, chunk->cpus);
@@ -334,7 +334,7 @@ set_components(struct target target)
 		if (target.component > 0)
 			repeat_for_component(&target);
 	}
-	job_report(target.job, REMARK_HETJOB, target.line,
+	job_report(target.job, FINDING_HETJOB, target.line,
 	    "srun starts tasks on the first component only, unless it is given --het-group");
 }
 
@@ -397,14 +397,14 @@ translate_shape(struct job *job)
 	else
 		set_tasks(&target, &single);
 	if (is_unequal && !is_het)
-		job_report(job, REMARK_UNEQUAL_CHUNKS, target.line,
+		job_report(job, FINDING_UNEQUAL_CHUNKS, target.line,
 		    "the chunks differ, so all %" PRId64
 		    " get the largest shape and only the features that they share; %s",
 		    single.count,
 		    job->result->is_array ? "Slurm has no heterogeneous arrays"
 					  : "pbs2slurm --hetjob asks for each as it is");
 	else if (is_free && has_nodes)
-		job_report(job, REMARK_PLACEMENT, target.line,
+		job_report(job, FINDING_PLACEMENT, target.line,
 		    "each chunk gets a node of its own, where PBS might have put several on one");
 	if (job->needs.licenses.count > 0)
 		job_set(job, job->needs.line, "licenses", strings_join(&job->needs.licenses, ","));

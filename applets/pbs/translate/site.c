@@ -57,7 +57,7 @@ apply(struct job *job, const char *mapping, const char *usual, const struct item
 	const struct strings words = text_split(mapping, " \t");
 
 	if (words.count == 0)
-		job_report(job, REMARK_NOT_NEEDED, item->line, "%s: the config maps it to nothing",
+		job_report(job, FINDING_NOT_NEEDED, item->line, "%s: the config maps it to nothing",
 		    item_text(item));
 	for (size_t i = 0; i < words.count; i++) {
 		const char *word = words.items[i], *name = usual, *value = word;
@@ -113,7 +113,7 @@ site_add_property(struct job *job, const char *property, int line, struct needs 
 	if (site_map_property(job, property, line, needs))
 		return;
 	add_need(needs, &needs->features, property, line);
-	job_report(job, REMARK_SITE_NAME, line,
+	job_report(job, FINDING_SITE_NAME, line,
 	    "the property '%s' is taken for a Slurm feature; [pbs properties] can map it",
 	    property);
 }
@@ -124,19 +124,19 @@ site_add_host(struct job *job, const char *host, int line, struct needs *needs)
 	const struct item item = { .letter = 'l', .name = "host", .value = host, .line = line };
 
 	if (!isalpha((unsigned char)*host) || host[strspn(host, HOST_CHARACTERS)] != '\0') {
-		job_drop(job, REMARK_NO_EQUIVALENT, &item,
+		job_drop(job, FINDING_NO_EQUIVALENT, &item,
 		    "this is no host's name; give --nodelist if the job needs certain nodes");
 		return;
 	}
 	add_need(needs, &needs->hosts, host, line);
-	job_report(job, REMARK_HOST_NAME, line,
+	job_report(job, FINDING_HOST_NAME, line,
 	    "'%s' is taken for the name of a Slurm node; check that it still is one", host);
 }
 
 void
 site_drop_resource(struct job *job, const struct item *item)
 {
-	job_drop(job, REMARK_SITE_RESOURCE, item,
+	job_drop(job, FINDING_SITE_RESOURCE, item,
 	    "this is the old site's own resource; ask for its Slurm form by hand, or map it in "
 	    "[pbs resources]");
 }
@@ -149,7 +149,7 @@ name_option(struct job *job, const struct item *item, const char *name, const ch
 	if (map(job, section, name, option, item, &job->needs))
 		return;
 	job_set(job, item->line, option, name);
-	job_report(job, REMARK_SITE_NAME, item->line,
+	job_report(job, FINDING_SITE_NAME, item->line,
 	    "'%s' is taken for a Slurm %s; [%s] can map it", name, option, section);
 }
 
@@ -166,7 +166,7 @@ translate_queue(struct job *job)
 		name_option(job, item, text_copy_bytes(item->value, (size_t)(server - item->value)),
 		    "pbs queues", "partition");
 	if (*server == '@')
-		job_drop(job, REMARK_NO_EQUIVALENT, item,
+		job_drop(job, FINDING_NO_EQUIVALENT, item,
 		    "the server is left out; add --clusters if the job must go to another cluster");
 	else if (*item->value == '\0')
 		job_refuse(job, item, "a queue");
@@ -180,11 +180,11 @@ translate_account(struct job *job)
 	const struct item *group = job_take_attribute(job, "group_list");
 
 	if (group != NULL && !map(job, "pbs accounts", group->value, "account", group, &job->needs))
-		job_drop(job, REMARK_GROUP, group,
+		job_drop(job, FINDING_GROUP, group,
 		    "a Slurm job runs in the group that submits it; if this named who pays, use "
 		    "--account or map it in [pbs accounts]");
 	if (project != NULL && account != NULL && !text_equal(project->value, account->value))
-		job_drop(job, REMARK_CONFLICT, project,
+		job_drop(job, FINDING_CONFLICT, project,
 		    "Slurm has one account, and -A gives it; use --wckey if the site has projects");
 	if (account == NULL)
 		account = project;

@@ -103,7 +103,7 @@ cover_site_variables(struct job *job)
 
 			if (stops)
 				strings_add(&job->preamble.required_names, name);
-			job_report(job, REMARK_PBS_VARIABLE, mention->line,
+			job_report(job, FINDING_PBS_VARIABLE, mention->line,
 			    "$%s is not set under Slurm%s; %s", name,
 			    stops ? ", so the job stops at its start" : "", advice_for(name));
 		}

@@ -111,11 +111,11 @@ pass_through(struct job *job)
 			line = head->number;
 	}
 	if (line > 0 && !ignores_pbs)
-		job_report(job, REMARK_MIXED_DIRECTIVES, line,
+		job_report(job, FINDING_MIXED_DIRECTIVES, line,
 		    "the script has #SBATCH lines, so it is left as it is; add #SBATCH "
 		    "--ignore-pbs, or sbatch obeys the #PBS lines over them");
 	else
-		job_report(job, REMARK_UNCHANGED, 0, "it is a Slurm script already");
+		job_report(job, FINDING_UNCHANGED, 0, "it is a Slurm script already");
 	job->result->script = *job->source->script;
 	job->result->body_line = 1;
 }

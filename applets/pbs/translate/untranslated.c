@@ -7,72 +7,72 @@
 /* An entry without a name is for any item of its letter. */
 static const struct untranslated {
 	char letter;
-	enum remark remark;
+	enum finding_kind kind;
 	const char *name, *reason;
 } untranslated_items[] = {
-	{ 'b', REMARK_NOT_NEEDED, NULL, "sbatch tries again by itself" },
-	{ 'c', REMARK_NO_EQUIVALENT, NULL,
+	{ 'b', FINDING_NOT_NEEDED, NULL, "sbatch tries again by itself" },
+	{ 'c', FINDING_NO_EQUIVALENT, NULL,
 	    "Slurm takes no checkpoints; the program must save its own" },
-	{ 'C', REMARK_NOT_NEEDED, NULL, "qsub ignores it in a script" },
-	{ 'D', REMARK_NO_EQUIVALENT, NULL, "Slurm does not change a job's root; use a container" },
-	{ 'f', REMARK_NOT_NEEDED, NULL, "sbatch always stays in the foreground" },
-	{ 'G', REMARK_NO_EQUIVALENT, NULL, "it is for Windows; delete it" },
-	{ 'i', REMARK_NO_EQUIVALENT, NULL,
+	{ 'C', FINDING_NOT_NEEDED, NULL, "qsub ignores it in a script" },
+	{ 'D', FINDING_NO_EQUIVALENT, NULL, "Slurm does not change a job's root; use a container" },
+	{ 'f', FINDING_NOT_NEEDED, NULL, "sbatch always stays in the foreground" },
+	{ 'G', FINDING_NO_EQUIVALENT, NULL, "it is for Windows; delete it" },
+	{ 'i', FINDING_NO_EQUIVALENT, NULL,
 	    "Slurm does not limit idle members; %N limits running ones" },
-	{ 'K', REMARK_NO_EQUIVALENT, NULL,
+	{ 'K', FINDING_NO_EQUIVALENT, NULL,
 	    "the site's KillWait sets this delay; --signal warns a job earlier" },
-	{ 'R', REMARK_NO_EQUIVALENT, NULL,
+	{ 'R', FINDING_NO_EQUIVALENT, NULL,
 	    "Slurm removes no logs; --output=/dev/null writes none" },
-	{ 'T', REMARK_NO_EQUIVALENT, NULL,
+	{ 'T', FINDING_NO_EQUIVALENT, NULL,
 	    "Slurm runs no prologue of the user's; call it in the script" },
-	{ 'u', REMARK_NO_EQUIVALENT, NULL, "a Slurm job runs as the user who submits it" },
-	{ 'x', REMARK_INTERACTIVE, NULL, "it is for an interactive job; use srun" },
-	{ 'X', REMARK_INTERACTIVE, NULL, "it is for an interactive job; use salloc --x11" },
-	{ 'z', REMARK_NOT_NEEDED, NULL, "sbatch --quiet prints no id" },
-	{ 'W', REMARK_NO_EQUIVALENT, "stagein",
+	{ 'u', FINDING_NO_EQUIVALENT, NULL, "a Slurm job runs as the user who submits it" },
+	{ 'x', FINDING_INTERACTIVE, NULL, "it is for an interactive job; use srun" },
+	{ 'X', FINDING_INTERACTIVE, NULL, "it is for an interactive job; use salloc --x11" },
+	{ 'z', FINDING_NOT_NEEDED, NULL, "sbatch --quiet prints no id" },
+	{ 'W', FINDING_NO_EQUIVALENT, "stagein",
 	    "Slurm stages no files; copy them at the start of the script" },
-	{ 'W', REMARK_NO_EQUIVALENT, "stageout",
+	{ 'W', FINDING_NO_EQUIVALENT, "stageout",
 	    "Slurm stages no files; copy them at the end of the script" },
-	{ 'W', REMARK_NO_EQUIVALENT, "sandbox",
+	{ 'W', FINDING_NO_EQUIVALENT, "sandbox",
 	    "Slurm makes no sandbox; make a directory in the script" },
-	{ 'W', REMARK_NO_EQUIVALENT, NULL,
+	{ 'W', FINDING_NO_EQUIVALENT, NULL,
 	    "Slurm has no such attribute; see what sbatch(1) offers" },
-	{ 'l', REMARK_NO_EQUIVALENT, "prologue",
+	{ 'l', FINDING_NO_EQUIVALENT, "prologue",
 	    "Slurm runs no prologue of the user's; call it in the script" },
-	{ 'l', REMARK_NO_EQUIVALENT, "epilogue",
+	{ 'l', FINDING_NO_EQUIVALENT, "epilogue",
 	    "Slurm runs no epilogue of the user's; call it from a trap" },
-	{ 'l', REMARK_NO_EQUIVALENT, "deadline", "give --deadline=YYYY-MM-DDTHH:MM" },
-	{ 'l', REMARK_CONFLICT, "max_walltime", "walltime gives the time limit" },
-	{ 'l', REMARK_CONFLICT, "mppnppn", "it means nothing without mppwidth" },
-	{ 'l', REMARK_CONFLICT, "mppdepth", "it means nothing without mppwidth" },
-	{ 'l', REMARK_CONFLICT, "mppmem", "it means nothing without mppwidth" },
-	{ 'l', REMARK_CONFLICT, "mpiprocs", "it belongs in a chunk of select" },
-	{ 'l', REMARK_CONFLICT, "ompthreads", "it belongs in a chunk of select" },
+	{ 'l', FINDING_NO_EQUIVALENT, "deadline", "give --deadline=YYYY-MM-DDTHH:MM" },
+	{ 'l', FINDING_CONFLICT, "max_walltime", "walltime gives the time limit" },
+	{ 'l', FINDING_CONFLICT, "mppnppn", "it means nothing without mppwidth" },
+	{ 'l', FINDING_CONFLICT, "mppdepth", "it means nothing without mppwidth" },
+	{ 'l', FINDING_CONFLICT, "mppmem", "it means nothing without mppwidth" },
+	{ 'l', FINDING_CONFLICT, "mpiprocs", "it belongs in a chunk of select" },
+	{ 'l', FINDING_CONFLICT, "ompthreads", "it belongs in a chunk of select" },
 };
 
 static void
 report_item(struct job *job, const struct item *item)
 {
 	if (job->is_nqsv) {
-		job_drop(job, REMARK_NQSV, item, "this is NQSV's; translate it by hand");
+		job_drop(job, FINDING_NQSV, item, "this is NQSV's; translate it by hand");
 		return;
 	}
 	if (item->letter == 'c' && text_list_has("n,none", item->value)) {
-		job_drop(job, REMARK_NOT_NEEDED, item, "Slurm takes no checkpoints");
+		job_drop(job, FINDING_NOT_NEEDED, item, "Slurm takes no checkpoints");
 		return;
 	}
 	for (const struct untranslated *entry = untranslated_items;
 	     entry < untranslated_items + COUNT_OF(untranslated_items); entry++) {
 		if (entry->letter == item->letter &&
 		    (entry->name == NULL || text_equal(entry->name, item->name))) {
-			job_drop(job, entry->remark, item, "%s", entry->reason);
+			job_drop(job, entry->kind, item, "%s", entry->reason);
 			return;
 		}
 	}
 	if (item->letter == 'l')
 		site_drop_resource(job, item);
 	else
-		job_drop(job, REMARK_NO_EQUIVALENT, item, "it has no meaning in this job");
+		job_drop(job, FINDING_NO_EQUIVALENT, item, "it has no meaning in this job");
 }
 
 static void
@@ -100,7 +100,7 @@ report_command(struct job *job, const struct mention *command)
 	while (commands[i].name != NULL && !text_equal(commands[i].name, command->name))
 		i++;
 	if (!commands[i].is_ours || job->source->submission == NULL)
-		job_report(job, REMARK_PBS_COMMAND, command->line, "%s needs PBS; use %s%s",
+		job_report(job, FINDING_PBS_COMMAND, command->line, "%s needs PBS; use %s%s",
 		    command->name, commands[i].instead,
 		    commands[i].is_ours ? ", or put slurmbox's PBS commands in the job's PATH"
 					: "");
@@ -112,7 +112,7 @@ report_unexpanded(struct job *job, const struct item *item)
 {
 	if (item->line > 0 && strchr("NAPqM", item->letter) != NULL &&
 	    strpbrk(item->value, "$`") != NULL)
-		job_report(job, REMARK_UNEXPANDED, item->line,
+		job_report(job, FINDING_UNEXPANDED, item->line,
 		    "%s: a directive expands nothing, so this stays text", item_text(item));
 }
 
@@ -131,14 +131,14 @@ report_untranslated(struct job *job)
 	FOR_EACH (const struct mention, command, &body->pbs_commands)
 		report_command(job, command);
 	FOR_EACH (const int, line, &body->late_directives)
-		job_report(job, REMARK_LATE_DIRECTIVE, *line,
+		job_report(job, FINDING_LATE_DIRECTIVE, *line,
 		    "this directive follows a command, so PBS ignored it and it is not translated; "
 		    "move it up if it should count");
 	if (body->calls_aprun > 0)
-		job_report(job, REMARK_APRUN, body->calls_aprun,
+		job_report(job, FINDING_APRUN, body->calls_aprun,
 		    "aprun needs Cray's ALPS; use srun, with -n as it is, --ntasks-per-node for -N "
 		    "and -c for -d");
 	if (job->script.was_cleaned)
-		job_report(
-		    job, REMARK_LINE_ENDS, 0, "Windows line ends or a byte order mark are removed");
+		job_report(job, FINDING_LINE_ENDS, 0,
+		    "Windows line ends or a byte order mark are removed");
 }

@@ -162,7 +162,7 @@ define_copy(struct job *job, size_t which)
 			.value = expanded(text_format("$%s", copied[which])),
 			.only_if = which > STEADY_COPIES ? copied[which] : NULL };
 		if (which >= STEADY_COPIES && !job->is_native && job_find(job, 'V', "") == NULL)
-			job_report(job, REMARK_PBS_VARIABLE, mention->line,
+			job_report(job, FINDING_PBS_VARIABLE, mention->line,
 			    "$%s is now the job's own %s, not the submitter's; --export=ALL keeps "
 			    "that",
 			    name, copied[which]);

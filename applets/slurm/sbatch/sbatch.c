@@ -70,7 +70,7 @@ settle_memory(struct option_reader *reader)
 		if (kept == NULL) {
 			kept = setting;
 		} else if ((kept->variable == NULL) == (setting->variable == NULL)) {
-			reader->plain = refuse(reader->findings, "options-conflict", setting,
+			reader->plain = refuse(reader->findings, FINDING_OPTIONS_CONFLICT, setting,
 			    "%s and %s cannot both be given", kept->spelling, setting->spelling);
 		} else if (kept->variable == NULL) {
 			*setting = (struct setting){ 0 };
@@ -133,7 +133,7 @@ read_foreign_lines(struct option_reader *reader, const struct directives *direct
 	const struct words options = sbatch_foreign_options(directives);
 
 	if (reader->request->count == 1)
-		findings_add(reader->findings, LEVEL_WARNING, "foreign-directives",
+		findings_add(reader->findings, FINDING_FOREIGN_DIRECTIVES,
 		    (is_bsub ? directives->bsub : directives->pbs).items[0].place,
 		    "sbatch obeys %s lines too, over #SBATCH ones, and this price follows its "
 		    "reading; remove them or add '#SBATCH --ignore-pbs'",

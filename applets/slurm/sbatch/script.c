@@ -28,8 +28,7 @@ skip_blanks(struct scanner *scanner, const char *text)
 		if (scanner->findings->count == 0 ||
 		    scanner->findings->items[scanner->findings->count - 1].place.line !=
 			scanner->place.line)
-			findings_add(scanner->findings, LEVEL_ERROR, "no-break-space",
-			    scanner->place,
+			findings_add(scanner->findings, FINDING_NO_BREAK_SPACE, scanner->place,
 			    "this line has a no-break space, which sbatch does not take for a "
 			    "space");
 	return text;
@@ -60,7 +59,7 @@ split_words(struct scanner *scanner, const char *text, struct words *words)
 				strbuf_add_char(&word, *text);
 		}
 		if (quote != '\0')
-			findings_add(scanner->findings, LEVEL_ERROR, "open-quote", scanner->place,
+			findings_add(scanner->findings, FINDING_OPEN_QUOTE, scanner->place,
 			    "a %c is never closed", quote);
 		/* An empty word ends the line for sbatch. */
 		if (word.length == 0)
@@ -98,7 +97,7 @@ static void
 warn_idle(struct scanner *scanner, const char *reason)
 {
 	if (scanner->idle_directives++ < MOST_IDLE_WARNINGS)
-		findings_add(scanner->findings, LEVEL_WARNING, "ignored-directive", scanner->place,
+		findings_add(scanner->findings, FINDING_IGNORED_DIRECTIVE, scanner->place,
 		    "sbatch ignores this directive, because %s", reason);
 }
 
@@ -158,17 +157,17 @@ check_form(const char *name, const struct contents *script, struct findings *fin
 	struct place place = { name, 1 };
 
 	if (after_mark != NULL)
-		findings_add(findings, LEVEL_ERROR, "byte-order-mark", place,
+		findings_add(findings, FINDING_BYTE_ORDER_MARK, place,
 		    "the script begins with a byte order mark (BOM), which sbatch refuses; save it "
 		    "as UTF-8 without one");
 	if (text_after(after_mark != NULL ? after_mark : script->bytes, "#!") == NULL)
-		findings_add(findings, LEVEL_ERROR, "no-interpreter", place,
+		findings_add(findings, FINDING_NO_INTERPRETER, place,
 		    "sbatch needs a first line that begins with #!, such as #!/bin/bash");
 	if (carriage_return == NULL)
 		return;
 	for (const char *at = script->bytes; at < carriage_return; at++)
 		place.line += *at == '\n';
-	findings_add(findings, LEVEL_ERROR, "dos-line-ends", place,
+	findings_add(findings, FINDING_DOS_LINE_ENDS, place,
 	    "the script has DOS line ends (CRLF), which sbatch refuses; dos2unix mends that");
 }
 
@@ -200,7 +199,7 @@ sbatch_scan_script(const char *name, const struct contents *script, struct findi
 		    text_format("its directives are over the limit of %d words or %d components",
 			DIRECTIVE_WORD_LIMIT, COMPONENT_LIMIT);
 	if (error != NULL)
-		findings_add(findings, LEVEL_ERROR, "not-a-script", (struct place){ name, 0 },
+		findings_add(findings, FINDING_NOT_A_SCRIPT, (struct place){ name, 0 },
 		    "this is no job script: %s", error);
 	scanner.directives.plain = error == NULL;
 	return scanner.directives;

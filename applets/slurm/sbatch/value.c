@@ -160,7 +160,7 @@ sbatch_store(struct component *component, const struct sbatch_option *option, co
 	const char *error = read_value(component, option, value, &setting);
 
 	if (error != NULL) {
-		refuse(findings, "bad-value", &setting, "%s: %s%s", setting.spelling, error,
+		refuse(findings, FINDING_BAD_VALUE, &setting, "%s: %s%s", setting.spelling, error,
 		    setting.place.line > 0 && strchr(setting.text, '$') != NULL
 			? "; sbatch expands no variable in a directive"
 			: "");

@@ -122,22 +122,23 @@ report_unknown(struct option_reader *reader, const struct reading *reading, stru
 	const char *program = submitter_name(reader->submitter);
 
 	if (reading->rivals.count > 1) {
-		findings_add(reader->findings, LEVEL_ERROR, "ambiguous-option", place,
+		findings_add(reader->findings, FINDING_AMBIGUOUS_OPTION, place,
 		    "'%s' may be %s; %s needs more of the name", reading->name,
 		    strings_join(&reading->rivals, " or "), program);
 		reader->plain = false;
 	} else if (reading->name[1] != '-') {
 		/* Plug-ins add long options only. */
-		findings_add(reader->findings, LEVEL_ERROR, "unknown-option", place,
-		    "%s has no option %s", program, reading->name);
+		findings_add(reader->findings, FINDING_UNKNOWN_OPTION, place, "%s has no option %s",
+		    program, reading->name);
 		reader->plain = false;
 	} else {
-		findings_add(reader->findings, LEVEL_WARNING, "unknown-option", place,
+		findings_add(reader->findings, FINDING_UNKNOWN_OPTION, place,
 		    "unknown option '%s'%s; unless a site plug-in adds it, %s will refuse the job",
 		    reading->name,
 		    text_equal(reading->name, "--workdir") ? " (it is now --chdir)"
 							   : text_suggestion(reading->name, &names),
-		    program);
+		    program)
+		    ->level = LEVEL_WARNING;
 	}
 }
 
@@ -156,7 +157,7 @@ skip_spare_words(struct option_reader *reader, const struct words *words, size_t
 	const bool is_remark = text_after(word->text, "//") != NULL;
 	size_t end = first;
 
-	findings_add(reader->findings, LEVEL_ERROR, "spare-word", word->place,
+	findings_add(reader->findings, FINDING_SPARE_WORD, word->place,
 	    "'%s' is no option, so %s refuses the job%s", word->text,
 	    submitter_name(reader->submitter),
 	    is_remark ? "; a comment in a directive begins with #" : "");
@@ -187,7 +188,7 @@ read_option(struct option_reader *reader, const struct words *words, size_t inde
 	size_t next = index + 1;
 
 	if (repaired != NULL) {
-		refuse(reader->findings, "fancy-dash", &origin,
+		refuse(reader->findings, FINDING_FANCY_DASH, &origin,
 		    "'%s' begins with an en dash or its like, not a hyphen; write %s", word.text,
 		    repaired);
 		word.text = repaired;
@@ -203,18 +204,20 @@ read_option(struct option_reader *reader, const struct words *words, size_t inde
 			!is_option(words->items[next].text));
 	}
 	if (needs_next_word(&reading) && next == words->count) {
-		refuse(reader->findings, "bad-value", &origin, "%s needs a value", reading.name);
+		refuse(
+		    reader->findings, FINDING_BAD_VALUE, &origin, "%s needs a value", reading.name);
 		reader->plain &= reading.option->form == FORM_IGNORED;
 		return next;
 	}
 	if (needs_next_word(&reading) && !on_same_line(words, index, next))
-		findings_add(reader->findings, LEVEL_WARNING, "swallowed-directive", word.place,
+		findings_add(reader->findings, FINDING_SWALLOWED_DIRECTIVE, word.place,
 		    "%s has no value, so sbatch takes '%s' from the next directive for one",
 		    reading.name, words->items[next].text);
 	if (needs_next_word(&reading))
 		reading.value = words->items[next++].text;
 	else if (reading.value != NULL && reading.option->argument == ARGUMENT_NONE)
-		refuse(reader->findings, "bad-value", &origin, "%s takes no value", reading.name);
+		refuse(reader->findings, FINDING_BAD_VALUE, &origin, "%s takes no value",
+		    reading.name);
 	note_dates(reader, reading.option, word.place);
 	reader->plain &= sbatch_store(
 	    reader->component, reading.option, reading.value, &origin, reader->findings);

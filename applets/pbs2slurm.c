@@ -5,7 +5,7 @@
 
 #include "commands.h"
 #include "common.h"
-#include "core/estimate/estimate.h"
+#include "core/estimate/check.h"
 #include "pbs/translate/translate.h"
 #include "pbs2slurm/deliver.h"
 #include "pbs2slurm/totals.h"
@@ -73,9 +73,11 @@ verify(const struct run *run, const char *path, struct pbs_translation *translat
 		.reads_environment = true };
 	struct findings findings = { 0 };
 	struct request request = { 0 };
+	struct estimate estimate;
 
 	if (sbatch_read(&submission, &request, &findings))
-		estimate_job(&run->session.cluster, &request, &findings);
+		job_check(&run->session.cluster, &run->session.config.units, &request, &estimate,
+		    &findings);
 	FOR_EACH (struct finding, finding, &findings) {
 		finding->place = (struct place){ submission.script_name,
 			pbs_source_line(translation, finding->place.line) };

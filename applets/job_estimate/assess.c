@@ -3,7 +3,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "job_estimate/funds.h"
 #include "job_estimate/job.h"
 #include "slurm/cluster/reservation.h"
 
@@ -72,16 +71,6 @@ read_cluster(struct session *session, const struct job *job, const char *name, b
 		fail(STATUS_NO_SLURM, "%s", error);
 	cluster->reservations = memcpy(allocate(1, sizeof(reader.reservations)),
 	    &reader.reservations, sizeof(reader.reservations));
-}
-
-bool
-request_assess(const struct session *session, const struct request *request,
-    struct estimate *estimate, struct findings *findings)
-{
-	*estimate = estimate_job(&session->cluster, request, findings);
-	if (findings_count(findings, LEVEL_ERROR) == 0)
-		check_funds(&session->cluster, &session->config.units, estimate, findings);
-	return findings_count(findings, LEVEL_ERROR) == 0;
 }
 
 /* A job is not refused on the word of the cache, which cannot tell of a QOS just granted. */
@@ -157,12 +146,14 @@ job_assess(struct session *session, struct job *job)
 	read_cluster(session, job, name, false);
 	if (job->memory_unsure)
 		prefer_default_memory(&session->cluster, job);
-	request_assess(session, &job->request, &job->estimate, &findings);
+	job_check(
+	    &session->cluster, &session->config.units, &job->request, &job->estimate, &findings);
 	if (may_be_outdated(session, &findings)) {
 		session->slurm.refresh = true;
 		read_cluster(session, job, name, true);
 		findings = (struct findings){ 0 };
-		request_assess(session, &job->request, &job->estimate, &findings);
+		job_check(&session->cluster, &session->config.units, &job->request, &job->estimate,
+		    &findings);
 	}
 	FOR_EACH (const struct finding, finding, &findings)
 		*PUSH(&job->findings) = *finding;

@@ -95,7 +95,7 @@ try_row(const struct session *session, const struct job *job, struct row row)
 		    &options, text_format("--time=%s", duration_format_minutes(original->minutes)));
 	const struct request request = sbatch_vary(&job->request, &options);
 
-	request_assess(session, &request, &row.estimate, &findings);
+	job_check(&session->cluster, &session->config.units, &request, &row.estimate, &findings);
 	FOR_EACH (const struct finding, finding, &findings)
 		if (finding->level == LEVEL_ERROR && row.reason == NULL)
 			row.reason = finding->text;

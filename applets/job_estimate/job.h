@@ -3,7 +3,7 @@
 #define JOB_ESTIMATE_JOB_H
 
 #include "common.h"
-#include "core/estimate/estimate.h"
+#include "core/estimate/check.h"
 #include "pbs/translate/translate.h"
 #include "slurm/sbatch/sbatch.h"
 
@@ -32,9 +32,6 @@ void job_restore_lines(struct job *, size_t first_finding);
 
 /* assess.c: reads the request and, unless the last job's will do, the cluster; then judges. */
 void job_assess(struct session *, struct job *);
-/* The estimate and the budget check. Returns whether the job would run. */
-bool request_assess(
-    const struct session *, const struct request *, struct estimate *, struct findings *);
 
 /* These add findings. */
 void job_add_caveats(const struct session *, struct job *);

@@ -1,7 +1,7 @@
 /* The answer, as text and as JSON. */
 #include <math.h>
 
-#include "job_estimate/funds.h"
+#include "core/estimate/funds.h"
 #include "job_estimate/job.h"
 #include "util/escape.h"
 #include "util/number.h"
@@ -89,6 +89,33 @@ add_parts(struct json *json, const struct job_part *parts, size_t count)
 }
 
 static void
+add_budget(struct json *json, const struct cluster *cluster, const struct units *units,
+    const struct estimate *estimate)
+{
+	const struct verdict verdict = funds_verdict(cluster, estimate);
+
+	if (!verdict.is_limited) {
+		json_string(json, "budget", NULL);
+		return;
+	}
+	const struct unit unit = unit_for_pool(units, verdict.budget.fund->tres);
+
+	json_open_object(json, "budget");
+	json_string(json, "tres", verdict.budget.fund->tres);
+	json_string(json, "unit", unit.name);
+	json_real(json, "available", budget_available(&verdict.budget) / unit.size);
+	json_boolean(json, "exact", !verdict.uncertain);
+	json_string(json, "bound_by", budget_holder(&verdict.budget));
+	json_string(json, "bound_type", budget_holder_type(&verdict.budget));
+	json_real(json, "short_by", fmax(0, verdict.needed - verdict.room) / unit.size);
+	json_integer(json, "longest_minutes",
+	    verdict.outcome >= OUTCOME_HELD ? verdict.longest_started : verdict.longest_paid);
+	json_integer(
+	    json, "affordable_tasks", least_of(verdict.copies_paid, estimate->array_tasks));
+	json_close_object(json);
+}
+
+static void
 add_messages(struct json *json, const char *key, const struct findings *findings, enum level level)
 {
 	json_open_array(json, key);
@@ -136,7 +163,7 @@ job_print_json(const struct session *session, const struct job *job)
 		json_close_object(&json);
 	}
 	json_close_array(&json);
-	funds_json(&json, &session->cluster, &session->config.units, estimate);
+	add_budget(&json, &session->cluster, &session->config.units, estimate);
 	json_string(&json, "expected_start", job->expected_start);
 	add_findings(&json, &job->findings);
 	json_close_object(&json);

@@ -1,8 +1,8 @@
 #include <math.h>
 
 #include "core/billing/budget.h"
+#include "core/estimate/funds.h"
 #include "core/values/duration.h"
-#include "job_estimate/funds.h"
 #include "util/number.h"
 
 /* A job that leaves its time open gets the partition's longest, but is checked for this. */
@@ -231,31 +231,9 @@ check_funds(const struct cluster *cluster, const struct units *units,
 		report_outcome(&check);
 }
 
-void
-funds_json(struct json *json, const struct cluster *cluster, const struct units *units,
-    const struct estimate *estimate)
+struct verdict
+funds_verdict(const struct cluster *cluster, const struct estimate *estimate)
 {
-	const struct verdict verdict = has_funds(cluster, estimate)
-	    ? judge(&cluster->accounts, estimate, AS_PRICED)
-	    : (struct verdict){ 0 };
-
-	if (!verdict.is_limited) {
-		json_string(json, "budget", NULL);
-		return;
-	}
-	const struct unit unit = unit_for_pool(units, verdict.budget.fund->tres);
-
-	json_open_object(json, "budget");
-	json_string(json, "tres", verdict.budget.fund->tres);
-	json_string(json, "unit", unit.name);
-	json_real(json, "available", budget_available(&verdict.budget) / unit.size);
-	json_boolean(json, "exact", !verdict.uncertain);
-	json_string(json, "bound_by", budget_holder(&verdict.budget));
-	json_string(json, "bound_type", budget_holder_type(&verdict.budget));
-	json_real(json, "short_by", fmax(0, verdict.needed - verdict.room) / unit.size);
-	json_integer(json, "longest_minutes",
-	    verdict.outcome >= OUTCOME_HELD ? verdict.longest_started : verdict.longest_paid);
-	json_integer(
-	    json, "affordable_tasks", least_of(verdict.copies_paid, estimate->array_tasks));
-	json_close_object(json);
+	return has_funds(cluster, estimate) ? judge(&cluster->accounts, estimate, AS_PRICED)
+					    : (struct verdict){ 0 };
 }

@@ -155,8 +155,9 @@ lists_account(const struct cluster *cluster, const struct strings *list, const c
 {
 	const struct association *above = accounts_find_account(&cluster->accounts, account);
 
-	for (int depth = 0;
-	     cluster->version >= 2311 && above != NULL && depth < ACCOUNT_DEPTH_LIMIT; depth++) {
+	for (int depth = 0; has_quirk(cluster->version, QUIRK_ACCOUNT_LISTS_COVER_CHILDREN) &&
+	     above != NULL && depth < ACCOUNT_DEPTH_LIMIT;
+	     depth++) {
 		if (strings_have(list, above->account))
 			return true;
 		above = association_parent(&cluster->accounts, above);

@@ -3,6 +3,7 @@
 #define CORE_CLUSTER_CLUSTER_H
 
 #include "core/cluster/account.h"
+#include "core/cluster/quirks.h"
 #include "core/values/gres.h"
 
 /* Nodes that are alike in all of this are one kind, so that work does not grow with their count. */

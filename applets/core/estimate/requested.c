@@ -4,11 +4,6 @@
 #include "core/estimate/requested.h"
 #include "util/number.h"
 
-/* The first version to count DefMemPerGPU in a request, and not all of a node's memory. */
-#define DEFAULT_GPU_MEMORY_VERSION 2505
-/* The first version to bill a component for the CPUs that it asks for, and not those it gets. */
-#define ASKED_CPUS_VERSION 2605
-
 static void
 add_wants(const struct resolved_request *job, double nodes, struct tres *tres)
 {
@@ -27,7 +22,7 @@ add_wants(const struct resolved_request *job, double nodes, struct tres *tres)
 static double
 requested_cpus(const struct resolved_request *job, const struct tres *tres)
 {
-	const int64_t per_gpu = is_older_than(job->cluster, ASKED_CPUS_VERSION)
+	const int64_t per_gpu = !has_quirk(job->cluster->version, QUIRK_COMPONENT_BILLED_AS_ASKED)
 	    ? 0
 	    : number_or(job->component, FIELD_CPUS_PER_GPU, 0);
 
@@ -39,7 +34,7 @@ static double
 requested_memory(const struct resolved_request *job, const struct tres *tres)
 {
 	const bool knows_gpu_memory = is_given(job->component, FIELD_MEM_PER_GPU) ||
-	    !is_older_than(job->cluster, DEFAULT_GPU_MEMORY_VERSION);
+	    !has_quirk(job->cluster->version, QUIRK_REQUEST_IGNORES_GPU_MEMORY);
 
 	if (job->mem_per_gpu > 0 && knows_gpu_memory)
 		return tres_count(tres, "gres/gpu") * (double)job->mem_per_gpu;
@@ -75,8 +70,8 @@ requested_tres(const struct resolved_request *job, const struct allocation *allo
 static void
 record_billing(const struct resolved_request *job, struct allocation *allocation)
 {
-	const struct tres asked = requested_tres(
-	    job, is_older_than(job->cluster, ASKED_CPUS_VERSION) ? allocation : NULL);
+	const struct tres asked = requested_tres(job,
+	    !has_quirk(job->cluster->version, QUIRK_COMPONENT_BILLED_AS_ASKED) ? allocation : NULL);
 	struct tres shared = { 0 };
 
 	tres_add_all(&shared, &allocation->shared, 1);
@@ -107,7 +102,7 @@ bill_as_requested(
 		return;
 	/* With no weights, older Slurm bills the CPUs as for any job, and newer bills nothing. */
 	if (job->partition->tariff.weights.count == 0 &&
-	    is_older_than(job->cluster, ASKED_CPUS_VERSION))
+	    !has_quirk(job->cluster->version, QUIRK_COMPONENT_BILLED_AS_ASKED))
 		return;
 	record_billing(job, &billed.usual);
 	record_billing(job, &billed.cheapest);

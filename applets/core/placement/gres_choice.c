@@ -5,8 +5,6 @@
 
 /* Up to this many, GPUs are chosen one by one; other resources can be counted in millions. */
 #define FEW_DEVICES 64
-/* The first version to bill the type of a GPU that was asked for without one. */
-#define FOUND_TYPE_VERSION 2108
 
 static const char *
 typed_name(const struct gres *gres)
@@ -76,7 +74,8 @@ gres_choose(const struct resolved_request *job, const struct gres_want *want, in
 	for (size_t i = 0; i < on_node->count; i++) {
 		struct gres held = on_node->items[i];
 
-		if (want->type == NULL && is_older_than(job->cluster, FOUND_TYPE_VERSION))
+		if (want->type == NULL &&
+		    has_quirk(job->cluster->version, QUIRK_UNTYPED_GPU_BILLED_UNTYPED))
 			held.type = NULL;
 		add_gres(each, &held, taken[i]);
 	}

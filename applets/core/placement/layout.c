@@ -5,8 +5,6 @@
 /* A slot holds the amount of one want, the CPUs set aside for the job, or its tasks. */
 #define CPU_SLOT GRES_WANT_LIMIT
 #define TASK_SLOT (GRES_WANT_LIMIT + 1)
-/* Slurm 22.05 and 26.05 set CPUs aside in different ways; this is taken as where that changed. */
-#define NEWER_LAYOUT_VERSION 2302
 
 /* Nodes of one fit that each hold the same. */
 struct group {
@@ -149,7 +147,7 @@ splits_tasks(const struct resolved_request *job)
 	for (size_t i = 0; i < job->want_count; i++)
 		if (job->wants[i].per_task > 0)
 			return false;
-	return is_older_than(job->cluster, NEWER_LAYOUT_VERSION) &&
+	return has_quirk(job->cluster->version, QUIRK_GPU_CPUS_SET_ASIDE_BY_JOB) &&
 	    !(job->cluster->allocates_memory && job->mem_per_cpu > 0);
 }
 
@@ -257,7 +255,8 @@ spread_tasks(
 	set_cpus_aside(job, groups, nodes, leaning);
 	if (job->overcommit)
 		return;
-	if (leaning == LEAN_USUAL && !is_older_than(job->cluster, NEWER_LAYOUT_VERSION))
+	if (leaning == LEAN_USUAL &&
+	    !has_quirk(job->cluster->version, QUIRK_GPU_CPUS_SET_ASIDE_BY_JOB))
 		cover_gpus_on_each_node(job, groups, nodes);
 	FOR_EACH (struct group, group, groups)
 		group->limit = least_of(group->each[CPU_SLOT] / size,

@@ -4,9 +4,6 @@
 #include "core/values/hostlist.h"
 #include "util/number.h"
 
-/* The first version in which --nodelist may name more nodes than the job takes. */
-#define CHOICE_OF_NODES_VERSION 2302
-
 static bool
 has_name(const struct cluster *cluster, const struct strings *names, const char *name)
 {
@@ -138,7 +135,8 @@ filter_read(const struct cluster *cluster, const struct component *component,
 	if (filter->required_nodes <=
 	    least_of(most_nodes, number_or(component, FIELD_TASKS, UNLIMITED)))
 		return true;
-	if (filter->required_nodes > most_nodes && is_older_than(cluster, CHOICE_OF_NODES_VERSION))
+	if (filter->required_nodes > most_nodes &&
+	    has_quirk(cluster->version, QUIRK_NODE_LIST_IS_NO_CHOICE))
 		return refuse(findings, FINDING_OPTIONS_CONFLICT, list,
 		    "%s names more nodes than %s allows", list->spelling,
 		    component->settings[FIELD_NODES].spelling);

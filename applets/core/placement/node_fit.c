@@ -4,9 +4,6 @@
 #include "core/values/size.h"
 #include "util/number.h"
 
-/* The first version that can give one job shares of more than one GPU on a node. */
-#define SHARES_OF_SEVERAL_GPUS_VERSION 2311
-
 static const struct shortfall fits = { .lack = LACK_NOTHING };
 
 static int64_t
@@ -129,7 +126,7 @@ measure_gres(const struct resolved_request *job, struct node_fit *fit)
 
 		fit->gres[i] = gres_count(&fit->kind->gres, want->name, want->type);
 		if (is_gpu_share(want->name) &&
-		    is_older_than(job->cluster, SHARES_OF_SEVERAL_GPUS_VERSION))
+		    has_quirk(job->cluster->version, QUIRK_SHARES_FROM_ONE_GPU))
 			fit->gres[i] = divide_up(fit->gres[i],
 			    most_of(1, gres_count(&fit->kind->gres, "gpu", want->type)));
 		if (fit->gres[i] < want_on_each_node(job, want))

@@ -6,10 +6,6 @@
 #include "core/placement/resolved_request.h"
 #include "util/number.h"
 
-/* Between these, gpu:1g.5gb needs a count after it. */
-#define DIGIT_TYPE_BROKEN_VERSION 2108
-#define DIGIT_TYPE_MENDED_VERSION 2311
-
 enum scope { PER_NODE, PER_SOCKET, PER_TASK, PER_JOB };
 
 bool
@@ -94,8 +90,7 @@ read_item(struct resolved_request *job, const char *item, enum scope scope,
 	const char *type = list.items[0].type;
 
 	if (type != NULL && isdigit((unsigned char)*type) && text_ends_with(item, type) &&
-	    !is_older_than(job->cluster, DIGIT_TYPE_BROKEN_VERSION) &&
-	    is_older_than(job->cluster, DIGIT_TYPE_MENDED_VERSION))
+	    has_quirk(job->cluster->version, QUIRK_DIGIT_TYPE_NEEDS_COUNT))
 		refuse(findings, FINDING_BAD_GRES, cause,
 		    "this Slurm takes '%s' for a count; write %s:1", type, type);
 	return add_want(job, &list.items[0], scope, cause, findings);

@@ -73,7 +73,7 @@ cover_memory_per_node(struct resolved_request *job, int64_t mb, int64_t most)
 	job->min_cpus_per_node = cpus;
 	if (job->tasks_per_node > 0)
 		job->cpus_per_task = divide_up(cpus, job->tasks_per_node);
-	else if (!is_older_than(job->cluster, EVEN_CPUS_VERSION))
+	else if (has_quirk(job->cluster->version, QUIRK_ADDED_CPUS_SHARED_EVENLY))
 		share_among_tasks(job, cpus);
 	assume(&job->assumptions, "CPUs", text_format("%" PRId64 " a node", cpus),
 	    text_format("MaxMemPerCPU is %s", size_format_mb(most)));

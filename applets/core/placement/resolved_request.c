@@ -4,12 +4,6 @@
 #include "core/placement/resolved_request.h"
 #include "util/number.h"
 
-/* Only between these may --mincpus exceed the CPUs of --ntasks-per-node. */
-#define MIN_CPUS_FREED_VERSION 2108
-#define MIN_CPUS_BOUND_VERSION 2302
-/* From here, --mincpus beside --ntasks chooses the nodes but adds no CPUs. */
-#define MIN_CPUS_ONLY_FILTER_VERSION 2411
-
 void
 assume(struct assumptions *assumptions, const char *what, const char *value, const char *source)
 {
@@ -30,7 +24,7 @@ read_counts(struct resolved_request *job)
 	job->tasks_per_core = number_or(component, FIELD_TASKS_PER_CORE, 0);
 	job->cpus_per_task = number_or(component, FIELD_CPUS_PER_TASK, 1);
 	job->cpus_per_task_given = is_given(component, FIELD_CPUS_PER_TASK);
-	if (job->tasks == 0 || is_older_than(job->cluster, MIN_CPUS_ONLY_FILTER_VERSION))
+	if (job->tasks == 0 || has_quirk(job->cluster->version, QUIRK_MIN_CPUS_ADDS_CPUS))
 		job->min_cpus_per_node = number_or(component, FIELD_MIN_CPUS, 0);
 	job->sockets_per_node = number_or(component, FIELD_SOCKETS_PER_NODE, 0);
 	job->cores_per_socket = number_or(component, FIELD_CORES_PER_SOCKET, 0);
@@ -163,8 +157,7 @@ check_min_cpus(const struct resolved_request *job, struct findings *findings)
 		    "--cpus-per-task",
 		    cause->spelling);
 	else if (job->tasks_per_node > 0 && job->min_cpus_per_node <= cause->number &&
-	    (is_older_than(job->cluster, MIN_CPUS_FREED_VERSION) ||
-		!is_older_than(job->cluster, MIN_CPUS_BOUND_VERSION)))
+	    !has_quirk(job->cluster->version, QUIRK_MIN_CPUS_MAY_EXCEED_TASKS))
 		return refuse(findings, FINDING_OPTIONS_CONFLICT, cause,
 		    "%s is more than the %" PRId64 " CPU%s of a node's tasks, which this Slurm "
 		    "refuses; use --cpus-per-task",
@@ -196,7 +189,7 @@ resolve_request(struct resolved_request *job, int64_t listed_nodes, int64_t coun
 	make_room_for_tasks_per_node(job);
 	if (!resolve_memory(job, findings) || !resolve_licenses(job, findings))
 		return false;
-	if (!is_older_than(job->cluster, EVEN_CPUS_VERSION))
+	if (has_quirk(job->cluster->version, QUIRK_ADDED_CPUS_SHARED_EVENLY))
 		make_room_for_tasks_per_node(job);
 	job->min_nodes = most_of(job->min_nodes, least_of(counted_nodes, job->max_nodes));
 	settle_nodes(job);

@@ -6,8 +6,6 @@
 #include "core/placement/request.h"
 
 #define GRES_WANT_LIMIT 8
-/* The first version that shares the CPUs added for memory evenly among the tasks. */
-#define EVEN_CPUS_VERSION 2411
 
 /* A value that the job was given because it named none, or that Slurm changes. */
 struct assumption {
@@ -69,13 +67,6 @@ static inline bool
 is_gpu(const struct gres_want *want)
 {
 	return text_equal_nocase(want->name, "gpu");
-}
-
-/* A site file that gives no version stands for a recent one. */
-static inline bool
-is_older_than(const struct cluster *cluster, int version)
-{
-	return cluster->version > 0 && cluster->version < version;
 }
 
 /* Shards and MPS are shares of a GPU. */

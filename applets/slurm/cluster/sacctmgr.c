@@ -1,12 +1,10 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/cluster/quirks.h"
 #include "core/values/duration.h"
 #include "slurm/cluster/sacctmgr.h"
 #include "util/number.h"
-
-#define LIMIT_FACTOR_VERSION 2108
-#define MEMBER_MINUTES_VERSION 2405
 
 struct sheet {
 	struct accounts *accounts;
@@ -118,9 +116,10 @@ sacctmgr_qos_format(int version)
 	    "GrpSubmit,MaxTRES,MaxTRESPerNode,MaxTRESMins,MaxWall,MaxTRESPerUser,"
 	    "MaxJobsPerUser,MaxSubmitJobsPerUser,MaxTRESPerAccount,MaxJobsPerAccount,"
 	    "MaxSubmitJobsPerAccount,MinTRES%s%s",
-	    version >= LIMIT_FACTOR_VERSION ? ",LimitFactor" : "",
-	    version >= MEMBER_MINUTES_VERSION ? ",MaxTRESRunMinsPerUser,MaxTRESRunMinsPerAccount"
-					      : "");
+	    has_quirk(version, QUIRK_QOS_HAS_LIMIT_FACTOR) ? ",LimitFactor" : "",
+	    has_quirk(version, QUIRK_QOS_HAS_MEMBER_MINUTES)
+		? ",MaxTRESRunMinsPerUser,MaxTRESRunMinsPerAccount"
+		: "");
 }
 
 static void

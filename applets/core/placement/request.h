@@ -30,6 +30,9 @@ enum field {
 	FIELD_BURST_BUFFER,
 	FIELD_WRAP,
 	FIELD_USER,
+	FIELD_BEGIN,
+	FIELD_DEADLINE,
+	FIELD_DEPENDENCY,
 	/* Numbers; time is in minutes and memory in MiB */
 	FIELD_TIME,
 	FIELD_TIME_MIN,
@@ -52,6 +55,7 @@ enum field {
 	FIELD_MEM_PER_CPU,
 	FIELD_MEM_PER_GPU,
 	FIELD_TMP,
+	FIELD_NICE,
 	/* Flags: 1 when on */
 	FIELD_SOCKET_LAYOUT, /* -B was given */
 	FIELD_EXCLUSIVE,
@@ -59,6 +63,7 @@ enum field {
 	FIELD_SPREAD,
 	FIELD_USE_MIN_NODES,
 	FIELD_IGNORE_PBS,
+	FIELD_HOLD,
 	FIELD_COUNT
 };
 

@@ -24,6 +24,8 @@ enum option_form {
 	FORM_HINT,
 	FORM_HOSTS,
 	FORM_HOST_FILE,
+	FORM_WHEN, /* a time or a dependency, kept as text */
+	FORM_NICE,
 	FORM_MAIL_TYPE,
 	FORM_NO_VARIABLE,
 };

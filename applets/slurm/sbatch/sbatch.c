@@ -87,7 +87,8 @@ inherited_from(const struct component *previous)
 {
 	static const enum field lasting[] = { FIELD_ACCOUNT, FIELD_QOS, FIELD_CLUSTERS,
 		FIELD_RESERVATION, FIELD_PREFER, FIELD_EXCLUDE, FIELD_ARRAY, FIELD_TIME,
-		FIELD_TIME_MIN, FIELD_MEM, FIELD_IGNORE_PBS, FIELD_WRAP };
+		FIELD_TIME_MIN, FIELD_MEM, FIELD_IGNORE_PBS, FIELD_WRAP, FIELD_BEGIN,
+		FIELD_DEADLINE, FIELD_DEPENDENCY, FIELD_NICE, FIELD_HOLD };
 	struct component component = { 0 };
 
 	for (size_t i = 0; i < COUNT_OF(lasting); i++)

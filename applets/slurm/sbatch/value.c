@@ -1,3 +1,4 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/values/duration.h"
@@ -5,6 +6,9 @@
 #include "slurm/sbatch/value.h"
 #include "util/file.h"
 #include "util/number.h"
+
+#define DEFAULT_NICE 100
+#define MOST_NICE (INT32_MAX - 2)
 
 static const char *
 expecting(bool is_right, const char *what)
@@ -129,6 +133,12 @@ read_value(struct component *component, const struct sbatch_option *option, cons
 	case FORM_MAIL_TYPE:
 		return expecting(count_among(text, mail_types) > 0,
 		    "NONE, ALL, or a list such as BEGIN,END,FAIL");
+	case FORM_NICE:
+		/* As in sbatch, what is not a number counts as 0. */
+		setting->number = value != NULL ? strtoll(value, NULL, 10) : DEFAULT_NICE;
+		return expecting(setting->number >= -MOST_NICE && setting->number <= MOST_NICE,
+		    text_format("between -%d and %d", MOST_NICE, MOST_NICE));
+	case FORM_WHEN:
 	case FORM_NO_VARIABLE:
 		return strpbrk(text, "$`<") != NULL ? "Slurm cannot read it" : NULL;
 	case FORM_HOSTS:
@@ -152,8 +162,8 @@ sbatch_store(struct component *component, const struct sbatch_option *option, co
 	struct setting setting = { .place = origin->place,
 		.variable = origin->variable,
 		.text = value != NULL ? value : "" };
-	const bool bears_on_price = option->form != FORM_IGNORED &&
-	    option->form != FORM_MAIL_TYPE && option->form != FORM_NO_VARIABLE;
+	const bool is_kept = option->form != FORM_IGNORED && option->form != FORM_MAIL_TYPE &&
+	    option->form != FORM_NO_VARIABLE;
 
 	setting.spelling =
 	    text_format("--%s%s%s", option->name, value != NULL ? "=" : "", setting.text);
@@ -164,11 +174,11 @@ sbatch_store(struct component *component, const struct sbatch_option *option, co
 		    setting.place.line > 0 && strchr(setting.text, '$') != NULL
 			? "; sbatch expands no variable in a directive"
 			: "");
-		return !bears_on_price;
+		return !is_kept || option->form == FORM_WHEN || option->form == FORM_NICE;
 	}
-	if (bears_on_price)
-		component->settings[option->field] =
-		    option->form == FORM_TEXT && *setting.text == '\0' ? (struct setting){ 0 }
-								       : setting;
+	if ((option->form == FORM_TEXT || option->form == FORM_WHEN) && *setting.text == '\0')
+		setting = (struct setting){ 0 };
+	if (is_kept)
+		component->settings[option->field] = setting;
 	return true;
 }

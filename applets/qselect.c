@@ -157,7 +157,7 @@ read_filters(struct q_session *session, struct selection *selection)
 	const struct strings users = text_split(selection->users, ",");
 	struct queue_query query = { .users = q_user_names(&users),
 		.ended = true,
-		.details = selection->rerunable != NULL };
+		.fields = selection->rerunable != NULL ? QUEUE_ALL : QUEUE_BASIC };
 	const char *partitions = NULL;
 
 	check_letters('s', selection->states, "BCEFHMQRSTUWX");

@@ -100,7 +100,7 @@ read_named(struct listing *listing, const struct pbs_targets *targets, struct pb
 	    pbs_lookup_read_queue(slurm,
 		(struct queue_query){ .numbers = pbs_targets_numbers(targets),
 		    .ended = true,
-		    .details = request->full || request->comments },
+		    .fields = request->full || request->comments ? QUEUE_ALL : QUEUE_BASIC },
 		lookup));
 	FOR_EACH (const struct pbs_target, target, targets) {
 		if (!needs_history(listing, lookup, target))
@@ -180,7 +180,7 @@ read_listed(struct listing *listing, const struct strings *partitions, struct pb
 	const struct queue_query query = { .users = listing->users,
 		.partitions = *partitions,
 		.ended = true,
-		.details = request->full || request->comments };
+		.fields = request->full || request->comments ? QUEUE_ALL : QUEUE_BASIC };
 
 	q_require(listing->session, pbs_lookup_read_queue(slurm, query, lookup));
 	if (request->lists_history)

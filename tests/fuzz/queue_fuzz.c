@@ -25,7 +25,7 @@ fuzz_input(const struct contents *input)
 {
 	const size_t id_length = strcspn(input->bytes, "\n");
 	const size_t skipped = id_length + (id_length < input->length);
-	struct queue queue = { .separator = "|", .details = true };
+	struct queue queue = { .separator = "|", .fields = QUEUE_ALL };
 	struct pbs_lookup lookup = { 0 };
 	struct pbs_target target;
 	struct pbs_queued queued;

@@ -75,6 +75,29 @@ TEST(a_record_gives_its_fields)
 	CHECK_TEXT(pbs_exec_host(&job, PBS_PRO), "n1/0*2+n2/0*2");
 }
 
+static void
+keep_second(const struct queued_job *job, void *kept)
+{
+	if (job->number == 8)
+		*(struct queued_job *)kept = queued_job_copy(job);
+}
+
+TEST(jobs_are_handed_on_as_they_come)
+{
+	struct queued_job kept = { 0 };
+	struct queue queue = { .separator = "|", .on_job = keep_second, .context = &kept };
+	const char *text = text_format("%s%s%s", record("7|7|N/A", "PENDING", "None", "", "0"),
+	    record("8|7|1-3%2", "PENDING", "Priority", "", "0"),
+	    record("9|9|N/A", "RUNNING", "None", "n1", "0"));
+
+	lines_of_text(text, strlen(text), queue_line, &queue);
+	CHECK_TEXT(queue_finish(&queue, &(struct process){ .status = 0 }), NULL);
+	CHECK_NUMBER(queue.count, 0);
+	CHECK_TEXT(kept.reason, "Priority");
+	CHECK_TEXT(kept.indexes, "1-3");
+	CHECK_TEXT(tres_format(&kept.tres), "cpu=4,mem=8G");
+}
+
 TEST(a_cut_or_strange_answer_is_an_error)
 {
 	struct queue queue;

@@ -1,3 +1,7 @@
+/*
+ * squeue prints the fields of one table, each followed by a separator that is chosen at random.
+ * A record is cut up where it lies, so that reading a job copies nothing but the names of its TRES.
+ */
 #include <bsd/stdlib.h>
 #include <string.h>
 
@@ -20,47 +24,53 @@ enum field_type {
 static const struct field {
 	const char *name;
 	enum field_type type;
-	bool is_detail;
+	enum queue_fields from; /* the table is in this order */
 	size_t offset;
 } fields[] = {
-	{ "JobID", FIELD_NUMBER, false, AT(number) },
-	{ "ArrayJobID", FIELD_NUMBER, false, AT(array) },
-	{ "ArrayTaskID", FIELD_WORD, false, AT(indexes) },
-	{ "HetJobID", FIELD_NUMBER, false, AT(het_leader) },
-	{ "Name", FIELD_TEXT, false, AT(name) },
-	{ "UserName", FIELD_WORD, false, AT(user) },
-	{ "Account", FIELD_WORD, false, AT(account) },
-	{ "QOS", FIELD_WORD, false, AT(qos) },
-	{ "Cluster", FIELD_WORD, false, AT(cluster) },
-	{ "Partition", FIELD_WORD, false, AT(partition) },
-	{ "State", FIELD_WORD, false, AT(state) },
-	{ "Reason", FIELD_WORD, false, AT(reason) },
-	{ "NodeList", FIELD_WORD, false, AT(nodes) },
-	{ "tres-alloc", FIELD_TRES, false, AT(tres) },
-	{ "tres-per-job", FIELD_WORD, false, AT(tres_per_job) },
-	{ "tres-per-node", FIELD_WORD, false, AT(tres_per_node) },
-	{ "tres-per-task", FIELD_WORD, false, AT(tres_per_task) },
-	{ "NumNodes", FIELD_NUMBER, false, AT(node_count) },
-	{ "NumCPUs", FIELD_NUMBER, false, AT(cpus) },
-	{ "NumTasks", FIELD_NUMBER, false, AT(tasks) },
-	{ "NTPerNode", FIELD_NUMBER, false, AT(tasks_per_node) },
-	{ "TimeLimit", FIELD_DURATION, false, AT(limit_seconds) },
-	{ "TimeUsed", FIELD_DURATION, false, AT(elapsed_seconds) },
-	{ "SubmitTime", FIELD_NUMBER, false, AT(submitted) },
-	{ "EligibleTime", FIELD_NUMBER, false, AT(eligible) },
-	{ "StartTime", FIELD_NUMBER, false, AT(start) },
-	{ "EndTime", FIELD_NUMBER, false, AT(end) },
-	{ "exit_code", FIELD_EXIT, false, AT(exit_code) },
-	{ "GroupName", FIELD_WORD, true, AT(group) },
-	{ "AllocNodes", FIELD_WORD, true, AT(submit_host) },
-	{ "WorkDir", FIELD_WORD, true, AT(directory) },
-	{ "STDOUT", FIELD_WORD, true, AT(output) },
-	{ "STDERR", FIELD_WORD, true, AT(errors) },
-	{ "Dependency", FIELD_WORD, true, AT(dependency) },
-	{ "Feature", FIELD_WORD, true, AT(features) },
-	{ "Comment", FIELD_WORD, true, AT(comment) },
-	{ "RestartCnt", FIELD_NUMBER, true, AT(restarts) },
-	{ "Requeue", FIELD_NUMBER, true, AT(requeue) },
+	{ "JobID", FIELD_NUMBER, QUEUE_BASIC, AT(number) },
+	{ "ArrayJobID", FIELD_NUMBER, QUEUE_BASIC, AT(array) },
+	{ "ArrayTaskID", FIELD_WORD, QUEUE_BASIC, AT(indexes) },
+	{ "HetJobID", FIELD_NUMBER, QUEUE_BASIC, AT(het_leader) },
+	{ "Name", FIELD_TEXT, QUEUE_BASIC, AT(name) },
+	{ "UserName", FIELD_WORD, QUEUE_BASIC, AT(user) },
+	{ "Account", FIELD_WORD, QUEUE_BASIC, AT(account) },
+	{ "QOS", FIELD_WORD, QUEUE_BASIC, AT(qos) },
+	{ "Cluster", FIELD_WORD, QUEUE_BASIC, AT(cluster) },
+	{ "Partition", FIELD_WORD, QUEUE_BASIC, AT(partition) },
+	{ "State", FIELD_WORD, QUEUE_BASIC, AT(state) },
+	{ "Reason", FIELD_WORD, QUEUE_BASIC, AT(reason) },
+	{ "NodeList", FIELD_WORD, QUEUE_BASIC, AT(nodes) },
+	{ "tres-alloc", FIELD_TRES, QUEUE_BASIC, AT(tres) },
+	{ "tres-per-job", FIELD_WORD, QUEUE_BASIC, AT(tres_per_job) },
+	{ "tres-per-node", FIELD_WORD, QUEUE_BASIC, AT(tres_per_node) },
+	{ "tres-per-task", FIELD_WORD, QUEUE_BASIC, AT(tres_per_task) },
+	{ "NumNodes", FIELD_NUMBER, QUEUE_BASIC, AT(node_count) },
+	{ "NumCPUs", FIELD_NUMBER, QUEUE_BASIC, AT(cpus) },
+	{ "NumTasks", FIELD_NUMBER, QUEUE_BASIC, AT(tasks) },
+	{ "NTPerNode", FIELD_NUMBER, QUEUE_BASIC, AT(tasks_per_node) },
+	{ "TimeLimit", FIELD_DURATION, QUEUE_BASIC, AT(limit_seconds) },
+	{ "TimeUsed", FIELD_DURATION, QUEUE_BASIC, AT(elapsed_seconds) },
+	{ "SubmitTime", FIELD_NUMBER, QUEUE_BASIC, AT(submitted) },
+	{ "EligibleTime", FIELD_NUMBER, QUEUE_BASIC, AT(eligible) },
+	{ "StartTime", FIELD_NUMBER, QUEUE_BASIC, AT(start) },
+	{ "EndTime", FIELD_NUMBER, QUEUE_BASIC, AT(end) },
+	{ "exit_code", FIELD_EXIT, QUEUE_BASIC, AT(exit_code) },
+	{ "PriorityLong", FIELD_NUMBER, QUEUE_SCHEDULING, AT(priority) },
+	{ "Reservation", FIELD_WORD, QUEUE_SCHEDULING, AT(reservation) },
+	{ "Licenses", FIELD_WORD, QUEUE_SCHEDULING, AT(licenses) },
+	{ "Dependency", FIELD_WORD, QUEUE_SCHEDULING, AT(dependency) },
+	{ "Feature", FIELD_WORD, QUEUE_SCHEDULING, AT(features) },
+	{ "ReqNodes", FIELD_WORD, QUEUE_SCHEDULING, AT(required_nodes) },
+	{ "SchedNodes", FIELD_WORD, QUEUE_SCHEDULING, AT(scheduled_nodes) },
+	{ "OverSubscribe", FIELD_WORD, QUEUE_SCHEDULING, AT(sharing) },
+	{ "GroupName", FIELD_WORD, QUEUE_ALL, AT(group) },
+	{ "AllocNodes", FIELD_WORD, QUEUE_ALL, AT(submit_host) },
+	{ "WorkDir", FIELD_WORD, QUEUE_ALL, AT(directory) },
+	{ "STDOUT", FIELD_WORD, QUEUE_ALL, AT(output) },
+	{ "STDERR", FIELD_WORD, QUEUE_ALL, AT(errors) },
+	{ "Comment", FIELD_WORD, QUEUE_ALL, AT(comment) },
+	{ "RestartCnt", FIELD_NUMBER, QUEUE_ALL, AT(restarts) },
+	{ "Requeue", FIELD_NUMBER, QUEUE_ALL, AT(requeue) },
 };
 
 static size_t
@@ -68,7 +78,7 @@ field_count(const struct queue *queue)
 {
 	size_t count = COUNT_OF(fields);
 
-	while (!queue->details && fields[count - 1].is_detail)
+	while (fields[count - 1].from > queue->fields)
 		count--;
 	return count;
 }
@@ -76,6 +86,8 @@ field_count(const struct queue *queue)
 enum job_phase
 job_phase_of(const char *state)
 {
+	if (text_equal(state, "RUNNING"))
+		return PHASE_RUNNING;
 	if (text_list_has("PENDING,REQUEUED,REQUEUE_FED,REQUEUE_HOLD,RESV_DEL_HOLD,SPECIAL_EXIT,"
 			  "EXPEDITING",
 		state))
@@ -130,8 +142,7 @@ read_field(struct queued_job *job, const struct field *field, const char *text)
 	switch (field->type) {
 	case FIELD_TEXT:
 	case FIELD_WORD:
-		*(const char **)member =
-		    is_missing && field->type == FIELD_WORD ? NULL : text_copy(text);
+		*(const char **)member = is_missing && field->type == FIELD_WORD ? NULL : text;
 		break;
 	case FIELD_NUMBER:
 		*(int64_t *)member = UNSET;
@@ -169,33 +180,76 @@ count_members(struct queued_job *job)
 	return job->members > 0 && job->array != UNSET;
 }
 
-static void
-read_record(struct queue *queue)
+struct queued_job
+queued_job_copy(const struct queued_job *job)
 {
-	struct queued_job job = { .restarts = UNSET, .requeue = UNSET };
+	struct queued_job copy = *job;
+
+	for (const struct field *field = fields; field < fields + COUNT_OF(fields); field++) {
+		if (field->type != FIELD_TEXT && field->type != FIELD_WORD)
+			continue;
+		const char **text = (void *)((char *)&copy + field->offset);
+
+		if (*text != NULL)
+			*text = text_copy(*text);
+	}
+	copy.tres = (struct tres){ 0 };
+	FOR_EACH (const struct tres_item, item, &job->tres)
+		*PUSH(&copy.tres) = (struct tres_item){ text_copy(item->name), item->count };
+	return copy;
+}
+
+/* Most fields are a few bytes long, and strstr takes longer than that to get started. */
+static char *
+find_separator(char *text, const char *separator, size_t gap)
+{
+	while ((text = strchr(text, *separator)) != NULL && strncmp(text, separator, gap) != 0)
+		text++;
+	return text;
+}
+
+/* Ends each field of the record where its separator was. False if it makes no sense. */
+static bool
+read_record(const struct queue *queue, char *text, struct queued_job *job)
+{
 	const size_t count = field_count(queue), gap = strlen(queue->separator);
-	char *text = queue->pending.text;
 	bool is_sound = true;
 
+	*job = (struct queued_job){ .priority = UNSET, .restarts = UNSET, .requeue = UNSET };
 	for (size_t i = 0; i < count; i++) {
-		char *end = strstr(text, queue->separator);
+		char *end = find_separator(text, queue->separator, gap);
 
 		*end = '\0';
-		is_sound &= read_field(&job, &fields[i], text);
+		is_sound &= read_field(job, &fields[i], text);
 		text = end + gap;
 	}
-	if (!is_sound || *text != '\0' || job.number == UNSET || job.state == NULL ||
-	    !count_members(&job)) {
-		queue->error =
-		    text_format("cannot understand its record of job '%.40s'", queue->pending.text);
-		return;
-	}
-	job.phase = job_phase_of(job.state);
-	if (text_equal(job.reason, "None"))
-		job.reason = NULL;
-	/* A job that is revoked here runs on another cluster of a federation. */
-	if (!text_equal(job.state, "REVOKED"))
-		*PUSH(queue) = job;
+	if (!is_sound || *text != '\0' || job->number == UNSET || job->state == NULL)
+		return false;
+	job->phase = job_phase_of(job->state);
+	if (text_equal(job->reason, "None"))
+		job->reason = NULL;
+	return count_members(job);
+}
+
+static void
+take_record(struct queue *queue, char *text)
+{
+	struct arena scratch = { 0 };
+	struct arena *outer = arena_enter(&scratch);
+	struct queued_job job;
+	const bool is_sound = read_record(queue, text, &job);
+
+	arena_enter(outer);
+	queue->records++;
+	if (!is_sound)
+		queue->error = text_format("cannot understand its record of job '%.40s'", text);
+	else if (text_equal(job.state, "REVOKED"))
+		; /* it runs on another cluster of a federation */
+	else if (queue->on_job != NULL)
+		queue->on_job(&job, queue->context);
+	else
+		*PUSH(queue) = queued_job_copy(&job);
+	arena_release(&scratch);
 }
 
 void
@@ -209,12 +263,12 @@ queue_line(char *line, size_t length, void *context)
 	/* A name may hold newlines, so a record ends with its last field and not with its line. */
 	strbuf_separate(&queue->pending, "\n");
 	strbuf_add_bytes(&queue->pending, line, length);
-	for (const char *at = line; (at = strstr(at, queue->separator)) != NULL; at += gap)
+	for (char *at = line; (at = find_separator(at, queue->separator, gap)) != NULL; at += gap)
 		queue->pending_fields++;
 	if (queue->pending.length > RECORD_LIMIT)
 		queue->error = text_format("a job's record is over %d MiB", LINE_LIMIT_MIB);
 	if (queue->pending_fields >= field_count(queue)) {
-		read_record(queue);
+		take_record(queue, queue->pending.text);
 		strbuf_truncate(&queue->pending, 0);
 		queue->pending_fields = 0;
 	}
@@ -235,7 +289,9 @@ queue_call(const struct slurm *slurm, const struct queue_query *query, struct qu
 
 	/* Any fixed separator could stand in another user's job name. */
 	*queue = (struct queue){ .separator = text_format("|%08x|", arc4random()),
-		.details = query->details };
+		.fields = query->fields,
+		.on_job = query->on_job,
+		.context = query->context };
 	for (size_t i = 0; i < field_count(queue); i++)
 		strings_add(&format, text_format("%s:0%s", fields[i].name, queue->separator));
 	add_filter(call, "Format", &format);
@@ -260,7 +316,7 @@ queue_finish(struct queue *queue, const struct process *call)
 
 	strbuf_release(&queue->pending);
 	/* Asked for just one job, squeue takes its absence for a failure. */
-	if (call->status > 0 && queue->count == 0 &&
+	if (call->status > 0 && queue->records == 0 &&
 	    strstr(call->errors, "Invalid job id specified") != NULL)
 		return NULL;
 	if (call->status != 0)

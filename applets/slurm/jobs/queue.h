@@ -37,26 +37,50 @@ struct queued_job {
 	int64_t start, end; /* expected, where they lie ahead */
 	int64_t exit_code, exit_signal;
 
-	/* Only with queue_query.details */
-	const char *group, *submit_host, *directory, *output, *errors, *dependency, *features;
-	const char *comment;
+	/* From QUEUE_SCHEDULING on */
+	int64_t priority; /* 0 while it is held */
+	const char *reservation, *licenses, *dependency, *features;
+	const char *required_nodes;  /* --nodelist */
+	const char *scheduled_nodes; /* where the backfill scheduler plans to start it */
+	const char *sharing;         /* OK, YES, NO (--exclusive), USER or MCS */
+
+	/* Only with QUEUE_ALL */
+	const char *group, *submit_host, *directory, *output, *errors, *comment;
 	int64_t restarts, requeue;
 };
+
+/* Each takes in those before it. More fields cost squeue more time. */
+enum queue_fields {
+	QUEUE_BASIC,
+	QUEUE_SCHEDULING,
+	QUEUE_ALL,
+};
+
+/*
+ * The job and all that it points to are gone after the call; queued_job_copy keeps one. The
+ * handler runs in the arena that was current when the reading began.
+ */
+typedef void queued_job_handler(const struct queued_job *, void *context);
 
 /* An empty list chooses all. One job or one user spares the controller a listing of every job. */
 struct queue_query {
 	struct strings numbers; /* of jobs or of whole arrays */
 	struct strings users, partitions;
 	bool ended; /* also those that have ended, for as long as the controller keeps them */
-	bool details;
+	enum queue_fields fields;
 	bool each_member; /* or squeue joins an array's waiting members, and their reasons too */
+	queued_job_handler *on_job; /* takes the jobs as they come, and the queue stays empty */
+	void *context;
 };
 
 struct queue {
 	VECTOR(struct queued_job);
 
 	const char *separator; /* follows each field */
-	bool details;
+	enum queue_fields fields;
+	queued_job_handler *on_job;
+	void *context;
+	size_t records;
 	struct strbuf pending;
 	size_t pending_fields;
 	const char *error;
@@ -70,6 +94,8 @@ const char *queue_finish(struct queue *, const struct process *call);
 /* The call's line_handler, whose context is a queue. */
 void queue_line(char *line, size_t length, void *queue);
 
+/* A copy in the current arena, which shares nothing with the original. */
+struct queued_job queued_job_copy(const struct queued_job *);
 enum job_phase job_phase_of(const char *state);
 
 /* How many indexes a list such as "3-9:2,12" has; 0 if it has a fault. */

@@ -5,11 +5,8 @@
 #include "util/number.h"
 #include "util/text.h"
 
-struct usage
-usage_unknown(void)
-{
-	return (struct usage){ NAN, NAN, NAN, NAN, NAN, NAN };
-}
+/* A finished job can be requeued only while the controller remembers it, which is for minutes. */
+#define LONGEST_REQUEUE_GAP_S 86400
 
 struct run
 run_unknown(void)
@@ -19,6 +16,10 @@ run_unknown(void)
 		.signal = UNSET,
 		.elapsed_s = UNSET,
 		.limit_s = UNSET,
+		.suspended_s = UNSET,
+		.submitted = UNSET,
+		.started = UNSET,
+		.ended = UNSET,
 		.cpus = UNSET,
 		.nodes = UNSET,
 		.gpus = UNSET,
@@ -28,6 +29,13 @@ run_unknown(void)
 		.steps.gpu_s = NAN };
 }
 
+static void
+copy_text(const char **text)
+{
+	if (*text != NULL)
+		*text = text_copy(*text);
+}
+
 struct run
 run_copy(const struct run *run)
 {
@@ -35,87 +43,48 @@ run_copy(const struct run *run)
 	const char **const texts[] = { &copy.id, &copy.raw_id, &copy.name, &copy.user, &copy.group,
 		&copy.account, &copy.cluster, &copy.partition, &copy.qos, &copy.node_list,
 		&copy.work_directory, &copy.submit, &copy.start, &copy.end, &copy.state,
-		&copy.cancelled_by };
+		&copy.cancelled_by, &copy.submit_line, &copy.log_out, &copy.log_error };
 
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
-		if (*texts[i] != NULL)
-			*texts[i] = text_copy(*texts[i]);
+		copy_text(texts[i]);
+	copy.step_list = (struct step_list){ 0 };
+	FOR_EACH (const struct step, step, &run->step_list) {
+		struct step *own = PUSH(&copy.step_list);
+
+		*own = *step;
+		copy_text(&own->id);
+		copy_text(&own->name);
+		copy_text(&own->state);
+	}
 	copy.allocated = (struct tres){ 0 };
 	FOR_EACH (const struct tres_item, item, &run->allocated)
 		*PUSH(&copy.allocated) = (struct tres_item){ text_copy(item->name), item->count };
 	return copy;
 }
 
-static void
-add_memory(struct run *run, const struct step *step)
+int64_t
+run_billed_s(const struct run *run)
 {
-	const int64_t tasks = most_of(1, step->tasks);
-	const int64_t nodes = most_of(1, step->nodes != UNSET ? step->nodes : run->nodes);
-	const double total =
-	    step->usage.mem_mb > 0 ? step->usage.mem_mb : step->task_mem_mb * (double)tasks;
-
-	/* No process lives in no memory: a zero means that it was never sampled. */
-	if (!(total > 0))
-		return;
-	const double on_node = fmin(total,
-	    fmax(total / (double)nodes, step->task_mem_mb * (double)divide_up(tasks, nodes)));
-	double *of_type =
-	    step->type == STEP_TASKS ? &run->steps.tasks_mem_mb : &run->steps.batch_mem_mb;
-
-	*of_type = fmax(*of_type, on_node);
-	run->usage.node_mem_mb = fmax(run->usage.node_mem_mb, on_node);
-	if (!(total <= run->usage.mem_mb)) {
-		run->usage.mem_mb = total;
-		run->steps.largest_share =
-		    tasks > 1 ? step->task_mem_mb * (double)tasks / total : 0;
-	}
+	return run->elapsed_s != UNSET ? run->elapsed_s + most_of(0, run->suspended_s) : UNSET;
 }
 
-/* The extern step sees the same GPUs as the others, and does no work of its own on them. */
-static void
-add_gpus(struct run *run, const struct step *step)
+static bool
+differ(const char *one, const char *other)
 {
-	const int64_t seconds = step->elapsed_s != UNSET ? step->elapsed_s : run->elapsed_s;
-
-	if (step->usage.gpu_mem_mb > 0)
-		run->usage.gpu_mem_mb = fmax(run->usage.gpu_mem_mb, step->usage.gpu_mem_mb);
-	if (isnan(step->usage.gpu_busy) || step->type == STEP_EXTERN || run->elapsed_s <= 0)
-		return;
-	run->steps.gpu_s = fmax(0, run->steps.gpu_s) + step->usage.gpu_busy / 100 * (double)seconds;
-	run->usage.gpu_busy = 100 * run->steps.gpu_s / (double)run->elapsed_s;
+	return one != NULL && other != NULL && !text_equal(one, other);
 }
 
-void
-run_add_step(struct run *run, const struct step *step)
+bool
+run_is_other_job(const struct run *earlier, const struct run *later)
 {
-	struct step_totals *totals = &run->steps;
-
-	totals->count++;
-	totals->running += step->running;
-	totals->out_of_memory |= step->out_of_memory;
-	if (step->type != STEP_EXTERN)
-		totals->most_nodes = most_of(totals->most_nodes,
-		    step->type == STEP_BATCH   ? 1
-			: step->nodes != UNSET ? step->nodes
-					       : run->nodes);
-	if (step->type == STEP_TASKS) {
-		totals->most_tasks = most_of(totals->most_tasks, step->tasks);
-		totals->tasks_s = saturating_add(totals->tasks_s, most_of(0, step->elapsed_s));
-	}
-	add_memory(run, step);
-	add_gpus(run, step);
-	if (step->usage.cpu_s > 0) {
-		totals->cpu_s += step->usage.cpu_s;
-		if (step->elapsed_s > 0)
-			totals->busiest_cpus =
-			    fmax(totals->busiest_cpus, step->usage.cpu_s / (double)step->elapsed_s);
-	}
-	/* A site that gathers nothing records zero, so only beside a sample is a zero believed. */
-	if (totals->cpu_s > 0 || (run->usage.mem_mb > 0 && step->usage.cpu_s == 0))
-		run->usage.cpu_s = fmax(run->usage.cpu_s, totals->cpu_s);
-	/* Each step is told the energy of whole nodes, so steps that overlap cannot be added. */
-	if (step->usage.energy_j > 0)
-		run->usage.energy_j = fmax(run->usage.energy_j, step->usage.energy_j);
+	if (differ(earlier->user, later->user) || differ(earlier->cluster, later->cluster))
+		return true;
+	/* The runs of one job follow each other: a requeue is recorded as a new submission. */
+	if (earlier->ended != UNSET && later->submitted != UNSET)
+		return later->submitted - earlier->ended > LONGEST_REQUEUE_GAP_S;
+	if (run_is(earlier, "REQUEUED") || run_is(earlier, "RESIZING"))
+		return false;
+	return differ(earlier->name, later->name) || differ(earlier->account, later->account);
 }
 
 bool

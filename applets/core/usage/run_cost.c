@@ -162,7 +162,7 @@ cost_of(const struct pricing *pricing, const struct run *run, const struct effic
 		return (struct run_cost){ .pool = tariff != NULL ? tariff->pool : DEFAULT_POOL,
 			.rate = NAN };
 	const struct allocation allocation = pricing_allocation(pricing, run);
-	const struct charge charge = pricing_charge(pricing, run, &allocation, run->elapsed_s);
+	const struct charge charge = pricing_charge(pricing, run, &allocation, run_billed_s(run));
 	struct run_cost cost = {
 		.pool = charge.pool, .rate = charge.rate, .amount = charge.amount
 	};

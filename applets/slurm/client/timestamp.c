@@ -6,6 +6,9 @@
 
 /* Keeps the arithmetic far from overflow, even in weeks. */
 #define LARGEST_OFFSET INT32_MAX
+#define PRINTED_FORM "2026-12-25T14:30:00"
+#define HOUR_LENGTH (sizeof("2026-12-25T14") - 1)
+#define REMEMBERED_HOURS 1024
 
 static bool
 parse_relative(const char *text, time_t now, struct tm *timestamp)
@@ -87,7 +90,7 @@ const char *
 timestamp_parse(const char *written, time_t now)
 {
 	const char *text = text_lower(text_trim(written)), *offset = text_after(text, "now");
-	char printed[sizeof("2026-12-25T14:30:00")];
+	char printed[sizeof(PRINTED_FORM)];
 	struct tm timestamp;
 
 	localtime_r(&now, &timestamp);
@@ -100,4 +103,66 @@ timestamp_parse(const char *written, time_t now)
 	    strftime(printed, sizeof(printed), "%Y-%m-%dT%H:%M:%S", &timestamp) == 0)
 		return NULL;
 	return text_copy(printed);
+}
+
+const char *
+timestamp_format(int64_t seconds)
+{
+	const time_t time = (time_t)seconds;
+	char printed[sizeof(PRINTED_FORM)];
+	struct tm local;
+
+	if (seconds == UNSET || localtime_r(&time, &local) == NULL ||
+	    strftime(printed, sizeof(printed), "%Y-%m-%dT%H:%M:%S", &local) == 0)
+		return NULL;
+	return text_copy(printed);
+}
+
+/* Negative unless they are two digits. */
+static int
+two_digits(const char *text)
+{
+	const unsigned tens = (unsigned)text[0] - '0', ones = (unsigned)text[1] - '0';
+
+	return tens < 10 && ones < 10 ? (int)(10 * tens + ones) : -1;
+}
+
+/* mktime takes longer than all the rest of a row of sacct, so each hour is worked out once. */
+static int64_t
+start_of_hour(const char *text)
+{
+	static struct hour {
+		char text[HOUR_LENGTH + 1];
+		int64_t start;
+	} hours[REMEMBERED_HOURS];
+	const int place =
+	    (two_digits(text + 5) * 31 + two_digits(text + 8)) * 24 + two_digits(text + 11);
+	struct hour *hour = &hours[(unsigned)place % REMEMBERED_HOURS];
+
+	if (memcmp(hour->text, text, HOUR_LENGTH) != 0) {
+		struct tm local = { .tm_isdst = -1 };
+		const char *rest =
+		    strptime(memcpy(hour->text, text, HOUR_LENGTH), "%Y-%m-%dT%H", &local);
+
+		hour->start =
+		    rest != NULL && *rest == '\0' ? most_of(UNSET, mktime(&local)) : UNSET;
+	}
+	return hour->start;
+}
+
+int64_t
+timestamp_seconds(const char *text)
+{
+	int64_t seconds = UNSET;
+
+	if (text == NULL)
+		return UNSET;
+	if (strlen(text) != strlen(PRINTED_FORM) || text[HOUR_LENGTH] != ':') {
+		number_parse(text, UINT32_MAX, &seconds);
+		return seconds;
+	}
+	const int64_t hour = start_of_hour(text), minute = two_digits(text + HOUR_LENGTH + 1);
+	const int64_t second = two_digits(text + HOUR_LENGTH + 4);
+
+	return hour == UNSET || minute < 0 || second < 0 ? UNSET : hour + 60 * minute + second;
 }

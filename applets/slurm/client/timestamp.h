@@ -2,6 +2,7 @@
 #ifndef SLURM_CLIENT_TIMESTAMP_H
 #define SLURM_CLIENT_TIMESTAMP_H
 
+#include <stdint.h>
 #include <time.h>
 
 /*
@@ -9,5 +10,9 @@
  * noon and the like. Returns it in local time as sacct prints times, which sort as text; or NULL.
  */
 const char *timestamp_parse(const char *, time_t now);
+/* A time as Slurm prints it, in local time or in seconds, as seconds since 1970. Else UNSET. */
+int64_t timestamp_seconds(const char *);
+/* 2026-12-25T14:30:00, in local time; NULL for UNSET. */
+const char *timestamp_format(int64_t seconds);
 
 #endif

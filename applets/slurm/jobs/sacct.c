@@ -2,8 +2,8 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
-#include <time.h>
 
+#include "slurm/client/timestamp.h"
 #include "slurm/jobs/sacct.h"
 #include "slurm/jobs/sacct_fields.h"
 #include "util/file.h"
@@ -12,8 +12,13 @@
 static void
 hand_on_run(struct sacct_reader *reader)
 {
-	if (reader->run.id != NULL)
+	if (reader->run.id != NULL) {
+		struct arena *outer = arena_enter(&reader->arena);
+
+		run_sum_steps(&reader->run);
+		arena_enter(outer);
 		reader->on_run(&reader->run, reader->context);
+	}
 	reader->run.id = NULL;
 	arena_release(&reader->arena);
 }
@@ -35,6 +40,31 @@ take_run(struct sacct_reader *reader, struct sacct_row *row)
 }
 
 static const char *
+take_step(struct sacct_reader *reader, const struct sacct_row *row, const char *id, const char *dot)
+{
+	const size_t length = (size_t)(dot - id);
+	const char *job = reader->run.id;
+	const bool follows_job =
+	    job != NULL && strncmp(job, id, length) == 0 && job[length] == '\0';
+
+	if (!follows_job && job == NULL)
+		arena_release(&reader->arena);
+	struct arena *outer = arena_enter(&reader->arena);
+	struct step step;
+	const char *error = sacct_parse_step(row, dot + 1, &step);
+	const char *lone_job = follows_job ? NULL : text_copy_bytes(id, length);
+
+	if (follows_job)
+		*PUSH(&reader->run.step_list) = step;
+	arena_enter(outer);
+	if (error != NULL)
+		return text_copy(error);
+	if (!follows_job && reader->on_lone_step != NULL)
+		reader->on_lone_step(lone_job, &step, reader->context);
+	return NULL;
+}
+
+static const char *
 take_row(struct sacct_row *row, void *context)
 {
 	struct sacct_reader *reader = context;
@@ -49,22 +79,7 @@ take_row(struct sacct_row *row, void *context)
 		dot++;
 	if (*dot != '.')
 		return take_run(reader, row);
-	const size_t length = (size_t)(dot - id);
-	const char *job = reader->run.id;
-	struct step step;
-	const char *error = sacct_parse_step(row, dot + 1, &step);
-
-	if (error != NULL)
-		return error;
-	if (job != NULL && strncmp(job, id, length) == 0 && job[length] == '\0') {
-		run_add_step(&reader->run, &step);
-	} else if (reader->on_lone_step != NULL) {
-		char job_id[64];
-
-		snprintf(job_id, sizeof(job_id), "%.*s", (int)length, id);
-		reader->on_lone_step(job_id, &step, reader->context);
-	}
-	return NULL;
+	return take_step(reader, row, id, dot);
 }
 
 static void
@@ -221,12 +236,5 @@ sstat_read(const struct slurm *slurm, const char *jobs, struct sacct_reader *rea
 int64_t
 sacct_time(const char *text)
 {
-	struct tm local = { .tm_isdst = -1 };
-	int64_t seconds = UNSET;
-
-	if (text == NULL || number_parse(text, INT64_MAX, &seconds))
-		return seconds;
-	const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S", &local);
-
-	return rest != NULL && *rest == '\0' ? most_of(UNSET, mktime(&local)) : UNSET;
+	return timestamp_seconds(text);
 }

@@ -15,6 +15,10 @@
 #define SACCT(field) (UINT64_C(1) << SACCT_##field)
 /* What a run's usage, and its CPUs, nodes, GPUs and memory, are worked out from. */
 #define SACCT_RESOURCES (SACCT(ALLOCATED) | SACCT(CPUS) | SACCT(NODES) | SACCT(REQUESTED_MEM))
+/* What run_billed_s() and the run's own start are worked out from. */
+#define SACCT_BILLED_TIME \
+	(SACCT(STATE) | SACCT(SUBMIT) | SACCT(START) | SACCT(END) | SACCT(ELAPSED) | \
+	    SACCT(SUSPENDED))
 #define SACCT_MEASURES \
 	(SACCT(STATE) | SACCT(ELAPSED) | SACCT(NODES) | SACCT(TASKS) | SACCT(CPU_TIME) | \
 	    SACCT(MAX_RSS) | SACCT(USAGE) | SACCT(ENERGY))

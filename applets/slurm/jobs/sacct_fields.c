@@ -4,6 +4,7 @@
 
 #include "core/values/duration.h"
 #include "core/values/size.h"
+#include "slurm/client/timestamp.h"
 #include "slurm/jobs/sacct_fields.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -113,12 +114,19 @@ clock_time(struct parser *parser, enum sacct_field field)
 }
 
 static int64_t
+whole_seconds(struct parser *parser, enum sacct_field field)
+{
+	const double seconds = clock_time(parser, field);
+
+	return seconds <= (double)LARGEST_COUNT ? (int64_t)seconds : UNSET;
+}
+
+static int64_t
 elapsed(struct parser *parser)
 {
-	const double seconds = clock_time(parser, SACCT_ELAPSED);
+	const int64_t seconds = whole_seconds(parser, SACCT_ELAPSED);
 
-	return seconds <= (double)LARGEST_COUNT ? (int64_t)seconds
-						: count(parser, SACCT_ELAPSED_RAW);
+	return seconds != UNSET ? seconds : count(parser, SACCT_ELAPSED_RAW);
 }
 
 static int64_t
@@ -148,29 +156,31 @@ energy(struct parser *parser)
 	return value > 0 ? value * (binary > 0 ? pow(1000, log2(binary) / 10) : 1) : NAN;
 }
 
-static void
-read_state(const char *text, struct run *run)
+/* "CANCELLED by 1000" has the user's id after the state. */
+static const char *
+read_state(const char *text, const char **cancelled_by)
 {
 	if (text == NULL)
-		return;
+		return NULL;
 	char *state = text_copy(text), *end = state;
 
 	for (; *end != '\0' && *end != ' '; end++)
 		if (*end >= 'a')
 			*end = (char)toupper((unsigned char)*end);
-	run->cancelled_by = *end != '\0' ? text_after(end, " by ") : NULL;
+	*cancelled_by = *end != '\0' ? text_after(end, " by ") : NULL;
 	*end = '\0';
-	run->state = state;
+	return state;
 }
 
 static void
-read_exit_code(struct parser *parser, struct run *run)
+read_exit_code(struct parser *parser, int64_t *code, int64_t *signal)
 {
 	const char *text = numeric(parser, SACCT_EXIT_CODE);
 
+	*code = *signal = UNSET;
 	if (text != NULL &&
-	    !(number_scan(&text, LARGEST_COUNT, &run->exit_code) && *text++ == ':' &&
-		number_parse(text, LARGEST_COUNT, &run->signal)))
+	    !(number_scan(&text, LARGEST_COUNT, code) && *text++ == ':' &&
+		number_parse(text, LARGEST_COUNT, signal)))
 		parser->bad = SACCT_EXIT_CODE;
 }
 
@@ -254,8 +264,15 @@ sacct_parse_run(const struct sacct_row *row, struct run *run)
 	run->submit = numeric(&parser, SACCT_SUBMIT);
 	run->start = numeric(&parser, SACCT_START);
 	run->end = numeric(&parser, SACCT_END);
-	read_state(fields[SACCT_STATE], run);
-	read_exit_code(&parser, run);
+	run->submitted = timestamp_seconds(run->submit);
+	run->started = timestamp_seconds(run->start);
+	run->ended = timestamp_seconds(run->end);
+	run->submit_line = fields[SACCT_SUBMIT_LINE];
+	run->log_out = fields[SACCT_LOG_OUT];
+	run->log_error = fields[SACCT_LOG_ERROR];
+	run->state = read_state(fields[SACCT_STATE], &run->cancelled_by);
+	read_exit_code(&parser, &run->exit_code, &run->signal);
+	run->suspended_s = whole_seconds(&parser, SACCT_SUSPENDED);
 	run->uid = count(&parser, SACCT_UID);
 	run->elapsed_s = elapsed(&parser);
 	run->limit_s = time_limit(&parser);
@@ -306,13 +323,21 @@ const char *
 sacct_parse_step(const struct sacct_row *row, const char *name, struct step *step)
 {
 	struct parser parser = { row, SACCT_FIELD_COUNT };
-	const char *state = row->fields[SACCT_STATE];
+	const char *cancelled_by;
 
-	*step = (struct step){ .usage = usage_unknown() };
-	step->type = is_digit(*name) ? STEP_TASKS : *name == 'e' ? STEP_EXTERN : STEP_BATCH;
-	step->running =
-	    text_equal_nocase(state, "RUNNING") || text_equal_nocase(state, "SUSPENDED");
-	step->out_of_memory = text_equal_nocase(state, "OUT_OF_MEMORY");
+	*step = (struct step){ .id = text_copy(name), .usage = usage_unknown() };
+	step->type = *name == 'e' ? STEP_EXTERN : STEP_BATCH;
+	if (is_digit(*name))
+		step->type = STEP_TASKS;
+	if (row->fields[SACCT_NAME] != NULL)
+		step->name = text_copy(row->fields[SACCT_NAME]);
+	step->state = read_state(row->fields[SACCT_STATE], &cancelled_by);
+	step->running = text_equal(step->state, "RUNNING") || text_equal(step->state, "SUSPENDED");
+	step->out_of_memory = text_equal(step->state, "OUT_OF_MEMORY");
+	read_exit_code(&parser, &step->exit_code, &step->signal);
+	step->started = timestamp_seconds(row->fields[SACCT_START]);
+	step->ended = timestamp_seconds(row->fields[SACCT_END]);
+	step->cpus = count_of_either(&parser, SACCT_CPUS, SACCT_NCPUS);
 	step->elapsed_s = elapsed(&parser);
 	step->nodes = count_of_either(&parser, SACCT_NODES, SACCT_ALLOCATED_NODES);
 	step->tasks = count(&parser, SACCT_TASKS);

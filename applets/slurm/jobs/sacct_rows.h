@@ -41,6 +41,11 @@ enum sacct_field {
 	SACCT_USAGE,
 	SACCT_ENERGY,
 	SACCT_WORK_DIRECTORY,
+	SACCT_SUSPENDED,
+	/* Newer ones: SubmitLine came with 21.08, and the logs with 24.05. */
+	SACCT_SUBMIT_LINE,
+	SACCT_LOG_OUT,
+	SACCT_LOG_ERROR,
 	/* Other spellings of the above, which saved output may have. */
 	SACCT_ELAPSED_RAW,
 	SACCT_LIMIT_RAW,

@@ -86,27 +86,6 @@ may_be_outdated(const struct session *session, const struct findings *findings)
 	return false;
 }
 
-/* Slurm fills in a default for each GPU only when the job starts, so until then it shows 0. */
-static void
-prefer_default_memory(const struct cluster *cluster, struct job *job)
-{
-	FOR_EACH (struct component, component, &job->request) {
-		const struct strings names = text_split(text_of(component, FIELD_PARTITION), ",");
-		const struct partition *partition =
-		    names.count > 0 ? cluster_find_partition(cluster, names.items[0]) : NULL;
-
-		if (partition == NULL || number_or(component, FIELD_MEM, 1) != 0 ||
-		    options_for_gpu_type(component, "any").count == 0 ||
-		    partition_defaults(cluster, partition).mem_per_gpu <= 0)
-			continue;
-		component->settings[FIELD_MEM] = (struct setting){ 0 };
-		findings_add(&job->findings, FINDING_DEFAULT_MEMORY, NOWHERE,
-		    "job %s is priced with the default memory for its GPUs; if it asked for "
-		    "--mem=0, give that",
-		    job->queued_id);
-	}
-}
-
 /* Slurm hides nodes under PrivateData, and cloud nodes while they are off. */
 static void
 check_nodes_shown(struct job *job)
@@ -135,7 +114,10 @@ job_assess(struct session *session, struct job *job)
 	const size_t earlier_findings = job->findings.count;
 	struct findings findings = { 0 };
 
-	job->plain = sbatch_read(&job->submission, &job->request, &job->findings);
+	job->plain = job->waiting != NULL
+	    ? waiting_job_request(
+		  job->waiting, &job->submission.options, NULL, &job->request, &job->findings)
+	    : sbatch_read(&job->submission, &job->request, &job->findings);
 	job_restore_lines(job, earlier_findings);
 	job->findings_of_reading = job->findings.count;
 	if (!job->plain)
@@ -144,8 +126,11 @@ job_assess(struct session *session, struct job *job)
 	const char *name = cluster_of(job);
 
 	read_cluster(session, job, name, false);
-	if (job->memory_unsure)
-		prefer_default_memory(&session->cluster, job);
+	if (job->waiting != NULL) {
+		job->findings.count = earlier_findings;
+		waiting_job_request(job->waiting, &job->submission.options, &session->cluster,
+		    &job->request, &job->findings);
+	}
 	job_check(
 	    &session->cluster, &session->config.units, &job->request, &job->estimate, &findings);
 	if (may_be_outdated(session, &findings)) {

@@ -5,6 +5,7 @@
 #include "common.h"
 #include "core/estimate/check.h"
 #include "pbs/translate/translate.h"
+#include "slurm/jobs/waiting_job.h"
 #include "slurm/sbatch/sbatch.h"
 
 struct job {
@@ -12,8 +13,7 @@ struct job {
 	const struct pbs_translation *translation; /* NULL unless it is a PBS script */
 	const char *user;                          /* NULL for the caller */
 	const char *queued_id;                     /* NULL unless it waits in the queue */
-
-	bool memory_unsure; /* the queue shows --mem=0 and no request for memory alike */
+	const struct waiting_job *waiting; /* likewise; the options are then changes to it */
 
 	struct request request;
 	bool plain; /* the request can be priced */

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "job_estimate/job.h"
-#include "slurm/jobs/waiting_job.h"
 
 static const char *
 translate(const struct session *session, const char *path, struct job *job)
@@ -64,7 +63,9 @@ void
 job_from_queue(const struct session *session, const char *id, struct job *job)
 {
 	struct slurm slurm = session->slurm;
-	struct waiting_job waiting;
+	struct waiting_job *waiting = allocate(1, sizeof(*waiting));
+	struct waiting_query query = { 0 };
+	struct waiting_jobs jobs;
 	struct request given;
 
 	if (strspn(id, "0123456789") == 0 || id[strspn(id, "0123456789_+")] != '\0')
@@ -72,22 +73,21 @@ job_from_queue(const struct session *session, const char *id, struct job *job)
 		    id);
 	sbatch_read(&job->submission, &given, &(struct findings){ 0 });
 	slurm.cluster = text_of(&given.items[0], FIELD_CLUSTERS);
-	const char *error = waiting_job_read(&slurm, id, &waiting);
+	strings_add(&query.ids, id);
+	const char *error = waiting_jobs_read(&slurm, &query, &jobs);
 
 	if (error != NULL)
 		fail(STATUS_NO_SLURM, "%s", error);
-	if (waiting.options.count == 0)
+	*waiting = waiting_jobs_join(&jobs);
+	if (waiting->options.count == 0)
 		fail(STATUS_BAD_INPUT,
 		    "job %s is %s; 'seff-lite %s' gives the cost of one that has started", id,
-		    waiting.state != NULL ? text_lower(waiting.state) : "not in the queue", id);
-	/* The user's own options come last, to ask what a change would do. */
-	for (size_t i = 0; i < job->submission.options.count; i++)
-		strings_add(&waiting.options, job->submission.options.items[i]);
-	job->submission = (struct submission){ .options = waiting.options };
-	job->user = waiting.user;
+		    waiting->state != NULL ? text_lower(waiting->state) : "not in the queue", id);
+	job->submission.reads_environment = false;
+	job->waiting = waiting;
+	job->user = waiting->user;
 	job->queued_id = id;
-	job->memory_unsure = !is_given(&given.items[0], FIELD_MEM);
-	if (!text_equal(waiting.reason, "None"))
+	if (!text_equal(waiting->reason, "None"))
 		findings_add(&job->findings, FINDING_PENDING_REASON, NOWHERE,
-		    "job %s waits; Slurm's reason is %s", id, waiting.reason);
+		    "job %s waits; Slurm's reason is %s", id, waiting->reason);
 }

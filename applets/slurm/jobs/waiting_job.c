@@ -1,183 +1,359 @@
+/*
+ * Only scontrol shows all that a job asks for (squeue prints memory per CPU and per node alike),
+ * and it shows one job or every job. So the listing is sifted line by line as it arrives: another's
+ * job costs a search or two in its line, and no memory.
+ */
+#include <inttypes.h>
 #include <string.h>
 
-#include "core/values/size.h"
-#include "slurm/client/record.h"
+#include "core/values/job_id.h"
 #include "slurm/jobs/waiting_job.h"
+#include "slurm/jobs/waiting_options.h"
+#include "util/map.h"
 #include "util/number.h"
 
-static const struct {
-	const char *key, *option;
-	const char *unset; /* the value that Slurm shows when the option was not given */
-} plain_keys[] = {
-	{ "Partition", "partition", NULL },
-	{ "Account", "account", NULL },
-	{ "QOS", "qos", NULL },
-	{ "TimeLimit", "time", "Partition_Limit" },
-	{ "TimeMin", "time-min", NULL },
-	{ "Reservation", "reservation", NULL },
-	{ "Features", "constraint", NULL },
-	{ "ReqNodeList", "nodelist", NULL },
-	{ "ExcNodeList", "exclude", NULL },
-	{ "Licenses", "licenses", NULL },
-
-	{ "CPUs/Task", "cpus-per-task", "1" },
-	{ "MinCPUsNode", "mincpus", "1" },
-	{ "Socks/Node", "sockets-per-node", "*" },
-	{ "MinTmpDiskNode", "tmp", "0" },
-	{ "TresPerNode", "gres", NULL },
-
-	{ "NtasksPerTRES", "ntasks-per-gpu", "0" },
+struct listing {
+	struct waiting_query query;
+	struct waiting_jobs jobs;
+	struct strbuf pending; /* a record goes on for as many lines as its name or comment has */
+	struct record_reader records;
+	const char *name;
+	struct map accounts;
+	struct map texts, option_lists; /* what many jobs have alike is kept once */
+	struct map leaders;             /* of heterogeneous jobs */
+	struct arena scratch, *lasting;
 };
 
+/* Where a heterogeneous job stands in the list, and whether any of its accounts was asked for. */
+struct leader {
+	size_t index;
+	bool is_wanted;
+};
+
+static const char *
+keep_text(struct listing *listing, const char *text)
+{
+	char *kept = text != NULL ? map_get(&listing->texts, text) : NULL;
+
+	if (text != NULL && kept == NULL) {
+		kept = text_copy(text);
+		map_put(&listing->texts, kept, kept);
+	}
+	return kept;
+}
+
+static const char *
+keep_time(struct listing *listing, const struct record *record, const char *key)
+{
+	const char *time = record_text(record, key);
+
+	return text_equal(time, "Unknown") ? NULL : keep_text(listing, time);
+}
+
+static struct strings
+keep_options(struct listing *listing, const struct record *record)
+{
+	arena_enter(&listing->scratch);
+	const struct strings options = waiting_options(record);
+	const char *key = strings_join(&options, "\n");
+
+	arena_enter(listing->lasting);
+	struct strings *kept = map_get(&listing->option_lists, key);
+
+	if (kept == NULL) {
+		kept = allocate(1, sizeof(*kept));
+		for (size_t i = 0; i < options.count; i++)
+			strings_add(kept, keep_text(listing, options.items[i]));
+		map_put(&listing->option_lists, text_copy(key), kept);
+	}
+	return *kept;
+}
+
+static const char *
+shown_id(const struct record *record)
+{
+	const char *indexes = record_text(record, "ArrayTaskId");
+	const int64_t array = record_number(record, "ArrayJobId", UNSET);
+	const int64_t leader = record_number(record, "HetJobId", UNSET);
+
+	if (leader != UNSET)
+		return text_format(
+		    "%" PRId64 "+%" PRId64, leader, record_number(record, "HetJobOffset", 0));
+	if (array == UNSET || indexes == NULL)
+		return text_format("%" PRId64, record_number(record, "JobId", 0));
+	if (indexes[strspn(indexes, "0123456789")] == '\0')
+		return text_format("%" PRId64 "_%s", array, indexes);
+	return text_format("%" PRId64 "_[%s]", array, indexes);
+}
+
+/* scontrol has itself matched a lone id. A member of an array has a number of its own too. */
+static bool
+wants_id(const struct waiting_query *query, const char *id, int64_t number)
+{
+	const struct job_id plain = { .job = number, .task = UNSET, .component = UNSET };
+	struct job_id shown = plain, wanted;
+
+	job_id_parse(id, &shown);
+	for (size_t i = 0; i < query->ids.count; i++)
+		if (job_id_parse(query->ids.items[i], &wanted) &&
+		    (job_id_covers(&wanted, &shown) ||
+			(wanted.job == number && wanted.task == UNSET &&
+			    wanted.component == UNSET)))
+			return true;
+	return query->ids.count < 2;
+}
+
+static bool
+wants_account(const struct listing *listing, const char *account)
+{
+	return listing->query.accounts.count == 0 ||
+	    (account != NULL && map_get(&listing->accounts, account) != NULL);
+}
+
 static void
-add_option(struct waiting_job *job, const char *option, const char *value)
+add_job(struct listing *listing, const struct record *record, const char *id)
 {
-	if (value != NULL)
-		strings_add(&job->options, text_format("--%s=%s", option, value));
+	const char *user = record_text(record, "UserId"), *reason = record_text(record, "Reason");
+	const char *state = record_text(record, "JobState");
+	struct waiting_job job = { .id = text_copy(id),
+		.number = record_number(record, "JobId", UNSET),
+		.array = record_number(record, "ArrayJobId", UNSET),
+		.indexes = keep_text(listing, record_text(record, "ArrayTaskId")),
+		.name = keep_text(listing, listing->name),
+		.user = keep_text(listing, text_copy_bytes(user, strcspn(user, "("))),
+		.account = keep_text(listing, record_text(record, "Account")),
+		.state = keep_text(listing, state),
+		.reason = keep_text(listing, reason != NULL ? reason : "None"),
+		.dependency = keep_text(listing, record_text(record, "Dependency")),
+		.submitted = keep_time(listing, record, "SubmitTime"),
+		.eligible = keep_time(listing, record, "EligibleTime"),
+		.start = keep_time(listing, record, "StartTime"),
+		.deadline = keep_time(listing, record, "Deadline"),
+		.priority = record_number(record, "Priority", UNSET) };
+
+	if (text_equal(state, "PENDING"))
+		job.options = keep_options(listing, record);
+	*PUSH(&listing->jobs) = job;
 }
 
-/* One of the colon-separated counts of a key such as ReqB:S:C:T, where 0 and * mean none. */
-static const char *
-count_in(const struct record *record, const char *key, size_t index)
-{
-	const struct strings counts = text_split(record_text(record, key), ":");
-
-	return index < counts.count && !text_list_has("0,*", counts.items[index])
-	    ? counts.items[index]
-	    : NULL;
-}
-
-/* What follows "gpu:" in gres:gpu:a100:2, gres/gpu:2 or gres/gpu=2. */
-static const char *
-gpu_part(const char *value)
-{
-	const char *gpu = value != NULL ? strstr(value, "gpu") : NULL;
-
-	return gpu == NULL                    ? NULL
-	    : gpu[3] == '\0' || gpu[3] == ',' ? "1"
-					      : text_copy_bytes(gpu + 4, strcspn(gpu + 4, ","));
-}
-
-/* A default for each GPU is shown like a request, but without "gres" before it. */
-static const char *
-asked_per_gpu(const struct record *record, const char *key)
-{
-	const char *value = record_text(record, key);
-
-	return value != NULL && text_after(value, "gres") != NULL ? gpu_part(value) : NULL;
-}
-
-/* Slurm shows a size as 62.50G, which sbatch would not take. */
-static const char *
-in_mebibytes(const char *size)
-{
-	double bytes;
-
-	return size != NULL && size_scan(&size, MIB, &bytes) ? text_format("%.0f", bytes / MIB)
-							     : NULL;
-}
-
+/* Slurm lists the components of a job in their order. */
 static void
-add_memory(struct waiting_job *job, const struct record *record)
+add_component(struct listing *listing, const struct record *record, const char *id)
 {
-	const char *per_node = in_mebibytes(record_text(record, "MinMemoryNode"));
-	const char *per_cpu = in_mebibytes(record_text(record, "MinMemoryCPU"));
+	const char *number = keep_text(listing, record_text(record, "HetJobId"));
+	struct leader *leader = map_get(&listing->leaders, number);
 
-	if (asked_per_gpu(record, "MemPerTres") != NULL)
-		add_option(job, "mem-per-gpu", asked_per_gpu(record, "MemPerTres"));
-	else if (per_cpu != NULL)
-		add_option(job, "mem-per-cpu", per_cpu);
-	else
-		add_option(job, "mem", per_node);
-}
+	if (leader == NULL) {
+		leader = allocate(1, sizeof(*leader));
+		leader->index = listing->jobs.count;
+		map_put(&listing->leaders, number, leader);
+		add_job(listing, record, id);
+	} else if (listing->jobs.items[leader->index].options.count > 0) {
+		struct waiting_job *job = &listing->jobs.items[leader->index];
+		const struct strings more = keep_options(listing, record);
+		struct strings options = { 0 };
 
-static void
-add_shape(struct waiting_job *job, const struct record *record)
-{
-	const struct strings nodes = text_split(record_text(record, "NumNodes"), "-");
-	const char *exclusive = record_text(record, "Exclusive"),
-		   *tasks = record_text(record, "NumTasks");
-	const char *gpus_per_task = gpu_part(record_text(record, "TresPerTask"));
-	const char *cpus = record_text(record, "NumCPUs");
-	int64_t cpu_count;
-
-	/* A lone number is Slurm's own guess; what was asked for is shown as a range. */
-	if (nodes.count == 2)
-		add_option(job, "nodes", record_text(record, "NumNodes"));
-	/* Newer Slurm shows a node for each task as the most, though the job did not ask for it. */
-	if (nodes.count == 2 && text_equal(nodes.items[1], tasks))
-		strings_add(&job->options, "--use-min-nodes");
-	/* A job that names no tasks is shown with one for each of its fewest nodes. */
-	if (nodes.count < 2 || !text_equal(nodes.items[0], tasks) || gpus_per_task != NULL)
-		add_option(
-		    job, "ntasks", text_equal(tasks, "1") && gpus_per_task == NULL ? NULL : tasks);
-	add_option(job, "gpus-per-task", gpus_per_task);
-	if (cpus != NULL && number_scan(&cpus, INT32_MAX, &cpu_count) &&
-	    cpu_count < record_number(record, "NumTasks", 0))
-		strings_add(&job->options, "--overcommit");
-	if (exclusive != NULL ? text_list_has("NODE,TOPO", exclusive)
-			      : text_equal(record_text(record, "OverSubscribe"), "NO"))
-		strings_add(&job->options, "--exclusive");
+		for (size_t i = 0; i < job->options.count; i++)
+			strings_add(&options, job->options.items[i]);
+		strings_add(&options, ":");
+		for (size_t i = 0; i < more.count; i++)
+			strings_add(&options, more.items[i]);
+		job->options = options;
+		job->id = number;
+	}
+	leader->is_wanted |= wants_account(listing, record_text(record, "Account"));
 }
 
 static void
 take_record(const struct record *record, void *context)
 {
-	struct waiting_job *job = context;
-	const char *state = record_text(record, "JobState"), *user = record_text(record, "UserId");
-	const char *reason = record_text(record, "Reason");
+	struct listing *listing = context;
 
-	if (!record_is(record, "JobId") || state == NULL || user == NULL)
+	if (!record_is(record, "JobId") || record_text(record, "JobState") == NULL ||
+	    record_text(record, "UserId") == NULL)
 		return;
-	if (job->options.count == 0)
-		job->state = text_copy(state);
-	if (!text_equal(state, "PENDING"))
+	const char *id = shown_id(record);
+
+	if (!wants_id(&listing->query, id, record_number(record, "JobId", UNSET)))
 		return;
-	/* Members of an array that have records of their own ask for the same as the first. */
-	if (job->options.count > 0 && record_text(record, "HetJobId") == NULL) {
-		job->indexes = text_format("%s,%s",
-		    record_text(record, "ArrayTaskId") ? record_text(record, "ArrayTaskId") : "",
-		    job->indexes ? job->indexes : "");
-		return;
+	arena_enter(listing->lasting);
+	if (record_text(record, "HetJobId") != NULL)
+		add_component(listing, record, id);
+	else
+		add_job(listing, record, id);
+}
+
+/* The value that follows a key such as " Account=", up to any of the stops. */
+static const char *
+value_after(const char *text, const char *key, const char *stops)
+{
+	const char *value = strstr(text, key);
+
+	if (value == NULL)
+		return NULL;
+	value += strlen(key);
+	return text_copy_bytes(value, strcspn(value, stops));
+}
+
+static bool
+has_name(const struct strings *names, const char *name)
+{
+	for (size_t i = 0; i < names->count; i++)
+		if (text_equal(names->items[i], name))
+			return true;
+	return names->count == 0;
+}
+
+/* A job's name may hold anything. It ends where its owner and the keys that follow are given. */
+static char *
+end_of_name(char *text)
+{
+	for (char *owner = text; (owner = strstr(owner, " UserId=")) != NULL; owner++) {
+		const char *after = strchr(owner, ')');
+
+		if (after != NULL && text_after(after, ") GroupId=") != NULL)
+			return owner;
 	}
-	if (job->options.count > 0)
-		strings_add(&job->options, ":");
-	job->user = text_copy_bytes(user, strcspn(user, "("));
-	job->reason = text_copy(reason != NULL ? reason : "None");
-	job->indexes = record_text(record, "ArrayTaskId") != NULL
-	    ? text_copy(record_text(record, "ArrayTaskId"))
-	    : NULL;
-	for (size_t i = 0; i < COUNT_OF(plain_keys); i++)
-		if (!text_equal(record_text(record, plain_keys[i].key), plain_keys[i].unset))
-			add_option(
-			    job, plain_keys[i].option, record_text(record, plain_keys[i].key));
-	add_option(job, "ntasks-per-node", count_in(record, "NtasksPerN:B:S:C", 0));
-	add_option(job, "ntasks-per-socket", count_in(record, "NtasksPerN:B:S:C", 2));
-	add_option(job, "ntasks-per-core", count_in(record, "NtasksPerN:B:S:C", 3));
-	add_option(job, "cores-per-socket", count_in(record, "ReqB:S:C:T", 2));
-	add_option(job, "threads-per-core", count_in(record, "ReqB:S:C:T", 3));
-	add_option(job, "gpus", gpu_part(record_text(record, "TresPerJob")));
-	add_option(job, "gpus-per-socket", gpu_part(record_text(record, "TresPerSocket")));
-	if (text_equal(record_text(record, "CPUs/Task"), "1"))
-		add_option(job, "cpus-per-gpu", asked_per_gpu(record, "CpusPerTres"));
-	add_memory(job, record);
-	add_shape(job, record);
+	return NULL;
+}
+
+static bool
+may_be_wanted(const struct listing *listing, const char *text, const char *rest)
+{
+	const struct waiting_query *query = &listing->query;
+
+	return has_name(&query->users, value_after(rest, " UserId=", "(")) &&
+	    (query->ids.count > 0 || text_equal(value_after(rest, " JobState=", " "), "PENDING")) &&
+	    (wants_account(listing, value_after(rest, " Account=", " ")) ||
+		text_after(text + strcspn(text, " "), " HetJobId=") != NULL);
+}
+
+/* Takes the name out of the record, where its words could pass for keys, and reads the rest. */
+static void
+read_record(struct listing *listing, char *text, char *name, char *rest)
+{
+	char *set = memmem(name, (size_t)(rest - name), " HetJobIdSet=", strlen(" HetJobIdSet="));
+	const char *value = name + strlen(" JobName=");
+	const char *end = set != NULL ? set : rest;
+
+	listing->name = text_copy_bytes(value, end > value ? (size_t)(end - value) : 0);
+	memset(name, ' ', (size_t)(rest - name));
+	record_reader_line(text, strlen(text), &listing->records);
+	record_reader_finish(&listing->records);
+}
+
+static void
+sift(struct listing *listing)
+{
+	char *text = listing->pending.text;
+	char *name = listing->pending.length > 0 ? strstr(text, " JobName=") : NULL;
+	char *rest = name != NULL ? end_of_name(name) : NULL;
+
+	listing->lasting = arena_enter(&listing->scratch);
+	if (rest != NULL && may_be_wanted(listing, text, rest))
+		read_record(listing, text, name, rest);
+	arena_enter(listing->lasting);
+	arena_release(&listing->scratch);
+	strbuf_truncate(&listing->pending, 0);
+}
+
+static void
+take_line(char *line, size_t length, void *context)
+{
+	struct listing *listing = context;
+
+	if (text_after(line, "JobId=") != NULL && strstr(line, " JobName=") != NULL)
+		sift(listing);
+	if (listing->pending.length + length >= (size_t)LINE_LIMIT_MIB << 20)
+		return;
+	strbuf_separate(&listing->pending, " ");
+	strbuf_add_bytes(&listing->pending, line, length);
+}
+
+struct process *
+waiting_jobs_call(const struct slurm *slurm, const struct waiting_query *query)
+{
+	struct listing *listing = allocate(1, sizeof(*listing));
+	struct process *call = slurm_call(slurm, "scontrol", "-a", "-o", "show", "job",
+	    query->ids.count == 1 ? query->ids.items[0] : NULL, NULL);
+
+	*listing = (struct listing){ .query = *query,
+		.records = { .handler = take_record, .context = listing } };
+	for (size_t i = 0; i < query->accounts.count; i++)
+		map_put(&listing->accounts, query->accounts.items[i], listing);
+	/* Else a long list of an array's indexes is cut short. */
+	strings_add(&call->environment, "SLURM_BITSTR_LEN=0");
+	call->on_line = take_line;
+	call->context = listing;
+	return call;
+}
+
+/* Of a missing member of an array, older Slurm tells on stdout, and newer on stderr. */
+static bool
+says_no_such_job(const char *text)
+{
+	return text != NULL &&
+	    (strstr(text, "Invalid job id") != NULL ||
+		(text_after(text, "Job ") != NULL && strstr(text, " not found") != NULL));
 }
 
 const char *
-waiting_job_read(const struct slurm *slurm, const char *id, struct waiting_job *job)
+waiting_jobs_finish(const struct process *call, struct waiting_jobs *jobs)
 {
-	struct record_reader records = { .handler = take_record, .context = job };
-	struct process *call = slurm_call(slurm, "scontrol", "-a", "-o", "show", "job", id, NULL);
+	struct listing *listing = call->context;
+	const char *error = slurm_error(call);
+	const bool is_unknown =
+	    says_no_such_job(call->errors) || says_no_such_job(listing->pending.text);
+	size_t kept = 0;
 
-	*job = (struct waiting_job){ 0 };
-	/* Else a long list of an array's indexes is cut short. */
-	strings_add(&call->environment, "SLURM_BITSTR_LEN=0");
-	call->on_line = record_reader_line;
-	call->context = &records;
-	const char *error = slurm_run(slurm, call);
+	sift(listing);
+	strbuf_release(&listing->pending);
+	*jobs = listing->jobs;
+	FOR_EACH (const struct waiting_job, job, &listing->jobs) {
+		const struct leader *leader = listing->leaders.count > 0
+		    ? map_get(&listing->leaders, text_copy_bytes(job->id, strcspn(job->id, "+")))
+		    : NULL;
 
-	record_reader_finish(&records);
-	add_option(job, "array", job->indexes);
-	return error != NULL && strstr(error, "Invalid job id") == NULL ? error : NULL;
+		if (leader == NULL || leader->is_wanted)
+			jobs->items[kept++] = *job;
+	}
+	jobs->count = kept;
+	return is_unknown && jobs->count == 0 && listing->query.ids.count == 1 ? NULL : error;
+}
+
+const char *
+waiting_jobs_read(
+    const struct slurm *slurm, const struct waiting_query *query, struct waiting_jobs *jobs)
+{
+	struct process *call = waiting_jobs_call(slurm, query);
+
+	slurm_run(slurm, call);
+	return waiting_jobs_finish(call, jobs);
+}
+
+struct waiting_job
+waiting_jobs_join(const struct waiting_jobs *jobs)
+{
+	struct waiting_job joined = jobs->count > 0 ? jobs->items[0] : (struct waiting_job){ 0 };
+	struct strings indexes = { 0 };
+	const char *throttle = "";
+
+	FOR_EACH (const struct waiting_job, job, jobs) {
+		if (job->options.count == 0)
+			continue;
+		if (joined.options.count == 0)
+			joined = *job;
+		if (job->indexes == NULL)
+			continue;
+		const size_t length = strcspn(job->indexes, "%");
+
+		strings_add(&indexes, text_copy_bytes(job->indexes, length));
+		if (job->indexes[length] != '\0')
+			throttle = job->indexes + length;
+	}
+	if (indexes.count > 1) {
+		joined.id = text_format("%" PRId64, joined.array);
+		joined.indexes = text_format("%s%s", strings_join(&indexes, ","), throttle);
+	}
+	return joined;
 }

@@ -33,6 +33,8 @@ enum field {
 	FIELD_BEGIN,
 	FIELD_DEADLINE,
 	FIELD_DEPENDENCY,
+	FIELD_OUTPUT,
+	FIELD_ERROR,
 	/* Numbers; time is in minutes and memory in MiB */
 	FIELD_TIME,
 	FIELD_TIME_MIN,
@@ -105,6 +107,13 @@ static inline int64_t
 number_or(const struct component *component, enum field field, int64_t otherwise)
 {
 	return is_given(component, field) ? component->settings[field].number : otherwise;
+}
+
+/* Such a field has no bearing on what the job gets, or when. */
+static inline bool
+field_names_log(enum field field)
+{
+	return field == FIELD_OUTPUT || field == FIELD_ERROR;
 }
 
 /* NULL if it was not given. */

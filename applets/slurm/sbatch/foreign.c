@@ -18,8 +18,8 @@ struct translation {
 static void
 add_option(struct translation *translation, const char *name, const char *value)
 {
-	*PUSH(&translation->options) =
-	    (struct word){ text_format("--%s=%s", name, value), translation->place };
+	*PUSH(&translation->options) = (struct word){ .text = text_format("--%s=%s", name, value),
+		.place = translation->place };
 }
 
 static void

@@ -108,7 +108,7 @@ split_command_line(const struct strings *options)
 			*PUSH(&groups) = (struct words){ 0 };
 		else
 			*PUSH(&groups.items[groups.count - 1]) =
-			    (struct word){ options->items[i], NOWHERE };
+			    (struct word){ .text = options->items[i] };
 	}
 	return groups;
 }

@@ -15,6 +15,7 @@ struct scanner {
 	struct directives directives;
 	struct findings *findings;
 	struct place place;
+	const char *line;
 	int first_command, plain_lines, idle_directives;
 	size_t words;
 	const char *here_document_end; /* while inside one */
@@ -40,6 +41,7 @@ split_words(struct scanner *scanner, const char *text, struct words *words)
 {
 	while (*(text = skip_blanks(scanner, text)) != '\0' && *text != '#' &&
 	    scanner->words++ < DIRECTIVE_WORD_LIMIT) {
+		const size_t start = (size_t)(text - scanner->line);
 		struct strbuf word = { 0 };
 		char quote = '\0';
 
@@ -64,7 +66,8 @@ split_words(struct scanner *scanner, const char *text, struct words *words)
 		/* An empty word ends the line for sbatch. */
 		if (word.length == 0)
 			return;
-		*PUSH(words) = (struct word){ strbuf_finish(&word), scanner->place };
+		*PUSH(words) = (struct word){ strbuf_finish(&word), scanner->place, start,
+			(size_t)(text - scanner->line) };
 	}
 }
 
@@ -127,6 +130,7 @@ read_line(char *line, size_t length, void *context)
 	const bool looks_like_directive =
 	    strncasecmp(text, "#SBATCH", 7) == 0 && text[7 + strspn(text + 7, BLANKS)] == '-';
 
+	scanner->line = line;
 	scanner->place.line++;
 	scanner->plain_lines += length > 0 && *line != '#';
 	if (scanner->plain_lines <= FOREIGN_LINE_REACH && (rest = text_after(line, "#PBS")) != NULL)

@@ -101,7 +101,7 @@ size_t
 sbatch_option_length(enum submitter submitter, const char *const *words, size_t count)
 {
 	const char *repaired = with_plain_dashes(submitter, words[0]);
-	const struct word word = { repaired != NULL ? repaired : words[0], NOWHERE };
+	const struct word word = { .text = repaired != NULL ? repaired : words[0] };
 
 	if (!is_option(word.text))
 		return 0;
@@ -206,7 +206,8 @@ read_option(struct option_reader *reader, const struct words *words, size_t inde
 	if (needs_next_word(&reading) && next == words->count) {
 		refuse(
 		    reader->findings, FINDING_BAD_VALUE, &origin, "%s needs a value", reading.name);
-		reader->plain &= reading.option->form == FORM_IGNORED;
+		reader->plain &=
+		    reading.option->form == FORM_IGNORED || field_names_log(reading.option->field);
 		return next;
 	}
 	if (needs_next_word(&reading) && !on_same_line(words, index, next))

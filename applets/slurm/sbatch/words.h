@@ -7,6 +7,7 @@
 struct word {
 	const char *text;
 	struct place place; /* NOWHERE on the command line */
+	size_t start, end;  /* its bytes in a directive's line, with any quotes; else 0 */
 };
 
 struct words {

@@ -100,13 +100,16 @@ choose_view(const struct options *options)
 }
 
 static const char *
-why_none(const struct gpu_snapshot *snapshot)
+why_none(const struct cluster *cluster, const struct strings *partitions)
 {
-	if (snapshot->nodes.count == 0)
+	int64_t gpus = 0;
+
+	for (size_t i = 0; i < cluster->kinds.count; i++)
+		gpus += gres_count(&cluster->kinds.items[i]->gres, "gpu", NULL);
+	if (gpus == 0)
 		return "this cluster has no GPUs";
-	if (snapshot->partitions.count > 0)
-		return text_format(
-		    "there are no GPUs in %s", strings_join(&snapshot->partitions, ", "));
+	if (partitions->count > 0)
+		return text_format("there are no GPUs in %s", strings_join(partitions, ", "));
 	return "there are no GPUs in the partitions that you may submit to";
 }
 
@@ -136,9 +139,9 @@ warn_of_unknown_accounts(const struct cluster *cluster, bool shows_prices)
 static void
 report_catches(const struct cluster *cluster, const struct gpu_facts *facts)
 {
-	for (size_t i = 0; i < facts->snapshot.partitions.count; i++) {
+	for (size_t i = 0; i < facts->partitions.count; i++) {
 		const struct partition *partition =
-		    cluster_find_partition(cluster, facts->snapshot.partitions.items[i]);
+		    cluster_find_partition(cluster, facts->partitions.items[i]);
 		const char *refusal =
 		    partition != NULL ? partition_access(cluster, partition).refusal : NULL;
 
@@ -182,9 +185,9 @@ run(int argc, char **argv)
 	if (facts.census.count > 0)
 		view(&session, &facts);
 	else if (view == view_lines)
-		puts(escape_terminal(why_none(&facts.snapshot)));
+		puts(escape_terminal(why_none(&session.cluster, &facts.partitions)));
 	else
-		report(LEVEL_NOTE, "%s", why_none(&facts.snapshot));
+		report(LEVEL_NOTE, "%s", why_none(&session.cluster, &facts.partitions));
 	/* The notes speak of the answer, so they follow it where both go to one file. */
 	fflush(stdout);
 	warn_of_unknown_accounts(&session.cluster, view == view_long);

@@ -36,8 +36,10 @@ counts_are() { json_is '[.type, .total, .used, .unavailable, .stranded, .free]' 
 	done
 }
 
-@test "a listing without GresUsed is refused, with the way out" {
-	run -2 gpu_avail --from <(sed 's/ GresUsed=[^ ]*//' "$BUSY")
+@test "a listing without GresUsed is read from AllocTRES, or refused if that does not tell" {
+	run -0 gpu_avail --json --from <(sed 's/ GresUsed=[^ ]*//' "$BUSY")
+	same "$output" "$(gpu_avail --json --from "$BUSY")"
+	run -2 gpu_avail --from <(sed -E 's/ GresUsed=[^ ]*//; s/,gres.gpu[^ ,]*//g' "$BUSY")
 	contains "$output" "GresUsed is missing; add -d"
 }
 
@@ -144,4 +146,9 @@ counts_are() { json_is '[.type, .total, .used, .unavailable, .stranded, .free]' 
 	printf '[site]\ntimeout = 1\n' >site.ini
 	run -3 --separate-stderr gpu_avail --config site.ini
 	same "$output" ""
+}
+
+@test "GPUs are not stranded on a node whose memory Slurm does not allocate" {
+	run -0 gpu_avail --from - <<<'NodeName=n CPUAlloc=2 CPUTot=24 Gres=gpu:p100:4 GresUsed=gpu:p100:1 RealMemory=1 AllocMem=0 State=MIXED'
+	same "$output" 'p100: 3 GPUs free'
 }

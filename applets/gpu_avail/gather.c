@@ -1,16 +1,9 @@
 #include <time.h>
 
 #include "gpu_avail/gather.h"
-#include "slurm/cluster/gpu_snapshot.h"
-#include "slurm/cluster/reservation.h"
 #include "slurm/cluster/scontrol.h"
 #include "slurm/jobs/gpu_jobs.h"
 #include "util/file.h"
-
-struct saved_reader {
-	struct cluster_reader cluster;
-	struct snapshot_reader snapshot;
-};
 
 /* A listing that has lost its line ends would pass for its first node. */
 static bool
@@ -26,73 +19,49 @@ holds_several_nodes(const struct record *record)
 static void
 take_saved_record(const struct record *record, void *context)
 {
-	struct saved_reader *reader = context;
-	const struct node_kind *kind = scontrol_add_node(&reader->cluster, record);
+	struct cluster_reader *reader = context;
 
 	if (holds_several_nodes(record))
-		scontrol_keep_fault(&reader->snapshot.error, record,
-		    "several nodes run together; each must begin a line");
-	else if (kind != NULL)
-		snapshot_add_node(record, kind, &reader->snapshot);
+		scontrol_keep_fault(
+		    &reader->error, record, "several nodes run together; each must begin a line");
+	scontrol_add_node(reader, record);
 }
 
 static void
-read_saved(struct session *session, struct gpu_snapshot *snapshot)
+read_saved(struct session *session)
 {
 	const char *path = session->options->from, *name = file_display_name(path);
 	struct cluster *cluster = &session->cluster;
-	struct saved_reader reader = { .cluster.cluster = cluster, .snapshot.snapshot = snapshot };
+	struct cluster_reader reader = { .cluster = cluster };
 	struct record_reader records = { .handler = take_saved_record, .context = &reader };
 	const char *error = file_read_lines(path, record_reader_line, &records);
 
 	record_reader_finish(&records);
 	if (error != NULL)
 		fail(STATUS_BAD_INPUT, "%s", error);
-	if ((error = reader.cluster.error) != NULL || (error = reader.snapshot.error) != NULL)
+	if ((error = reader.error) != NULL || (error = reader.use_error) != NULL)
 		fail(STATUS_BAD_INPUT, "%s: %s", name, error);
 	if (cluster->kinds.count == 0)
 		fail(STATUS_BAD_INPUT, "%s: it lists no node; --from reads 'scontrol -d show node'",
 		    name);
-	scontrol_finish(&reader.cluster);
+	scontrol_finish(&reader);
 	if (cluster->partitions.count == 0)
 		cluster_add_partition(cluster, "")->kinds = cluster->kinds;
 	session_apply_config(session);
 }
 
-/* A reservation may be for a group, though no partition is. */
 static void
-read_groups(struct cluster *cluster, const struct gpu_snapshot *snapshot)
+read_live(struct session *session, struct process *queue_listing)
 {
-	FOR_EACH (const struct reservation, reservation, &snapshot->reservations)
-		if (reservation->groups.allowed.count + reservation->groups.denied.count > 0 &&
-		    cluster->user_groups.count == 0)
-			cluster->user_groups = slurm_groups(NULL);
-}
+	struct live_query query = {
+		.partitions = true, .nodes = true, .reservations = true, .accounts = true
+	};
 
-static void
-read_live(struct session *session, struct gpu_snapshot *snapshot, struct process *queue_listing)
-{
-	struct snapshot_reader reader = { .snapshot = snapshot };
-	struct reservation_reader reserved;
-	struct process *reservations = reservation_call(&session->slurm, &reserved);
-	struct live_query query = { .partitions = true,
-		.nodes = true,
-		.accounts = true,
-		.on_node = snapshot_add_node,
-		.context = &reader };
-
-	*PUSH(&query.also) = reservations;
 	if (queue_listing != NULL)
 		*PUSH(&query.also) = queue_listing;
 	session_ask_slurm(session, &query);
-	const char *error = reservation_finish(&reserved, reservations);
-
-	if (error != NULL)
-		fail(STATUS_NO_SLURM, "%s", error);
-	if (reader.error != NULL)
-		fail(STATUS_NO_SLURM, "scontrol: cannot understand %s", reader.error);
-	snapshot->reservations = reserved.reservations;
-	read_groups(&session->cluster, snapshot);
+	if (session->cluster.use_error != NULL)
+		fail(STATUS_NO_SLURM, "scontrol: cannot understand %s", session->cluster.use_error);
 }
 
 /* A slip on the command line is an error; a config that has outlived a partition is not. */
@@ -127,7 +96,7 @@ read_gpu_queue(const struct cluster *cluster, struct queue *queue, const struct 
 		fail(STATUS_NO_SLURM, "%s", error);
 	facts->backlog = gpu_queue(&facts->census, &jobs);
 	facts->queue_read = true;
-	facts->queue_whole = cluster->user_is_root || !strings_have(&cluster->private_data, "jobs");
+	facts->queue_whole = !cluster_hides(cluster, "jobs");
 }
 
 void
@@ -142,12 +111,12 @@ gather_gpu_facts(struct session *session, const struct strings *partitions, bool
 
 	*facts = (struct gpu_facts){ 0 };
 	if (is_live)
-		read_live(session, &facts->snapshot, listing);
+		read_live(session, listing);
 	else
-		read_saved(session, &facts->snapshot);
-	facts->snapshot.now = time(NULL);
-	facts->snapshot.partitions = choose_partitions(session, partitions);
-	facts->census = gpu_count(&session->cluster, &facts->snapshot);
+		read_saved(session);
+	facts->now = time(NULL);
+	facts->partitions = choose_partitions(session, partitions);
+	facts->census = gpu_count(&session->cluster, &facts->partitions, facts->now);
 	if (listing != NULL)
 		read_gpu_queue(&session->cluster, &queue, listing, facts);
 }

@@ -6,7 +6,8 @@
 #include "core/gpu/gpu_queue.h"
 
 struct gpu_facts {
-	struct gpu_snapshot snapshot;
+	struct strings partitions; /* those to cover; empty for all that are open to the user */
+	int64_t now;
 	struct gpu_census census;
 	struct gpu_queue backlog;
 	bool queue_read, queue_whole; /* the second is false if other users' jobs are hidden */

@@ -97,7 +97,7 @@ add_long_row(struct table *table, const struct session *session, const struct gp
 		number(backlog->waiting_any),
 		number(backlog->next_free == UNLIMITED
 			? UNSET
-			: most_of(0, backlog->next_free - facts->snapshot.now)),
+			: most_of(0, backlog->next_free - facts->now)),
 		{ .text = quote.flags } });
 }
 
@@ -167,7 +167,7 @@ view_nodes(const struct session *session, const struct gpu_facts *facts)
 			table_add(&table,
 			    (struct cell[]){ { .text = room->node->name },
 				COUNT_CELLS(type->name, stock->counts), number(room->open_cpus),
-				number(room->memory_mb), { .text = room->node->state },
+				number(room->memory_mb), { .text = room->node->state->text },
 				{ .text = partitions_of(room) }, { .text = stock->hindrance } });
 		}
 	}

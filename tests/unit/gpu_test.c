@@ -3,7 +3,6 @@
 
 #include "check.h"
 #include "core/gpu/gpu_queue.h"
-#include "slurm/cluster/gpu_snapshot.h"
 #include "slurm/cluster/reservation.h"
 #include "slurm/cluster/scontrol.h"
 #include "slurm/jobs/gpu_jobs.h"
@@ -11,19 +10,15 @@
 #define NOW 10000
 
 static struct cluster cluster;
-static struct gpu_snapshot snapshot;
+static struct strings partitions;
 static struct cluster_reader cluster_reader;
-static struct snapshot_reader snapshot_reader;
 static struct reservation_reader reservation_reader;
 
 static void
 take_record(const struct record *record, void *context)
 {
-	const struct node_kind *kind = scontrol_add_node(&cluster_reader, record);
-
 	(void)context;
-	if (kind != NULL)
-		snapshot_add_node(record, kind, &snapshot_reader);
+	scontrol_add_node(&cluster_reader, record);
 	scontrol_add_partition(&cluster_reader, record);
 	reservation_add(record, &reservation_reader);
 }
@@ -40,22 +35,21 @@ node(const char *name, const char *fields)
 
 /* The user is ann, whose accounts are lab (the default, under dept) and side. */
 static void
-set_snapshot(const char *records)
+set_cluster(const char *records)
 {
 	struct record_reader reader = { .handler = take_record };
 	struct accounts *accounts = &cluster.accounts;
 
 	cluster_init(&cluster);
-	snapshot = (struct gpu_snapshot){ .now = NOW };
+	partitions = (struct strings){ 0 };
 	cluster_reader = (struct cluster_reader){ .cluster = &cluster };
-	snapshot_reader = (struct snapshot_reader){ .snapshot = &snapshot };
 	reservation_reader = (struct reservation_reader){ 0 };
 	lines_of_text(records, strlen(records), record_reader_line, &reader);
 	record_reader_finish(&reader);
-	snapshot.reservations = reservation_reader.reservations;
+	cluster.reservations = &reservation_reader.reservations;
 	scontrol_finish(&cluster_reader);
 	CHECK_TEXT(cluster_reader.error, NULL);
-	CHECK_TEXT(snapshot_reader.error, NULL);
+	CHECK_TEXT(cluster.use_error, NULL);
 	accounts->user = "ann";
 	accounts->default_account = "lab";
 	accounts->default_qos = "normal";
@@ -70,7 +64,7 @@ set_snapshot(const char *records)
 static const char *
 counts(void)
 {
-	const struct gpu_census census = gpu_count(&cluster, &snapshot);
+	const struct gpu_census census = gpu_count(&cluster, &partitions, NOW);
 	struct strings lines = { 0 };
 
 	for (size_t i = 0; i < census.count; i++) {
@@ -87,14 +81,14 @@ counts(void)
 static const char *
 counts_of_node(const char *fields)
 {
-	set_snapshot(node("n1", fields));
+	set_cluster(node("n1", fields));
 	return counts();
 }
 
 static const char *
 counts_in_partition(const char *partition, const char *fields)
 {
-	set_snapshot(text_format(
+	set_cluster(text_format(
 	    "PartitionName=p %s MaxTime=60 State=UP\n%s", partition, node("n1", fields)));
 	return counts();
 }
@@ -102,7 +96,7 @@ counts_in_partition(const char *partition, const char *fields)
 static const char *
 counts_under_reservation(const char *reservation, const char *fields)
 {
-	set_snapshot(text_format(
+	set_cluster(text_format(
 	    "ReservationName=r %s StartTime=9000 EndTime=20000 Nodes=n[1-2] NodeCnt=2\n%s",
 	    reservation, node("n1", fields)));
 	return counts();
@@ -146,7 +140,7 @@ TEST(each_free_gpu_needs_a_cpu_and_some_memory)
 	    counts_in_partition("JobDefaults=DefMemPerGPU=100", "AllocMem=901"), "a 0/0/4/0");
 	CHECK_TEXT(
 	    counts_in_partition("JobDefaults=DefMemPerGPU=100", "AllocMem=899"), "a 0/0/2/2");
-	set_snapshot(node("n1", "AllocMem=1000"));
+	set_cluster(node("n1", "AllocMem=1000"));
 	cluster.allocates_memory = false;
 	CHECK_TEXT(counts(), "a 0/0/0/4");
 }
@@ -240,7 +234,7 @@ TEST(closed_partitions_are_left_out_and_stopped_ones_are_unavailable)
 	CHECK_TEXT(counts_in_partition("ReqResv=YES", ""), "a 0/4/0/0");
 	CHECK_TEXT(counts_in_partition("AllowGroups=wheel", ""), "");
 	CHECK_TEXT(counts_in_partition("AllowAccounts=lab AllowQos=long", ""), "");
-	strings_add(&snapshot.partitions, "p");
+	strings_add(&partitions, "p");
 	CHECK_TEXT(counts(), "a 0/4/0/0");
 }
 
@@ -264,12 +258,12 @@ queue_of(struct queued_job *items, size_t count)
 {
 	struct gpu_jobs jobs = { 0 };
 
-	set_snapshot(text_format("%s%s%s%s", node("n1", "GresUsed=gpu:a:4"),
+	set_cluster(text_format("%s%s%s%s", node("n1", "GresUsed=gpu:a:4"),
 	    node("n2", "GresUsed=gpu:a:2 State=MIXED+DRAIN"),
 	    node("n3", "Gres=gpu:b:2 GresUsed=gpu:b:0 CPUAlloc=8"),
 	    node("n4", "GresUsed=gpu:a:4 Partitions=q")));
-	strings_add(&snapshot.partitions, "p");
-	const struct gpu_census census = gpu_count(&cluster, &snapshot);
+	strings_add(&partitions, "p");
+	const struct gpu_census census = gpu_count(&cluster, &partitions, NOW);
 
 	CHECK_TEXT(
 	    gpu_jobs_of_queue(&(struct queue){ .items = items, .count = count }, &jobs), NULL);

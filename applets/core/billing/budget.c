@@ -55,10 +55,10 @@ add_limits(struct budgets *budgets, const struct funds *funds, struct budget hol
 		if (isinf(fund->limit))
 			continue;
 		const struct budget *earlier = first_budget(budgets, fund->tres);
-		const struct fund *known = !isnan(fund->used) ? fund
-		    : seen != NULL                            ? funds_find(&seen->funds, fund->tres)
-							      : NULL;
+		const struct fund *known = fund;
 
+		if (isnan(fund->used))
+			known = seen != NULL ? funds_find(&seen->funds, fund->tres) : NULL;
 		if (earlier != NULL && earlier->qos != NULL)
 			continue;
 		holder.fund = fund;
@@ -72,18 +72,17 @@ struct budgets
 budgets_of(const struct accounts *accounts, const struct job_account *charged_to)
 {
 	const struct qos_order order = qos_in_order(charged_to->qos, charged_to->partition_qos);
-	const struct association *at = charged_to->association, *last = NULL, *seen = NULL;
+	const struct association *last = NULL, *seen = NULL;
 	struct budgets budgets = { 0 };
 
 	for (size_t i = 0; i < order.count; i++)
 		add_limits(&budgets, &order.items[i]->funds,
 		    (struct budget){ .qos = order.items[i] }, NULL);
-	for (int depth = 0; at != NULL && depth < ACCOUNT_DEPTH_LIMIT; depth++) {
-		if (!at->usage_hidden)
-			seen = at;
-		add_limits(&budgets, &at->funds, (struct budget){ .association = at }, seen);
-		last = at;
-		at = association_parent(accounts, at);
+	FOR_EACH_ABOVE (at, accounts, charged_to->association) {
+		last = at.association;
+		if (!last->usage_hidden)
+			seen = last;
+		add_limits(&budgets, &last->funds, (struct budget){ .association = last }, seen);
 	}
 	/* Output that was filtered by account lacks root, which is no place for a budget. */
 	budgets.incomplete = last != NULL &&
@@ -127,7 +126,9 @@ budget_holder(const struct budget *budget)
 const char *
 budget_holder_type(const struct budget *budget)
 {
-	return budget->qos != NULL ? "qos" : budget->association->user != NULL ? "user" : "account";
+	if (budget->qos != NULL)
+		return "qos";
+	return budget->association->user != NULL ? "user" : "account";
 }
 
 /* Nothing for an unlimited time is nothing. */

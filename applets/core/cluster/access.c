@@ -65,59 +65,24 @@ partition_access(const struct cluster *cluster, const struct partition *partitio
 	return refused;
 }
 
-static bool
-is_empty(const struct access_list *list)
-{
-	return list->allowed.count == 0 && list->denied.count == 0;
-}
-
-static bool
-admits_any(const struct access_list *list, const struct strings *names)
-{
-	bool allowed = list->allowed.count == 0;
-
-	for (size_t i = 0; i < names->count; i++) {
-		if (strings_have(&list->denied, names->items[i]))
-			return false;
-		allowed |= strings_have(&list->allowed, names->items[i]);
-	}
-	return allowed;
-}
-
-/* The account and those above it. */
-static struct strings
-lineage(const struct accounts *accounts, const char *account)
-{
-	const struct association *above = accounts_find_account(accounts, account);
-	struct strings names = { 0 };
-
-	if (account != NULL)
-		strings_add(&names, account);
-	while (above != NULL && above->parent != NULL && names.count < ACCOUNT_DEPTH_LIMIT) {
-		strings_add(&names, above->parent);
-		above = association_parent(accounts, above);
-	}
-	return names;
-}
-
 struct access
 reservation_access(const struct cluster *cluster, const struct reservation *reservation)
 {
 	const struct accounts *accounts = &cluster->accounts;
-	const struct strings names = accounts_to_try(accounts),
-			     user = text_split(accounts->user, "");
-	const bool names_someone = !is_empty(&reservation->users) ||
-	    !is_empty(&reservation->accounts) || !is_empty(&reservation->groups);
+	const struct strings names = accounts_to_try(accounts);
 
-	if (names_someone && admits_any(&reservation->users, &user) &&
-	    admits_any(&reservation->groups, &cluster->user_groups)) {
-		for (size_t i = 0; i < names.count; i++) {
-			const struct strings line = lineage(accounts, names.items[i]);
+	for (size_t i = 0; i < names.count; i++) {
+		const char *name = names.items[i];
+		const struct association *own = accounts_find_association(accounts, name, NULL);
+		struct access access = { .account = unless_default(accounts, name) };
 
-			if (admits_any(&reservation->accounts, &line))
-				return (struct access){ .account = unless_default(
-							    accounts, names.items[i]) };
-		}
+		if (reservation_refusal(cluster, reservation, name,
+			association_default_qos(accounts, own), NULL) == NULL)
+			return access;
+		for (size_t j = 0; own != NULL && j < own->qos.count; j++)
+			if (reservation_refusal(cluster, reservation, name,
+				access.qos = own->qos.items[j], NULL) == NULL)
+				return access;
 	}
 	return (struct access){ .refusal = text_format("reserved for %s", reservation->name) };
 }

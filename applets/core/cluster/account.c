@@ -136,6 +136,28 @@ association_parent(const struct accounts *accounts, const struct association *as
 }
 
 struct strings
+account_lineage(const struct accounts *accounts, const char *account)
+{
+	struct strings names = { 0 };
+
+	if (account != NULL)
+		strings_add(&names, account);
+	FOR_EACH_ABOVE (at, accounts, accounts_find_account(accounts, account))
+		if (at.association->parent != NULL)
+			strings_add(&names, at.association->parent);
+	return names;
+}
+
+bool
+account_is_within(const struct accounts *accounts, const char *account, const char *other)
+{
+	FOR_EACH_ABOVE (at, accounts, accounts_find_account(accounts, account))
+		if (text_equal_nocase(at.association->parent, other))
+			return true;
+	return text_equal_nocase(account, other);
+}
+
+struct strings
 accounts_of_user(const struct accounts *accounts)
 {
 	struct strings names = { 0 };

@@ -103,12 +103,26 @@ const struct association *accounts_find_association(
     const struct accounts *, const char *account, const char *partition);
 /* A user's account, or an account's parent. NULL at the top, or if it is hidden. */
 const struct association *association_parent(const struct accounts *, const struct association *);
+/* The account's name and those above it. The account may be NULL. */
+struct strings account_lineage(const struct accounts *, const char *account);
+/* Whether it is that other account, or lies below it. */
+bool account_is_within(const struct accounts *, const char *account, const char *other);
 /* The accounts that the user may charge. */
 struct strings accounts_of_user(const struct accounts *);
 /* The QOS of a job that names none, or NULL if that is not known. The association may be NULL. */
 const char *association_default_qos(const struct accounts *, const struct association *);
 
-/* No tree of accounts is deeper; a walk upwards stops here, so that a loop in bad input ends. */
+/* No tree of accounts is deeper, so a loop in bad input ends here. */
 #define ACCOUNT_DEPTH_LIMIT 100
+
+/* The one walk up the tree: the association, which may be NULL, and each one above it. */
+#define FOR_EACH_ABOVE(at, accounts, first) \
+	for ( \
+	    struct { \
+		    const struct association *association; \
+		    int depth; \
+	    } at = { (first), 0 }; \
+	    at.association != NULL && at.depth < ACCOUNT_DEPTH_LIMIT; \
+	    at.association = association_parent(accounts, at.association), at.depth++)
 
 #endif

@@ -111,6 +111,25 @@ cluster_find_host(const struct cluster *cluster, const char *host)
 	return NULL;
 }
 
+bool
+cluster_hides(const struct cluster *cluster, const char *what)
+{
+	return !cluster->user_is_root && strings_have(&cluster->private_data, what);
+}
+
+/* A security label is a user, a group or an account, as the site chooses. */
+bool
+node_is_kept_for_others(const struct cluster *cluster, const struct node *node)
+{
+	const struct accounts *accounts = &cluster->accounts;
+
+	if (node->owner != NULL && !text_equal(node->owner, accounts->user))
+		return true;
+	return node->label != NULL && !text_equal(node->label, accounts->user) &&
+	    !strings_have(&cluster->user_groups, node->label) &&
+	    accounts_find_association(accounts, node->label, NULL) == NULL;
+}
+
 int64_t
 partition_node_count(const struct partition *partition)
 {
@@ -149,20 +168,15 @@ partition_gives_whole_nodes(const struct cluster *cluster, const struct partitio
 	    partition->allocation_unit == ALLOCATE_NODE;
 }
 
-/* Since 23.11 an account in the list stands for those below it too. */
 static bool
 lists_account(const struct cluster *cluster, const struct strings *list, const char *account)
 {
-	const struct association *above = accounts_find_account(&cluster->accounts, account);
-
-	for (int depth = 0; has_quirk(cluster->version, QUIRK_ACCOUNT_LISTS_COVER_CHILDREN) &&
-	     above != NULL && depth < ACCOUNT_DEPTH_LIMIT;
-	     depth++) {
-		if (strings_have(list, above->account))
+	if (!has_quirk(cluster->version, QUIRK_ACCOUNT_LISTS_COVER_CHILDREN))
+		return strings_have(list, account);
+	for (size_t i = 0; i < list->count; i++)
+		if (account_is_within(&cluster->accounts, account, list->items[i]))
 			return true;
-		above = association_parent(&cluster->accounts, above);
-	}
-	return strings_have(list, account);
+	return false;
 }
 
 static bool

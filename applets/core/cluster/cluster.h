@@ -3,8 +3,8 @@
 #define CORE_CLUSTER_CLUSTER_H
 
 #include "core/cluster/account.h"
+#include "core/cluster/node.h"
 #include "core/cluster/quirks.h"
-#include "core/values/gres.h"
 
 /* Nodes that are alike in all of this are one kind, so that work does not grow with their count. */
 struct node_kind {
@@ -50,6 +50,10 @@ struct partition {
 	struct strings kind_names; /* as a site file gives them */
 	int64_t stated_nodes;      /* Slurm's count, which includes those that it does not show */
 	const char *state;         /* NULL when it is up */
+	const char *alternate;     /* takes its jobs while it takes none; or NULL */
+	const char *submit_hosts;  /* a host list of the only ones that may submit; or NULL */
+	int64_t priority_tier;
+	bool shares_cpus; /* several jobs run on each, so none waits for one */
 	bool hidden, exclusive, root_only, needs_reservation;
 	enum allocation_unit allocation_unit;
 	struct access_list accounts, qos_access, groups;
@@ -84,19 +88,23 @@ struct cluster {
 	struct job_defaults defaults;
 	int64_t max_array_size, max_array_tasks, max_tasks_per_node;
 	struct strings tracked_tres;
-	struct tres licenses;
+	struct tres licenses, free_licenses;
 	bool licenses_known;
 	const struct reservations *reservations; /* NULL unless they were read */
 	const char *submit_plugins;              /* NULL if there is none */
 	struct strings private_data;
+	bool backfills; /* a short job may pass those ahead of it */
+	bool preempts;  /* some jobs may push others off their nodes */
 
 	struct node_kinds kinds;
+	struct nodes nodes;    /* none in a site file */
+	const char *use_error; /* why what is in use of them is not known, or NULL */
 	struct {
 		VECTOR(struct partition);
 	} partitions;
 	const char *default_partition;
 	struct accounts accounts;
-	struct strings user_groups; /* read only if some partition asks for them */
+	struct strings user_groups; /* read only if a partition or a reservation asks for them */
 	bool user_is_root;
 };
 
@@ -153,6 +161,11 @@ struct strings cluster_partition_names(const struct cluster *);
 const char *cluster_check_partition(const struct cluster *, const char *name);
 /* The kind that the named node is of, or NULL. It looks at every node. */
 const struct node_kind *cluster_find_host(const struct cluster *, const char *host);
+
+/* Whether Slurm hides that from the user: "jobs", "usage", "reservations", "nodes". */
+bool cluster_hides(const struct cluster *, const char *what);
+/* Whether another user, or a security label that is not the user's, has the node alone. */
+bool node_is_kept_for_others(const struct cluster *, const struct node *);
 
 /* How many nodes it is known to have. */
 int64_t partition_node_count(const struct partition *);

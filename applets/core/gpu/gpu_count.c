@@ -2,28 +2,18 @@
 #include <string.h>
 
 #include "core/gpu/gpu_count.h"
-#include "core/values/hostlist.h"
 #include "util/number.h"
-
-/* A reservation that holds a node now or soon, in a list of all that do. */
-struct claim {
-	const struct reservation *reservation;
-	const char *refusal; /* NULL if it is the user's */
-	const struct claim *next;
-};
 
 struct counting {
 	const struct cluster *cluster;
-	const struct gpu_snapshot *snapshot;
-	struct map routes_by_kind, claims_by_host;
+	int64_t now;
+	struct map routes_by_kind, claims_by_host, accesses;
 	struct gpu_census census;
 };
 
 static void
-find_routes(struct counting *counting)
+find_routes(struct counting *counting, const struct strings *named)
 {
-	const struct strings *named = &counting->snapshot->partitions;
-
 	FOR_EACH (const struct partition, partition, &counting->cluster->partitions) {
 		struct gpu_route *route = allocate(1, sizeof(*route));
 
@@ -45,79 +35,68 @@ find_routes(struct counting *counting)
 	}
 }
 
-static void
-find_claims(struct counting *counting)
+/* Until it begins, the user's own reservation is as much in the way as any other. */
+static const char *
+refusal_of(struct counting *counting, const struct reservation *reservation)
 {
-	const int64_t now = counting->snapshot->now;
+	struct access *access = map_get(&counting->accesses, reservation->name);
 
-	FOR_EACH (const struct reservation, reservation, &counting->snapshot->reservations) {
-		if (reservation->end <= now || reservation->start >= now + SHORT_JOB_SECONDS)
-			continue;
-		/* Until it begins, the user's own is as much in the way as any other. */
-		const char *refusal = reservation->start > now
-		    ? text_format("about to be reserved for %s", reservation->name)
-		    : reservation_access(counting->cluster, reservation).refusal;
-		struct strings hosts = { 0 };
-
-		hostlist_expand(reservation->nodes, &hosts);
-		for (size_t i = 0; i < hosts.count; i++) {
-			const char *host = hosts.items[i];
-			struct claim *claim = allocate(1, sizeof(*claim));
-
-			*claim = (struct claim){ reservation, refusal,
-				map_get(&counting->claims_by_host, host) };
-			map_put(&counting->claims_by_host, host, claim);
-		}
+	if (access == NULL) {
+		access = allocate(1, sizeof(*access));
+		*access = reservation_access(counting->cluster, reservation);
+		if (reservation->start > counting->now)
+			access->refusal =
+			    text_format("about to be reserved for %s", reservation->name);
+		map_put(&counting->accesses, reservation->name, access);
 	}
-}
-
-/* A security label is a user, a group or an account, as the site chooses. */
-static bool
-is_held_by_others(const struct cluster *cluster, const struct gpu_node *node)
-{
-	const struct accounts *accounts = &cluster->accounts;
-
-	if (node->owner != NULL && !text_equal(node->owner, accounts->user))
-		return true;
-	return node->label != NULL && !text_equal(node->label, accounts->user) &&
-	    !strings_have(&cluster->user_groups, node->label) &&
-	    accounts_find_association(accounts, node->label, NULL) == NULL;
+	return access->refusal;
 }
 
 /* Returns how many of the node's CPUs are kept for others. */
 static int64_t
-apply_claims(struct gpu_room *room, const struct claim *claims)
+apply_claims(struct counting *counting, struct gpu_room *room)
 {
-	const struct gpu_node *node = room->node;
-	const char *whole = claims == NULL && node->marked_reserved ? "reserved" : NULL;
+	const struct node *node = room->node;
+	const char *whole = NULL;
+	bool is_explained = !node->state->reserved;
 	int64_t cpus = 0;
 
-	for (const struct claim *claim = claims; claim != NULL; claim = claim->next) {
-		const int64_t *cores = map_get(&claim->reservation->cores, node->name);
+	for (const struct node_claim *claim = map_get(&counting->claims_by_host, node->name);
+	     claim != NULL; claim = claim->next) {
+		const struct reservation *reservation = claim->reservation;
 
-		if (claim->refusal == NULL) {
-			room->reservation = claim->reservation;
-		} else if (cores == NULL ||
-		    *cores * node->kind->threads_per_core >= node->kind->cpus) {
-			whole = claim->refusal;
+		if (!reservation_is_within(reservation, counting->now, SHORT_JOB_SECONDS))
+			continue;
+		const char *refusal = refusal_of(counting, reservation);
+
+		is_explained = true;
+		if (refusal == NULL) {
+			room->reservation = reservation;
+		} else if (reservation_cpus_on(reservation, node) == node->kind->cpus) {
+			whole = refusal;
 		} else {
-			cpus += *cores * node->kind->threads_per_core;
-			room->reserved_gpus = &claim->reservation->gpus;
-			room->partly_closed = text_format("partly %s", claim->refusal);
+			cpus += reservation_cpus_on(reservation, node);
+			room->reserved_gpus = &reservation->gpus;
+			room->partly_closed = text_format("partly %s", refusal);
 		}
 	}
 	if (room->closed == NULL)
-		room->closed = whole;
+		room->closed = is_explained ? whole : "reserved";
 	return cpus;
 }
 
 /* Slurm wants DefMemPerGPU to be left on a node, even for a job whose --mem asks for less. */
 static int64_t
-jobs_by_memory(const struct cluster *cluster, const struct partition *partition, int64_t memory_mb)
+jobs_by_memory(
+    const struct cluster *cluster, const struct partition *partition, const struct gpu_room *room)
 {
 	const int64_t needed = most_of(1, partition_defaults(cluster, partition).mem_per_gpu);
 
-	return cluster->allocates_memory ? most_of(0, memory_mb - needed + 1) : UNLIMITED;
+	/* A listing does not say whether memory is allocated; a job that holds none shows it. */
+	if (!cluster->allocates_memory || room->node->kind->memory_mb == 1 ||
+	    (room->node->cpus_used > 0 && room->node->memory_used_mb == 0))
+		return UNLIMITED;
+	return most_of(0, room->memory_mb - needed + 1);
 }
 
 /* Jobs of one CPU and 1 MiB. Where jobs get whole nodes, one gets all that there is. */
@@ -138,7 +117,7 @@ jobs_that_fit(const struct cluster *cluster, const struct partition *partition,
 	    : kind->threads_per_core;
 	const int64_t jobs = least_of(cpus, partition->max_cpus_per_node) / cpus_a_job;
 
-	return least_of(jobs, jobs_by_memory(cluster, partition, room->memory_mb));
+	return least_of(jobs, jobs_by_memory(cluster, partition, room));
 }
 
 static const char *
@@ -148,7 +127,7 @@ name_shortage(
 	if (partition_gives_whole_nodes(cluster, partition))
 		return "jobs need the whole node";
 	return jobs_that_fit(cluster, partition, room, room->cpus) <
-		jobs_by_memory(cluster, partition, room->memory_mb)
+		jobs_by_memory(cluster, partition, room)
 	    ? "too few CPUs left"
 	    : "less memory left than the default for a GPU";
 }
@@ -200,29 +179,28 @@ choose_routes(const struct cluster *cluster, struct gpu_room *room, int64_t rese
 }
 
 static struct gpu_room *
-find_room(const struct counting *counting, const struct gpu_node *node, struct gpu_routes covered)
+find_room(struct counting *counting, const struct node *node, struct gpu_routes covered)
 {
 	struct gpu_room *room = allocate(1, sizeof(*room));
 
 	*room = (struct gpu_room){ .node = node,
 		.covered = covered,
-		.closed = node->outage,
+		.closed = node_outage(node),
 		.cpus = most_of(0, node->kind->cpus - node->cpus_used),
 		.memory_mb = most_of(0, node->kind->memory_mb - node->memory_used_mb) };
-	if (room->closed == NULL && is_held_by_others(counting->cluster, node))
+	if (room->closed == NULL && node_is_kept_for_others(counting->cluster, node))
 		room->closed =
 		    text_format("kept for %s", node->owner != NULL ? node->owner : node->label);
-	choose_routes(counting->cluster, room,
-	    apply_claims(room, map_get(&counting->claims_by_host, node->name)));
+	choose_routes(counting->cluster, room, apply_claims(counting, room));
 	return room;
 }
 
 static const char *
 why_stranded(const struct gpu_room *room)
 {
-	if (room->cpus == 0 || room->memory_mb == 0)
-		return room->cpus == 0 ? "no CPU left" : "no memory left";
-	return room->shortage;
+	if (room->cpus == 0)
+		return "no CPU left";
+	return room->memory_mb == 0 ? "no memory left" : room->shortage;
 }
 
 static struct gpu_stock
@@ -284,70 +262,23 @@ add_stock(struct gpu_census *census, const char *name, struct gpu_stock stock)
 		type->best = type->stocks.count - 1;
 }
 
-/* GPUs in a list that have yet to be put down to one of the node's types. */
-struct totals {
-	const struct gres_list *list;
-	int64_t loose; /* listed with no type, or with one that the node is not set up with */
-};
-
-static int64_t
-count_of_type(const struct gres_list *list, const char *type)
-{
-	int64_t count = 0;
-
-	FOR_EACH (const struct gres, gres, list)
-		if (text_equal_nocase(gres->name, "gpu") && text_equal_nocase(gres->type, type))
-			count = saturating_add(count, gres->count);
-	return count;
-}
-
-static struct totals
-start_totals(const struct gres_list *list, const struct gres_list *installed)
-{
-	static const struct gres_list none;
-	struct totals totals = { list != NULL ? list : &none, 0 };
-
-	FOR_EACH (const struct gres, gres, totals.list)
-		if (count_of_type(installed, gres->type) == 0)
-			totals.loose = saturating_add(totals.loose, gres->count);
-	return totals;
-}
-
-static int64_t
-take_from_totals(struct totals *totals, const char *type, int64_t most)
-{
-	const int64_t typed = least_of(most, count_of_type(totals->list, type));
-	const int64_t loose = least_of(most - typed, totals->loose);
-
-	totals->loose -= loose;
-	return typed + loose;
-}
-
-/* A type may be listed once for each socket. */
-static bool
-is_first_of_type(const struct gres_list *list, const struct gres *gres)
-{
-	const struct gres_list earlier = { .items = list->items,
-		.count = (size_t)(gres - list->items) };
-
-	return text_equal_nocase(gres->name, "gpu") && gres->count > 0 &&
-	    count_of_type(&earlier, gres->type) == 0;
-}
-
 static void
 count_node(struct gpu_census *census, struct gpu_room *room)
 {
-	const struct gres_list *installed = &room->node->kind->gres;
-	struct totals in_use = start_totals(room->node->used, installed);
-	struct totals reserved = start_totals(room->reserved_gpus, installed);
+	static const struct gres_list none;
+	/* The three lists have the same names and types in the same order. */
+	const struct gres_list installed = gres_without(&room->node->kind->gres, &none);
+	const struct gres_list *idle = room->node->gres_left;
+	const struct gres_list open =
+	    room->reserved_gpus != NULL ? gres_without(idle, room->reserved_gpus) : *idle;
 
-	FOR_EACH (const struct gres, gres, installed) {
-		if (!is_first_of_type(installed, gres))
+	for (size_t i = 0; i < installed.count; i++) {
+		const struct gres *gres = &installed.items[i];
+
+		if (!text_equal_nocase(gres->name, "gpu") || gres->count == 0)
 			continue;
-		const int64_t total = count_of_type(installed, gres->type);
-		const int64_t used = take_from_totals(&in_use, gres->type, total);
-		const struct gpu_stock stock = take_stock(
-		    room, total, used, take_from_totals(&reserved, gres->type, total - used));
+		const struct gpu_stock stock = take_stock(room, gres->count,
+		    gres->count - idle->items[i].count, idle->items[i].count - open.items[i].count);
 		const char *name = gres->type != NULL ? gres->type : UNTYPED_GPU;
 
 		add_stock(census, name, stock);
@@ -367,14 +298,17 @@ compare_types(const void *one, const void *other)
 }
 
 struct gpu_census
-gpu_count(const struct cluster *cluster, const struct gpu_snapshot *snapshot)
+gpu_count(const struct cluster *cluster, const struct strings *partitions, int64_t now)
 {
-	struct counting counting = { .cluster = cluster, .snapshot = snapshot };
+	struct counting counting = {
+		.cluster = cluster, .now = now, .claims_by_host = node_claims(cluster, now)
+	};
 	struct gpu_census *census = &counting.census;
 
-	find_routes(&counting);
-	find_claims(&counting);
-	FOR_EACH (const struct gpu_node, node, &snapshot->nodes) {
+	find_routes(&counting, partitions);
+	FOR_EACH (const struct node, node, &cluster->nodes) {
+		if (gres_count(&node->kind->gres, "gpu", NULL) == 0)
+			continue;
 		const struct gpu_routes *covered =
 		    map_get(&counting.routes_by_kind, node->kind->name);
 

@@ -1,4 +1,14 @@
-/* Which GPUs a short job of the user's could have now, and what keeps it from the others. */
+/*
+ * Which GPUs a short job of the user's could have now, and what keeps it from the others.
+ *
+ * For each node, find the partitions that lead to it and are open to the user. Take off what jobs
+ * and other people's reservations hold. Count how many of the smallest jobs fit in what is left: no
+ * more GPUs than that can be had. Idle GPUs beyond it are stranded.
+ *
+ * Example: a node has 4 GPUs and 32 CPUs, and a job holds 1 GPU and 30 CPUs. Two jobs of one CPU
+ * fit, so 1 GPU is used, 2 are free and 1 is stranded. If the node were drained, 3 would be
+ * unavailable.
+ */
 #ifndef CORE_GPU_GPU_COUNT_H
 #define CORE_GPU_GPU_COUNT_H
 
@@ -7,26 +17,6 @@
 #define UNTYPED_GPU "gpu"
 /* A reservation that begins within this time already keeps a short job off its nodes. */
 #define SHORT_JOB_SECONDS 300
-
-/* A node that has GPUs, as it stands. */
-struct gpu_node {
-	const char *name, *state;
-	const struct node_kind *kind;
-	const char *outage; /* why it starts no job, or NULL */
-	bool marked_reserved;
-	const char *owner, *label; /* the user or security label that has it alone, or NULL */
-	int64_t cpus_used, memory_used_mb;
-	const struct gres_list *used; /* GPUs only; one that is shared out counts as used */
-};
-
-struct gpu_snapshot {
-	struct {
-		VECTOR(struct gpu_node);
-	} nodes;
-	struct reservations reservations;
-	struct strings partitions; /* those to cover; empty for all that are open to the user */
-	int64_t now;
-};
 
 /* The first is the sum of the others. */
 struct gpu_counts {
@@ -45,7 +35,7 @@ struct gpu_routes {
 
 /* What is left on a node for the user, whatever the type of GPU. */
 struct gpu_room {
-	const struct gpu_node *node;
+	const struct node *node;
 	struct gpu_routes covered;
 	struct gpu_routes routes; /* those open to the user by which the most can be had */
 	const struct reservation *reservation; /* the user's own that holds the node, or NULL */
@@ -84,7 +74,8 @@ struct gpu_census {
 	struct map rooms;          /* by node name */
 };
 
-struct gpu_census gpu_count(const struct cluster *, const struct gpu_snapshot *);
+/* With no partitions named, it covers all that are open to the user. */
+struct gpu_census gpu_count(const struct cluster *, const struct strings *partitions, int64_t now);
 /* In any letter case. */
 struct gpu_type *gpu_find_type(const struct gpu_census *, const char *name);
 

@@ -130,8 +130,16 @@ is_named(const struct usage_item *item, const char *name)
 }
 
 static bool
-is_worth_keeping(const struct usage_item *item, const struct association *above)
+is_worth_keeping(
+    struct assoc_mgr_reader *reader, const struct usage_item *item, const struct association *above)
 {
+	if (reader->kept_tres != NULL) {
+		const char *name = terminated(reader, item->name, item->name_length);
+
+		if (text_equal_nocase(name, reader->kept_tres) ||
+		    text_equal_nocase(text_after(name, "gres/"), reader->kept_tres))
+			return true;
+	}
 	if (isfinite(item->limit) || is_named(item, "billing") || is_named(item, "cpu"))
 		return true;
 	FOR_EACH (const struct fund, fund, &above->funds)
@@ -160,7 +168,7 @@ read_funds(
 			    "GrpTRESMins and GrpTRESRunMins do not match; is a line cut short?");
 			break;
 		}
-		if (above == NULL || is_worth_keeping(&total, above))
+		if (above == NULL || is_worth_keeping(reader, &total, above))
 			*PUSH(&funds) =
 			    (struct fund){ tres_name(reader, total.name, total.name_length),
 				    total.limit, total.used, hold.used };

@@ -11,6 +11,7 @@
  */
 struct assoc_mgr_reader {
 	struct accounts *accounts;
+	const char *kept_tres; /* one more to keep, with or without its "gres/"; or NULL */
 	struct record_reader records;
 	struct map tres_names; /* one copy of each */
 	struct strbuf scratch;

@@ -3,6 +3,7 @@
 #include "slurm/cluster/assoc_mgr.h"
 #include "slurm/cluster/database.h"
 #include "slurm/cluster/live.h"
+#include "slurm/cluster/reservation.h"
 #include "slurm/cluster/scontrol.h"
 
 struct reading {
@@ -20,10 +21,10 @@ static void
 take_record(const struct record *record, void *context)
 {
 	struct reading *reading = context;
-	const struct node_kind *kind = scontrol_add_node(&reading->reader, record);
+	const struct node *node = scontrol_add_node(&reading->reader, record);
 
-	if (kind != NULL && reading->query->on_node != NULL)
-		reading->query->on_node(record, kind, reading->query->context);
+	if (node != NULL && reading->query->on_node != NULL)
+		reading->query->on_node(record, node, reading->query->context);
 	scontrol_add_partition(&reading->reader, record);
 	scontrol_add_license(&reading->reader, record);
 }
@@ -60,6 +61,7 @@ ask_for_usage(struct reading *reading)
 	if (accounts->user != NULL && !query->all_users)
 		strings_add(&call->argv, text_format("users=%s", accounts->user));
 	reading->usage.accounts = accounts;
+	reading->usage.kept_tres = query->kept_tres;
 	call->on_line = assoc_mgr_line;
 	call->context = &reading->usage;
 	*PUSH(&reading->calls) = call;
@@ -101,14 +103,19 @@ finish_accounts(struct reading *reading, const struct process *usage, const char
 static void
 read_groups(const struct live_query *query, struct cluster *cluster)
 {
+	bool groups_matter = false;
+
 	cluster->user_is_root =
 	    query->user != NULL ? text_equal(query->user, "root") : getuid() == 0;
-	FOR_EACH (const struct partition, partition, &cluster->partitions) {
-		if (partition->groups.allowed.count > 0 && !cluster->user_is_root) {
-			cluster->user_groups = slurm_groups(query->user);
-			return;
-		}
+	FOR_EACH (const struct partition, partition, &cluster->partitions)
+		groups_matter |= partition->groups.allowed.count > 0 && !cluster->user_is_root;
+	for (size_t i = 0; cluster->reservations != NULL && i < cluster->reservations->count; i++) {
+		const struct access_list *groups = &cluster->reservations->items[i].groups;
+
+		groups_matter |= groups->allowed.count + groups->denied.count > 0;
 	}
+	if (groups_matter)
+		cluster->user_groups = slurm_groups(query->user);
 }
 
 const char *
@@ -128,6 +135,12 @@ live_read(const struct slurm *slurm, const struct live_query *query, struct clus
 		ask_for_records(&reading, "node");
 	if (query->licenses)
 		ask_for_records(&reading, "licenses");
+	struct reservation_reader *reserved = allocate(1, sizeof(*reserved));
+	struct process *reservations =
+	    query->reservations ? reservation_call(slurm, reserved) : NULL;
+
+	if (reservations != NULL)
+		*PUSH(&reading.calls) = reservations;
 	const size_t needed = reading.calls.count;
 	const struct process *usage = ask_for_usage(&reading);
 
@@ -137,6 +150,8 @@ live_read(const struct slurm *slurm, const struct live_query *query, struct clus
 	    query->patience > 0 ? query->patience : slurm->patience);
 	for (size_t i = 0; i < reading.record_readers.count; i++)
 		record_reader_finish(reading.record_readers.items[i]);
+	const char *unreserved =
+	    reservations != NULL ? reservation_finish(reserved, reservations) : NULL;
 	const char *unreadable_usage = assoc_mgr_finish(&reading.usage);
 
 	*no_slurm = config->not_found;
@@ -147,6 +162,9 @@ live_read(const struct slurm *slurm, const struct live_query *query, struct clus
 		return "scontrol: its answer to 'show config' names no cluster";
 	if (reading.reader.error != NULL)
 		return text_format("scontrol: cannot understand %s", reading.reader.error);
+	if (unreserved != NULL)
+		return unreserved;
+	cluster->reservations = reservations != NULL ? &reserved->reservations : NULL;
 	cluster->source = FROM_SLURM;
 	cluster->licenses_known = query->licenses;
 	scontrol_finish(&reading.reader);

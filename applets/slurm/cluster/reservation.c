@@ -67,6 +67,7 @@ reservation_add(const struct record *record, void *context)
 
 	if (!record_is(record, "ReservationName"))
 		return;
+	const char *flags = record_text(record, "Flags");
 	struct reservation reservation = { .name = text_copy(record->items[0].value),
 		.nodes = scontrol_kept_text(record, "Nodes"),
 		.partition = scontrol_kept_text(record, "PartitionName"),
@@ -75,7 +76,12 @@ reservation_add(const struct record *record, void *context)
 		.users = read_names(record, "Users"),
 		.accounts = read_names(record, "Accounts"),
 		.groups = read_names(record, "Groups"),
-		.magnetic = text_list_has(record_text(record, "Flags"), "MAGNETIC") };
+		.qos = read_names(record, "QOS"),
+		.partitions = read_names(record, "AllowedPartitions"),
+		.magnetic = text_list_has(flags, "MAGNETIC"),
+		.maintenance = text_list_has(flags, "MAINT"),
+		.flexible = text_list_has(flags, "FLEX"),
+		.floating = text_list_has(flags, "TIME_FLOAT") };
 
 	if (reservation.start == UNSET)
 		scontrol_keep_fault(&reader->error, record, "StartTime is missing or is no time");

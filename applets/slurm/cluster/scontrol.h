@@ -11,7 +11,9 @@ struct cluster_reader {
 	struct {
 		VECTOR(struct strings);
 	} partitions_of_kinds;
-	const char *error; /* the first thing that could not be understood */
+	struct map states, gres_left; /* by their text, since most nodes have the same as another */
+	const char *error;            /* the first thing that could not be understood */
+	const char *use_error; /* the first gap in what is in use; the hardware is known even so */
 };
 
 /* A line_handler for `scontrol show config`, whose context is a cluster_reader. */
@@ -19,13 +21,14 @@ void scontrol_config_line(char *line, size_t length, void *reader);
 /* Each passes over records of other types. */
 void scontrol_add_partition(struct cluster_reader *, const struct record *);
 void scontrol_add_license(struct cluster_reader *, const struct record *);
-/* Returns the node's kind, or NULL if the record is no node's or cannot be understood. */
-const struct node_kind *scontrol_add_node(struct cluster_reader *, const struct record *);
+/* NULL if the record is no node's. The address holds until the next node is added. */
+const struct node *scontrol_add_node(struct cluster_reader *, const struct record *);
 /* Joins nodes to partitions. If no partition was read, it adds those that the nodes name. */
 void scontrol_finish(struct cluster_reader *);
 
 /* Keeps the problem, with the record's name, unless it is NULL or one is kept already. */
 void scontrol_keep_fault(const char **first, const struct record *, const char *problem);
+const char *scontrol_text_or_empty(const struct record *, const char *key);
 /* A copy of record_text's answer. */
 const char *scontrol_kept_text(const struct record *, const char *key);
 

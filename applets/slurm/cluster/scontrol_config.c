@@ -134,6 +134,11 @@ read_setting(struct cluster *cluster, const char *key, const char *value)
 		cluster->tracked_tres = text_split(value, ",");
 	} else if (text_equal(key, "JobSubmitPlugins") && !text_equal(value, "(null)")) {
 		cluster->submit_plugins = text_copy(value);
+	} else if (text_equal(key, "SchedulerType")) {
+		cluster->backfills = strstr(value, "backfill") != NULL;
+	} else if (text_equal(key, "PreemptType")) {
+		cluster->preempts =
+		    text_after(value, "preempt/") != NULL && !text_equal(value, "preempt/none");
 	} else if (text_equal(key, "PrivateData")) {
 		cluster->private_data = text_split(value, ",");
 		cluster->accounts.usage_private = text_list_has(value, "usage");

@@ -1,6 +1,21 @@
 #include "common.h"
 #include "util/number.h"
 
+#define LONGEST_TIMEOUT 86400
+
+static int
+patience_of(const struct session *session)
+{
+	const char *given = session->options->timeout;
+	int64_t seconds = session->config.settings.timeout;
+
+	if (given != NULL && (!number_parse(given, LONGEST_TIMEOUT, &seconds) || seconds == 0))
+		fail(STATUS_BAD_INPUT,
+		    "--timeout takes a whole number of seconds from 1 to %d, not '%s'",
+		    LONGEST_TIMEOUT, given);
+	return (int)seconds;
+}
+
 void
 session_open(struct session *session, const struct common_options *options)
 {
@@ -21,7 +36,7 @@ session_open(struct session *session, const struct common_options *options)
 	}
 	units->chosen = options->units;
 	session->slurm = (struct slurm){ .cluster = options->cluster,
-		.patience = (int)session->config.settings.timeout,
+		.patience = patience_of(session),
 		.refresh = options->refresh };
 	cluster_init(&session->cluster);
 }
@@ -100,7 +115,10 @@ void
 session_open_table(
     const struct session *session, struct table *table, const struct column *columns, size_t count)
 {
-	const char *error = table_init(table, columns, count, &session->options->table);
+	struct table_style style = session->options->table;
+
+	style.takes_columns = true;
+	const char *error = table_init(table, columns, count, &style);
 
 	if (error != NULL)
 		fail(STATUS_BAD_INPUT, "%s", error);

@@ -9,7 +9,7 @@
 
 /* The first member of each command's options, so that these entries serve any of their tables. */
 struct common_options {
-	const char *config, *site, *units, *cluster, *color, *from;
+	const char *config, *site, *units, *cluster, *color, *from, *timeout;
 	bool refresh;
 	struct table_style table;
 };
@@ -18,7 +18,8 @@ struct common_options {
 #define COMMON(member) offsetof(struct common_options, member)
 #define OPTIONS_CONFIG \
 	{ "config", 0, OPTION_TEXT, COMMON(config), "FILE", "read this config, not the usual ones" }, \
-	{ "site", 0, OPTION_TEXT, COMMON(site), "SITE", "use a bundled site file, or a path" }
+	{ "site", 0, OPTION_TEXT, COMMON(site), "SITE", "use a bundled site file, or a path" }, \
+	{ "timeout", 0, OPTION_TEXT, COMMON(timeout), "SECONDS", "wait this long for an answer from Slurm" }
 #define OPTION_UNITS { "units", 0, OPTION_TEXT, COMMON(units), "UNIT", "show amounts in this unit" }
 #define OPTION_CLUSTER { "clusters", 'M', OPTION_TEXT, COMMON(cluster), "NAME", "ask another cluster" }
 #define OPTION_REFRESH { "refresh", 0, OPTION_FLAG, COMMON(refresh), NULL, "do not use cached answers" }
@@ -29,7 +30,8 @@ struct common_options {
 #define OPTIONS_TABLE(o, n, P) \
 	{ "columns", o, OPTION_TEXT, COMMON(table.columns), "[+]COL,...", "choose or add columns" }, \
 	{ "noheader", n, OPTION_FLAG, COMMON(table.no_header), NULL, "print no header" }, \
-	{ "pipe", P, OPTION_FORMAT, COMMON(table.format), NULL, "separate columns with |" }
+	{ "pipe", P, OPTION_FORMAT, COMMON(table.format), NULL, "separate columns with |" }, \
+	{ "csv", 0, OPTION_FORMAT, COMMON(table.format), NULL, "print a table for a spreadsheet" }
 /* clang-format on */
 
 struct session {

@@ -13,7 +13,7 @@ utf8_length(const char *text)
 		return 1;
 	if (lead < 0xc2 || lead > 0xf4)
 		return 0;
-	const size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+	const size_t length = (size_t)2 + (lead >= 0xe0) + (lead >= 0xf0);
 
 	for (size_t i = 1; i < length; i++)
 		if ((bytes[i] & 0xc0) != 0x80)
@@ -23,6 +23,17 @@ utf8_length(const char *text)
 	    (lead == 0xf0 && bytes[1] < 0x90) || (lead == 0xf4 && bytes[1] > 0x8f))
 		return 0;
 	return length;
+}
+
+uint32_t
+utf8_code(const char *text)
+{
+	const size_t length = utf8_length(text);
+	uint32_t code = (unsigned char)text[0] & (length == 1 ? 0x7fU : 0x7fU >> length);
+
+	for (size_t i = 1; i < length; i++)
+		code = code << 6 | ((unsigned char)text[i] & 0x3fU);
+	return code;
 }
 
 size_t
@@ -35,12 +46,22 @@ utf8_width(const char *text)
 	return width;
 }
 
+/* Beside the C1 controls, those that turn the direction of text, and so can disguise a whole line.
+ */
+static bool
+is_control(uint32_t code)
+{
+	return code < 0xa0 || code == 0x61c || code == 0x200e || code == 0x200f ||
+	    (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
 /* The length of the printable character beyond ASCII that the text begins with, or 0. */
 static size_t
 printable_length(const char *text)
 {
-	return (unsigned char)text[0] == 0xc2 && (unsigned char)text[1] < 0xa0 ? 0
-									       : utf8_length(text);
+	const size_t length = utf8_length(text);
+
+	return length > 0 && !is_control(utf8_code(text)) ? length : 0;
 }
 
 /* Adds the text as far as it is printable and holds nothing special, and returns the rest. */
@@ -86,11 +107,32 @@ strbuf_add_json(struct strbuf *buffer, const char *text)
 			strbuf_format(buffer, "\\%c", *text);
 		else if (length == 0)
 			strbuf_add(buffer, "\\ufffd");
-		else /* A control character's code is its last byte. */
-			strbuf_format(buffer, "\\u%04x", (unsigned char)text[length - 1]);
+		else
+			strbuf_format(buffer, "\\u%04x", (unsigned)utf8_code(text));
 		text += length == 0 ? 1 : length;
 	}
 	strbuf_add_char(buffer, '"');
+}
+
+/* A semicolon is quoted too, since it separates the fields where a comma is the decimal sign. */
+void
+strbuf_add_csv(struct strbuf *buffer, const char *text)
+{
+	const char first = text[strspn(text, " ")];
+	const bool is_quoted = strpbrk(text, ",;\"") != NULL;
+
+	if (is_quoted)
+		strbuf_add_char(buffer, '"');
+	if (first != '\0' && strchr("=+-@", first) != NULL)
+		strbuf_add_char(buffer, '\'');
+	for (; *(text = add_plain_part(buffer, text, "\"")) != '\0'; text++) {
+		if (*text == '"')
+			strbuf_add(buffer, "\"\"");
+		else
+			strbuf_format(buffer, "\\x%02x", (unsigned char)*text);
+	}
+	if (is_quoted)
+		strbuf_add_char(buffer, '"');
 }
 
 const char *

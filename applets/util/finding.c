@@ -4,6 +4,7 @@
 #include "util/escape.h"
 #include "util/finding.h"
 #include "util/number.h"
+#include "util/prose.h"
 #include "util/terminal.h"
 #include "util/text.h"
 
@@ -94,10 +95,11 @@ finding_print(const struct finding *finding, bool with_id)
 
 	/* Keeps the two streams in order when they go to one place. */
 	fflush(stdout);
-	fprintf(stderr, "%s%s: %s%s\n", escape_terminal(place_prefix(place)),
-	    terminal_paint(stderr, levels[finding->level].colour, level_name(finding->level)),
-	    escape_terminal(finding->text),
-	    with_id ? text_format(" [%s]", finding_id(finding->kind)) : "");
+	prose_write(stderr,
+	    text_format("%s%s: %s%s", escape_terminal(place_prefix(place)),
+		terminal_paint(stderr, levels[finding->level].colour, level_name(finding->level)),
+		escape_terminal(finding->text),
+		with_id ? text_format(" [%s]", finding_id(finding->kind)) : ""));
 }
 
 void

@@ -4,6 +4,7 @@
 #include "util/escape.h"
 #include "util/json.h"
 #include "util/number.h"
+#include "util/progress.h"
 
 static void
 begin_value(struct json *json, const char *key)
@@ -70,12 +71,8 @@ void
 json_real(struct json *json, const char *key, double value)
 {
 	begin_value(json, key);
-	/* Small amounts of a large unit keep their figures; large ones shed binary noise. */
 	if (isfinite(value))
-		strbuf_add_real(&json->buffer, value,
-		    fabs(value) < 1         ? 12
-			: fabs(value) < 1e9 ? 6
-					    : 2);
+		strbuf_add_exact(&json->buffer, value);
 	else
 		strbuf_add(&json->buffer, "null");
 }
@@ -97,6 +94,7 @@ void
 json_print(struct json *json)
 {
 	strbuf_add_char(&json->buffer, '\n');
+	progress_hide();
 	fwrite(json->buffer.text, 1, json->buffer.length, stdout);
 	strbuf_release(&json->buffer);
 	json->needs_comma = false;

@@ -131,6 +131,33 @@ strbuf_add_real(struct strbuf *buffer, double value, int decimals)
 	strbuf_truncate(buffer, buffer->text[length - 1] == '.' ? length - 1 : length);
 }
 
+/* Small amounts of a large unit keep their figures; large ones shed binary noise. */
+void
+strbuf_add_exact(struct strbuf *buffer, double value)
+{
+	if (fabs(value) < 1)
+		strbuf_add_real(buffer, value, 12);
+	else
+		strbuf_add_real(buffer, value, fabs(value) < 1e9 ? 6 : 2);
+}
+
+void
+strbuf_group_digits(struct strbuf *buffer, size_t start)
+{
+	start += strspn(buffer->text + start, "<=>~+-");
+	const size_t digits = strspn(buffer->text + start, "0123456789");
+	const char *rest = buffer->text + start + digits;
+
+	if (rest[strspn(rest, ".0123456789")] != '\0')
+		return;
+	for (size_t at = start + digits; at > start + 3;) {
+		at -= 3;
+		strbuf_add_char(buffer, ',');
+		memmove(buffer->text + at + 1, buffer->text + at, buffer->length - at - 1);
+		buffer->text[at] = ',';
+	}
+}
+
 const char *
 real_format(double value)
 {

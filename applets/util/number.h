@@ -23,6 +23,10 @@ bool real_scan(const char **cursor, double *result);
 void strbuf_add_fixed(struct strbuf *, double, int decimals);
 /* With at most that many decimals, and no zeros at the end. */
 void strbuf_add_real(struct strbuf *, double, int decimals);
+/* For programs: a finite number, with all the figures that mean something. */
+void strbuf_add_exact(struct strbuf *, double);
+/* If the text from `start` on is a number, perhaps after a sign such as "<=", puts commas in it. */
+void strbuf_group_digits(struct strbuf *, size_t start);
 /* For messages: at most four decimals, or four figures of a smaller number. */
 const char *real_format(double);
 

@@ -5,6 +5,8 @@
 
 #include "util/finding.h"
 #include "util/options.h"
+#include "util/prose.h"
+#include "util/terminal.h"
 
 /* getopt_long's codes for long options, clear of all letters. */
 enum { CODE_HELP = 256, CODE_VERSION, CODE_FIRST_SPEC };
@@ -46,6 +48,47 @@ synopsis(const struct option_spec *spec)
 }
 
 void
+options_print_entry(FILE *stream, const char *term, size_t width, const char *help)
+{
+	const size_t screen = terminal_width(stream);
+
+	if (screen == 0) {
+		fprintf(stream, "  %-*s %s\n", (int)width, term, help);
+		return;
+	}
+	/* A few long terms must not squeeze all the help: each of them gets a line to itself. */
+	width = width < screen * 3 / 8 ? width : screen * 3 / 8;
+	const struct strings lines = prose_wrap(help, screen - width - 3, screen - width - 3);
+
+	if (strlen(term) >= width) {
+		fprintf(stream, "  %s\n", term);
+		term = "";
+	}
+	for (size_t i = 0; i < lines.count; i++)
+		fprintf(stream, "  %-*s %s\n", (int)width, i == 0 ? term : "", lines.items[i]);
+}
+
+/* A form is not for pasting, so it may break at any blank. */
+static void
+print_form(const char *lead, const char *form)
+{
+	const size_t screen = terminal_width(stdout);
+	const struct strings words = text_split(form, " ");
+	size_t used = strlen(lead);
+
+	fputs(lead, stdout);
+	for (size_t i = 0; i < words.count; i++) {
+		if (screen > 0 && used + 1 + strlen(words.items[i]) > screen) {
+			used = strlen("Usage:  ");
+			printf("\n%*s", (int)used, "");
+		}
+		used += 1 + strlen(words.items[i]);
+		printf(" %s", words.items[i]);
+	}
+	putchar('\n');
+}
+
+void
 options_print_help(const struct command *command)
 {
 	const struct strings forms = text_split(command->usage, "\n");
@@ -53,12 +96,14 @@ options_print_help(const struct command *command)
 	size_t width = 0;
 
 	for (size_t i = 0; i < forms.count; i++)
-		printf("%s %s %s\n", i == 0 ? "Usage:" : "      ", command->name, forms.items[i]);
-	printf("%s\n\n", command->summary);
+		print_form(text_format("%s %s", i == 0 ? "Usage:" : "      ", command->name),
+		    forms.items[i]);
+	prose_write(stdout, command->summary);
+	putchar('\n');
 	for (const struct option_spec *spec = command->options; !is_end(spec); spec++)
 		width = strlen(synopsis(spec)) > width ? strlen(synopsis(spec)) : width;
 	for (const struct option_spec *spec = command->options; !is_end(spec); spec++)
-		printf("  %-*s  %s\n", (int)width, synopsis(spec), spec->help);
+		options_print_entry(stdout, synopsis(spec), width + 1, spec->help);
 	printf("\nExamples:\n");
 	for (size_t i = 0; i < examples.count; i++)
 		printf("  %s\n", examples.items[i]);
@@ -83,7 +128,7 @@ store(const struct option_spec *spec, void *values, const char *value)
 		*(bool *)target = true;
 	} else if (spec->type == OPTION_FORMAT) {
 		static const char *const names[] = {
-			[OUTPUT_PIPE] = "pipe", [OUTPUT_JSON] = "json"
+			[OUTPUT_PIPE] = "pipe", [OUTPUT_CSV] = "csv", [OUTPUT_JSON] = "json"
 		};
 		enum output_format *format = target;
 

@@ -3,11 +3,12 @@
 #define UTIL_OPTIONS_H
 
 #include <stddef.h>
+#include <stdio.h>
 
 #include "util/text.h"
 
 /* If several are asked for, the last in this list wins. */
-enum output_format { OUTPUT_TEXT, OUTPUT_PIPE, OUTPUT_JSON };
+enum output_format { OUTPUT_TEXT, OUTPUT_PIPE, OUTPUT_CSV, OUTPUT_JSON };
 
 /* What an option stores at its offset in the command's struct. */
 enum option_type {
@@ -46,6 +47,8 @@ struct strings options_parse(const struct command *, void *values, int argc, cha
  */
 size_t options_take(const struct command *, void *values, const char *const *words, size_t count);
 void options_print_help(const struct command *);
+/* A line of help: the term in a column that wide, and its help, wrapped on a terminal. */
+void options_print_entry(FILE *, const char *term, size_t width, const char *help);
 void options_print_version(void);
 /* Reports the mistake, points to --help and exits. */
 PRINTF_LIKE(2, 3) _Noreturn void usage_error(const struct command *, const char *format, ...);

@@ -61,6 +61,14 @@ strbuf_format(struct strbuf *buffer, const char *format, ...)
 }
 
 void
+strbuf_repeat(struct strbuf *buffer, char character, size_t count)
+{
+	strbuf_reserve(buffer, count);
+	memset(buffer->text + buffer->length, character, count);
+	buffer->text[buffer->length += count] = '\0';
+}
+
+void
 strbuf_separate(struct strbuf *buffer, const char *separator)
 {
 	if (buffer->length > 0)

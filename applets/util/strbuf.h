@@ -18,6 +18,7 @@ void strbuf_reserve(struct strbuf *, size_t more);
 void strbuf_add(struct strbuf *, const char *text);
 PRINTF_LIKE(2, 3) void strbuf_format(struct strbuf *, const char *format, ...);
 PRINTF_LIKE(2, 0) void strbuf_vformat(struct strbuf *, const char *format, va_list);
+void strbuf_repeat(struct strbuf *, char, size_t count);
 /* Adds the separator unless the buffer is empty. */
 void strbuf_separate(struct strbuf *, const char *separator);
 void strbuf_truncate(struct strbuf *, size_t length);

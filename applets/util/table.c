@@ -4,10 +4,18 @@
 #include "util/escape.h"
 #include "util/json.h"
 #include "util/number.h"
+#include "util/progress.h"
 #include "util/table.h"
+#include "util/table_text.h"
 
 #define BAR_WIDTH 12
-#define COLUMN_GAP 2
+
+/* These two hold the values themselves, with no column left out for the eye's sake. */
+static bool
+is_data(enum output_format format)
+{
+	return format == OUTPUT_JSON || format == OUTPUT_CSV;
+}
 
 static const char *
 show_named(struct table *table, size_t count, const char *name)
@@ -19,7 +27,7 @@ show_named(struct table *table, size_t count, const char *name)
 
 		if (text_equal_nocase(name, column->key) ||
 		    text_equal_nocase(name, column->heading)) {
-			if (column->type != COLUMN_BAR || table->style.format != OUTPUT_JSON)
+			if (column->type != COLUMN_BAR || !is_data(table->style.format))
 				*PUSH(&table->shown) = i;
 			return NULL;
 		}
@@ -35,7 +43,7 @@ is_shown_by_default(const struct column *column, const struct table_style *style
 	if (column->type == COLUMN_BAR)
 		return !column->optional && style->format == OUTPUT_TEXT &&
 		    terminal_has_bars(stdout);
-	return style->format == OUTPUT_JSON || !column->optional;
+	return is_data(style->format) || !column->optional;
 }
 
 static void
@@ -59,6 +67,7 @@ add_cell_text(
 static void
 print_and_clear(struct strbuf *line)
 {
+	progress_hide();
 	fwrite(line->text, 1, line->length, stdout);
 	strbuf_truncate(line, 0);
 }
@@ -98,31 +107,80 @@ print_piped_row(struct table *table, const struct cell *row)
 	print_and_clear(&table->kept);
 }
 
+/* Unknown is an empty field, which a spreadsheet leaves out of its sums and means. */
+static void
+keep_csv_row(struct table *table, const struct cell *row)
+{
+	struct strbuf *line = &table->rows.tail;
+	const size_t start = line->length;
+
+	FOR_EACH (const size_t, index, &table->shown) {
+		const enum column_type type = table->columns[*index].type;
+		const struct cell *cell = &row[*index];
+
+		if (type == COLUMN_TEXT || isinf(cell->number))
+			strbuf_add_csv(line, cell->text != NULL ? cell->text : "");
+		else if (type == COLUMN_BOOLEAN && !isnan(cell->number))
+			strbuf_add(line, cell->number != 0 ? "true" : "false");
+		else if (!isnan(cell->number))
+			strbuf_add_exact(line, cell->number);
+		strbuf_add_char(line, ',');
+	}
+	line->text[line->length - 1] = '\n';
+	table->beyond_ascii |= utf8_width(line->text + start) < line->length - start;
+	spool_settle(&table->rows);
+}
+
+static void
+keep_csv_header(struct table *table)
+{
+	FOR_EACH (const size_t, index, &table->shown) {
+		strbuf_separate(&table->rows.tail, ",");
+		strbuf_add_csv(&table->rows.tail, table->columns[*index].key);
+	}
+	strbuf_add_char(&table->rows.tail, '\n');
+}
+
 static void
 keep_row(struct table *table, const struct cell *row)
 {
+	struct strbuf *kept = &table->rows.tail;
+
 	for (size_t i = 0; i < table->shown.count; i++) {
-		const size_t index = table->shown.items[i], start = table->kept.length + 1;
+		const size_t index = table->shown.items[i], start = kept->length + 1;
+		const struct column *column = &table->columns[index];
 
-		strbuf_add_char(&table->kept, (char)row[index].colour);
-		add_cell_text(&table->kept, &table->columns[index], &row[index], false);
-		const size_t width = utf8_width(table->kept.text + start);
-
-		if (width > table->widths[i])
-			table->widths[i] = width;
-		strbuf_add_char(&table->kept, '\0');
+		strbuf_add_char(kept, (char)row[index].colour);
+		add_cell_text(kept, column, &row[index], false);
+		if (table->screen > 0 && column->type == COLUMN_NUMBER && column->role != ROLE_ID &&
+		    !text_ends_with(column->key, "_id"))
+			strbuf_group_digits(kept, start);
+		/* No text has more characters than bytes. */
+		if (kept->length - start > table->widths[i] &&
+		    utf8_width(kept->text + start) > table->widths[i])
+			table->widths[i] = utf8_width(kept->text + start);
+		strbuf_add_char(kept, '\0');
 	}
+	spool_settle(&table->rows);
 }
 
 void
 table_add(struct table *table, const struct cell *row)
 {
-	if (table->style.format == OUTPUT_JSON)
-		print_json_row(table, row);
-	else if (table->style.format == OUTPUT_PIPE)
-		print_piped_row(table, row);
-	else
+	switch (table->style.format) {
+	case OUTPUT_TEXT:
 		keep_row(table, row);
+		break;
+	case OUTPUT_PIPE:
+		print_piped_row(table, row);
+		break;
+	case OUTPUT_CSV:
+		keep_csv_row(table, row);
+		break;
+	case OUTPUT_JSON:
+		print_json_row(table, row);
+		break;
+	}
 }
 
 static void
@@ -148,13 +206,15 @@ table_init(struct table *table, const struct column *columns, size_t count,
 	const struct strings names = text_split(style->columns, ",+");
 	struct cell *headings = allocate(count, sizeof(*headings));
 
-	*table = (struct table){ .style = *style, .columns = columns };
+	*table =
+	    (struct table){ .style = *style, .columns = columns, .screen = terminal_width(stdout) };
 	for (size_t i = 0; i < count; i++) {
 		headings[i] = (struct cell){ .text = columns[i].heading, .colour = COLOUR_BOLD };
 		if (adds && is_shown_by_default(&columns[i], style) &&
 		    !strings_have(&names, columns[i].key))
 			*PUSH(&table->shown) = i;
 	}
+	table->first_named = table->shown.count;
 	for (size_t i = 0; i < names.count; i++) {
 		const char *error = show_named(table, count, names.items[i]);
 
@@ -166,39 +226,43 @@ table_init(struct table *table, const struct column *columns, size_t count,
 	table->widths = allocate(table->shown.count, sizeof(*table->widths));
 	if (style->format == OUTPUT_JSON)
 		prepare_json(table);
+	else if (style->format == OUTPUT_CSV && !style->no_header)
+		keep_csv_header(table);
 	else if (!style->no_header)
 		table_add(table, headings);
 	return NULL;
 }
 
-/* Returns where the next row begins. Blanks are held back so that no line ends in them. */
-static const char *
-print_kept_row(const struct table *table, const char *cell)
+static void
+print_bytes(void *context, const char *bytes, size_t length)
 {
-	size_t blanks = 0;
+	(void)context;
+	fwrite(bytes, 1, length, stdout);
+}
 
-	for (size_t i = 0; i < table->shown.count; i++) {
-		const bool right = table->columns[table->shown.items[i]].type == COLUMN_NUMBER;
-		const char *text = cell + 1;
-		const size_t padding = table->widths[i] - utf8_width(text);
-
-		blanks += right ? padding : 0;
-		if (*text != '\0') {
-			printf("%*s%s", (int)blanks, "",
-			    terminal_paint(stdout, (enum colour)cell[0], text));
-			blanks = 0;
-		}
-		blanks += (right ? 0 : padding) + COLUMN_GAP;
-		cell = text + strlen(text) + 1;
-	}
-	putchar('\n');
-	return cell;
+/* Excel reads UTF-8 only after a byte order mark. Other programs trip on one, so ASCII has none. */
+static void
+print_csv(const struct table *table)
+{
+	if (table->beyond_ascii && !table->style.no_header && terminal_width(stdout) == 0)
+		fputs(UTF8_BOM, stdout);
+	spool_read(&table->rows, print_bytes, NULL);
 }
 
 void
 table_finish(struct table *table)
 {
-	for (size_t at = 0; at < table->kept.length;)
-		at = (size_t)(print_kept_row(table, table->kept.text + at) - table->kept.text);
+	progress_end();
+	if (table->style.format == OUTPUT_TEXT)
+		table_print_text(table);
+	else if (table->style.format == OUTPUT_CSV)
+		print_csv(table);
+	table_release(table);
+}
+
+void
+table_release(struct table *table)
+{
+	spool_release(&table->rows);
 	strbuf_release(&table->kept);
 }

@@ -43,28 +43,6 @@ choose(struct q_session *session, const struct q_action *action, const struct pb
 			strings_add(names, chosen.items[i]);
 }
 
-static enum pbs_fault
-fault_of(const char *message)
-{
-	static const struct {
-		const char *words;
-		enum pbs_fault fault;
-	} known[] = {
-		{ "Access/permission denied", FAULT_NOT_ALLOWED },
-		{ "Invalid user id", FAULT_NOT_ALLOWED },
-		{ "Job has already finished", FAULT_FINISHED },
-		{ "already completing or completed", FAULT_FINISHED },
-		{ "Job is not suspended", FAULT_BAD_STATE },
-		{ "Job is not running", FAULT_BAD_STATE },
-		{ "Job is pending execution", FAULT_BAD_STATE },
-	};
-
-	for (size_t i = 0; i < COUNT_OF(known); i++)
-		if (strstr(message, known[i].words) != NULL)
-			return known[i].fault;
-	return FAULT_SLURM;
-}
-
 void
 q_run_change(struct q_session *session, struct process *call)
 {
@@ -72,7 +50,7 @@ q_run_change(struct q_session *session, struct process *call)
 
 	if (error == NULL)
 		return;
-	const enum pbs_fault fault = fault_of(error);
+	const enum pbs_fault fault = pbs_fault_of_slurm(error);
 
 	q_complain(session, fault, fault == FAULT_SLURM ? error : text_format("(%s)", error));
 }

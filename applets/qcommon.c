@@ -2,32 +2,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "pbs/jobs/server.h"
 #include "qcommon.h"
 #include "util/escape.h"
 
-/* A PBS command exits with its error's number, of which the shell sees the low byte. */
-static const struct {
-	int torque_number, pro_number;
-	const char *before, *after; /* the subject */
-} faults[] = {
-	[FAULT_UNKNOWN_JOB] = { 15001, 15001, "Unknown Job Id ", "" },
-	[FAULT_FINISHED] = { 15018, 15139, "Job has finished ", "" },
-	[FAULT_IN_HISTORY] = { 15001, 15139, "",
-	    " Job has finished, use -x or -H to obtain historical job information" },
-	[FAULT_BAD_STATE] = { 15018, 15016, "Request invalid for state of job ", "" },
-	[FAULT_NOT_ALLOWED] = { 15007, 15007, "Unauthorized Request ", "" },
-	[FAULT_UNKNOWN_QUEUE] = { 15020, 15018, "Unknown queue ", "" },
-	[FAULT_UNKNOWN_SIGNAL] = { 15015, 15013, "Unknown/illegal signal name ", "" },
-	[FAULT_SLURM] = { 15012, 15010, "System error: ", "" },
-};
-
-static int
-status_of(const struct q_session *session, enum pbs_fault fault)
-{
-	const bool is_torque = session->dialect == PBS_TORQUE;
-
-	return (is_torque ? faults[fault].torque_number : faults[fault].pro_number) & 0xff;
-}
+/* The releases whose answers these commands follow. */
+#define TORQUE_VERSION "6.1.3"
+#define PRO_VERSION "23.06.06"
 
 void
 q_open(struct q_session *session, enum pbs_dialect signs)
@@ -38,25 +19,96 @@ q_open(struct q_session *session, enum pbs_dialect signs)
 
 	if (error != NULL)
 		fail(STATUS_BAD_INPUT, "%s", error);
+	*session = (struct q_session){ 0 };
 	session_open(&session->base, &no_options);
 	session->dialect = pbs_dialect_choose(stated, signs, &session->base.config);
-	session->status = 0;
 }
 
-bool
-q_slurm_failed(const struct q_session *session)
+void
+q_answer_version(int argc, char **argv)
 {
-	return session->status == status_of(session, FAULT_SLURM);
+	struct q_session session;
+
+	if (argc != 2 || !text_equal(argv[1], "--version"))
+		return;
+	q_open(&session, PBS_UNSTATED);
+	if (session.dialect == PBS_TORQUE)
+		puts("Version: " TORQUE_VERSION);
+	else /* Toil asks for finished jobs with -x only if it finds the word PBSPro. */
+		puts("pbs_version = " PRO_VERSION "\nCommands of PBSPro, on Slurm");
+	options_print_version();
+	exit(STATUS_YES);
+}
+
+void
+q_illegal_value(const struct command *command, char letter, const char *value, const char *wanted)
+{
+	fprintf(stderr, "%s: illegal -%c value\n", command->name, letter);
+	usage_error(command, "-%c takes %s, not '%s'", letter, wanted, value);
+}
+
+static bool
+is_unreachable(enum pbs_fault fault)
+{
+	return fault == FAULT_NO_SERVER || fault == FAULT_NO_ANSWER;
 }
 
 void
 q_complain(struct q_session *session, enum pbs_fault fault, const char *subject)
 {
 	fflush(stdout);
-	fprintf(stderr, "%s: %s%s%s\n", getprogname(), faults[fault].before,
-	    escape_terminal(subject), faults[fault].after);
-	if (!q_slurm_failed(session))
-		session->status = status_of(session, fault);
+	fputs(pbs_fault_message(fault, session->dialect, getprogname(), subject), stderr);
+	if (!session->slurm_failed)
+		session->status = pbs_fault_status(fault, session->dialect, getprogname());
+	session->slurm_failed |= fault == FAULT_SLURM || is_unreachable(fault);
+}
+
+const char *
+q_server(struct q_session *session)
+{
+	if (session->server == NULL)
+		session->server = session->slurm_failed ? pbs_server_kept()
+							: pbs_server_name(&session->base.slurm);
+	return session->server;
+}
+
+void
+q_complain_of_job(struct q_session *session, enum pbs_fault fault, const char *id)
+{
+	/* Torque's qdel repeats an unknown id as it was typed. */
+	const bool is_as_typed = session->dialect == PBS_TORQUE &&
+	    text_equal(getprogname(), "qdel") &&
+	    (fault == FAULT_UNKNOWN_JOB || fault == FAULT_UNKNOWN_MEMBER);
+
+	if (!is_as_typed && strpbrk(id, ".@") == NULL && q_server(session) != NULL)
+		id = text_format("%s.%s", id, q_server(session));
+	q_complain(session, fault, id);
+}
+
+static const char *
+server_without_asking(const struct q_session *session)
+{
+	const char *name = session->server != NULL ? session->server : pbs_server_kept();
+
+	return name != NULL ? name : "slurmctld";
+}
+
+void
+q_complain_of_slurm(struct q_session *session, const char *error)
+{
+	const enum pbs_fault fault = pbs_fault_of_slurm(error);
+
+	if (is_unreachable(fault)) {
+		q_complain(session, fault, server_without_asking(session));
+		report(LEVEL_NOTE, "%s", error);
+		return;
+	}
+	q_complain(session, FAULT_SLURM, error);
+	/* Cylc takes every job that is not listed for lost, unless it finds these words. */
+	if (text_equal(getprogname(), "qstat"))
+		fprintf(stderr, "qstat: cannot connect to server %s (errno=%d)\n",
+		    escape_terminal(server_without_asking(session)),
+		    session->dialect == PBS_TORQUE ? 15012 : 15010);
 }
 
 void
@@ -64,7 +116,7 @@ q_require(struct q_session *session, const char *error)
 {
 	if (error == NULL)
 		return;
-	q_complain(session, FAULT_SLURM, error);
+	q_complain_of_slurm(session, error);
 	exit(session->status);
 }
 
@@ -79,7 +131,8 @@ q_add_target(struct q_session *session, const char *id, struct pbs_targets *targ
 	}
 	fprintf(stderr, "%s: illegally formed job identifier: %s\n", getprogname(),
 	    escape_terminal(id));
-	session->status = 1;
+	if (!session->slurm_failed)
+		session->status = 1;
 }
 
 static const char *
@@ -93,6 +146,7 @@ q_read_cluster(struct q_session *session, const struct live_query *query)
 {
 	if (!cluster_is_from_slurm(&session->base.cluster))
 		q_require(session, session_try_slurm(&session->base, query));
+	session->server = session->base.cluster.name;
 }
 
 bool
@@ -120,8 +174,6 @@ q_find_queue(struct q_session *session, const char *destination, const char **pa
 	}
 	if (is_known)
 		*partitions = strings_join(&names, ",");
-	else
-		q_complain(session, FAULT_UNKNOWN_QUEUE, destination);
 	return is_known;
 }
 

@@ -3,30 +3,33 @@
 #define QCOMMON_H
 
 #include "common.h"
+#include "pbs/jobs/fault.h"
 #include "pbs/jobs/lookup.h"
-
-enum pbs_fault {
-	FAULT_UNKNOWN_JOB,
-	FAULT_FINISHED,
-	FAULT_IN_HISTORY, /* qstat's form of it, with a way to see the job */
-	FAULT_BAD_STATE,
-	FAULT_NOT_ALLOWED,
-	FAULT_UNKNOWN_QUEUE,
-	FAULT_UNKNOWN_SIGNAL,
-	FAULT_SLURM,
-};
 
 struct q_session {
 	struct session base;
 	enum pbs_dialect dialect;
-	int status; /* to exit with */
+	int status;         /* to exit with */
+	bool slurm_failed;  /* which outranks every other status */
+	const char *server; /* NULL until it is known; see q_server */
 };
 
 /* Loads the config and chooses the dialect. Exits on a fault in either. */
 void q_open(struct q_session *, enum pbs_dialect signs);
-/* Prints PBS's message with the subject, and keeps its status. A failure of Slurm outranks all. */
+/* If --version is the only argument, answers as PBS does and exits. */
+void q_answer_version(int argc, char **argv);
+/* Refuses an option's value in PBS's words, says what is wanted, and exits. */
+_Noreturn void q_illegal_value(
+    const struct command *, char letter, const char *value, const char *wanted);
+/* The server's name, or NULL if Slurm does not tell. */
+const char *q_server(struct q_session *);
+
+/* Prints PBS's message with the subject, and keeps its status. */
 void q_complain(struct q_session *, enum pbs_fault, const char *subject);
-bool q_slurm_failed(const struct q_session *);
+/* Likewise for a job's id as the user gave it, to which PBS adds the server. */
+void q_complain_of_job(struct q_session *, enum pbs_fault, const char *id);
+/* Likewise for a call that failed: as a server that is down, or else as a system error. */
+void q_complain_of_slurm(struct q_session *, const char *error);
 /* Exits if there is an error text of Slurm's. */
 void q_require(struct q_session *, const char *error);
 /* Adds the job id, or complains of it. */
@@ -36,7 +39,7 @@ void q_add_target(struct q_session *, const char *id, struct pbs_targets *);
 void q_read_cluster(struct q_session *, const struct live_query *);
 /*
  * The partitions of a destination: queue, queue@server, or @server, which gives NULL for all.
- * Complains, and is false, if there is no such queue.
+ * False if there is no such queue.
  */
 bool q_find_queue(struct q_session *, const char *destination, const char **partitions);
 /* Takes the hosts off a list of user[@host]. */

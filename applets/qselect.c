@@ -167,8 +167,10 @@ read_filters(struct q_session *session, struct selection *selection)
 		usage_error(&qselect_command, "-u names no user");
 	for (size_t i = 0; i < selection->resources.count; i++)
 		*PUSH(&selection->bounds) = read_bound(selection->resources.items[i]);
-	if (selection->queue != NULL && !q_find_queue(session, selection->queue, &partitions))
+	if (selection->queue != NULL && !q_find_queue(session, selection->queue, &partitions)) {
+		q_complain(session, FAULT_NO_SUCH_DESTINATION, selection->queue);
 		exit(session->status);
+	}
 	query.partitions = text_split(partitions, ",");
 	return query;
 }

@@ -105,7 +105,7 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 @test "an unknown id gets PBS's message and 153, and the others are still shown" {
 	for id in 999999 0 4000000000 "${HELD}[]" "${ARRAY}[6]"; do
 		run -153 --separate-stderr qstat "$id" "$HELD"
-		same "$stderr" "qstat: Unknown Job Id $id"
+		same "$stderr" "qstat: Unknown Job Id Error $id.lab"
 		same "$(ids_and_states)" "$HELD.lab=H"
 	done
 	run -153 qstat 999999
@@ -184,7 +184,7 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 	SLURMBOX_CONF=site.ini run -0 qstat batch@lab
 	same "$(ids_and_states)" "$HELD.lab=H"
 	run -172 qstat batch
-	same "$output" 'qstat: Unknown queue batch'
+	same "$output" 'qstat: Unknown queue destination batch'
 	run -170 pro qstat -Q batch
 }
 
@@ -227,7 +227,7 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 	one=$(submit -H --wrap true)
 	array=$(submit -H -a 1-9 --wrap true)
 	run -153 qdel 999999 "$one.lab" "${array}[2]" "${array}[5-9:2]"
-	same "$output" 'qdel: Unknown Job Id 999999'
+	same "$output" 'qdel: nonexistent job id: 999999'
 	same "$(attribute "$one" exit_status)" 271
 	run -0 qdel -t 3-4 "${array}[]"
 	same "$(squeue -h -r -j "$array" -o %K | sort | xargs)" '1 6 8'
@@ -292,7 +292,7 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 	run -0 qstat -f -x "$FAILED.lab"
 	same "$(xml_text 'concat(//job_state, //exit_status, //Job_Name, count(//resources_used/*))')" C3failed3
 	run -153 qstat "$FAILED"
-	contains "$output" 'Job has finished'
+	contains "$output" 'job has finished'
 	run -35 pro qstat -f "$FAILED"
 	run -0 qstat -x -t -F json "${array}[]"
 	json_is '[.Jobs[] | [.job_state, .Exit_status]]' '[["F",1],["X",0],["X",1],["X",0]]'
@@ -303,7 +303,7 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 @test "qsub starts no job on the strength of one that is forgotten and did not end as it asks" {
 	for id in "$FAILED.lab" 999999; do
 		run -153 qsub -W "depend=afterok:$id" <<<'true'
-		contains "$output" "qsub: Unknown Job Id ${id%.lab}"
+		contains "$output" "Unknown Job Id ${id%.lab}"
 	done
 	fake sbatch 'echo 12'
 	run -0 qsub -W "depend=afternotok:$FAILED" <<<'true'
@@ -320,7 +320,7 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 	run -164 qselect
 	fake squeue 'exec sleep 60'
 	printf '[site]\ntimeout = 1\n' >quick.ini
-	SLURMBOX_CONF=quick.ini run -162 --separate-stderr qstat -x -f -F json 12
+	SLURMBOX_CONF=quick.ini run -255 --separate-stderr qstat -x -f -F json 12
 	same "$output" ''
 }
 
@@ -337,6 +337,6 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 	cancel_all_jobs
 	stop_daemon slurmctld
 	echo MessageTimeout=1 >>"$SLURM_CONF"
-	run -164 qstat "$id"
+	run -111 qstat "$id"
 	contains "$output" 'Unable to contact slurm controller'
 }

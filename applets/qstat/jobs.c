@@ -129,17 +129,6 @@ add_live_usage(const struct listing *listing, const struct pbs_queued *queued)
 }
 
 static void
-complain_of_finished(struct q_session *session, const char *id)
-{
-	/* Scripts wait for this status, to learn that a job is over. */
-	if (session->dialect == PBS_TORQUE)
-		q_complain(session, FAULT_UNKNOWN_JOB,
-		    text_format("%s (Job has finished; qstat -f shows it)", id));
-	else
-		q_complain(session, FAULT_IN_HISTORY, id);
-}
-
-static void
 show_named(struct listing *listing, const struct pbs_lookup *lookup,
     const struct pbs_target *target, const char *history_error)
 {
@@ -157,11 +146,11 @@ show_named(struct listing *listing, const struct pbs_lookup *lookup,
 					"no end of it",
 				target->text));
 		else
-			q_complain(session, FAULT_UNKNOWN_JOB, target->text);
+			q_complain_of_job(session, FAULT_UNKNOWN_JOB, target->text);
 		return;
 	}
 	if (!is_visible(listing, &queued)) {
-		complain_of_finished(session, target->text);
+		q_complain_of_job(session, FAULT_FINISHED, target->text);
 		return;
 	}
 	if (history_error != NULL && needs_history(listing, lookup, target))
@@ -209,6 +198,8 @@ read_operands(struct listing *listing, struct pbs_targets *targets, struct strin
 			lists_all |= names == NULL;
 			if (names != NULL)
 				strings_add(partitions, names);
+		} else {
+			q_complain(session, FAULT_NO_SUCH_DESTINATION, operand);
 		}
 	}
 	if (lists_all)
@@ -255,6 +246,6 @@ qstat_jobs(struct q_session *session, const struct qstat_request *request)
 		if (is_visible(&listing, listed.jobs.items[i]))
 			walk(&listing, listed.jobs.items[i]);
 	/* An empty document would say that there is no such job. */
-	if (listing.printer.count > 0 || !q_slurm_failed(session))
+	if (listing.printer.count > 0 || !session->slurm_failed)
 		full_end(&listing.printer);
 }

@@ -157,8 +157,10 @@ chosen_queues(struct q_session *session, const struct strings *operands)
 	for (size_t i = 0; i < operands->count || i == 0; i++) {
 		const char *names = NULL;
 
-		if (operands->count > 0 && !q_find_queue(session, operands->items[i], &names))
+		if (operands->count > 0 && !q_find_queue(session, operands->items[i], &names)) {
+			q_complain(session, FAULT_UNKNOWN_QUEUE, operands->items[i]);
 			continue;
+		}
 		FOR_EACH (const struct partition, partition, &session->base.cluster.partitions)
 			if (names != NULL ? text_list_has(names, partition->name)
 					  : !partition->hidden)

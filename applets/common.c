@@ -37,6 +37,7 @@ session_open(struct session *session, const struct common_options *options)
 	units->chosen = options->units;
 	session->slurm = (struct slurm){ .cluster = options->cluster,
 		.patience = patience_of(session),
+		.hurried = options->timeout != NULL,
 		.refresh = options->refresh };
 	cluster_init(&session->cluster);
 }

@@ -126,6 +126,7 @@ names_on_cluster(const char *argument, struct session *session)
 	const struct live_query query = { .partitions = partitions, .accounts = !partitions };
 
 	session->slurm.patience = PATIENCE;
+	session->slurm.hurried = true;
 	session_read_cluster(session, &query);
 	if (partitions)
 		return cluster_partition_names(&session->cluster);

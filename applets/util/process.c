@@ -1,187 +1,44 @@
+/*
+ * One poll loop serves the streams of all the programs of a run. It wakes once a second to show
+ * progress and to count the silence, so time that we spend stopped or busy is not held against
+ * them.
+ */
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
-#include <signal.h>
-#include <spawn.h>
-#include <stdlib.h>
-#include <string.h>
+#include <math.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "util/process.h"
+#include "util/child.h"
+#include "util/clock.h"
+#include "util/progress.h"
 
 #define KEPT_OUTPUT_LIMIT ((size_t)256 << 20)
 #define KEPT_ERRORS_LIMIT ((size_t)64 << 10)
-#define STREAMS 3 /* stdin, stdout and stderr, by their numbers */
+#define TICK_MS 1000
+#define LINGER_MS 100 /* for a program that has answered */
 
-struct child {
-	struct process *process;
-	volatile pid_t pid;
+struct run {
+	struct process *const *processes;
+	size_t count;
 	struct pollfd *streams;
-	size_t input_sent;
-	struct line_splitter lines;
-	struct strbuf output, errors;
+	double began;
+	int patience;
+	int64_t silent_ms, allowed_ms;
 };
-
-static const int fatal_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGPIPE };
-static struct child *volatile running;
-static volatile size_t running_count;
-static struct child ahead; /* started by process_start, and not yet waited for */
-static struct pollfd ahead_streams[STREAMS];
-
-static void
-kill_running(void)
-{
-	if (ahead.pid > 0)
-		kill(ahead.pid, SIGKILL);
-	for (size_t i = 0; i < running_count; i++)
-		if (running[i].pid > 0)
-			kill(running[i].pid, SIGKILL);
-}
-
-static void
-die_of_signal(int number)
-{
-	kill_running();
-	raise(number);
-}
-
-static void
-end_children_with_us(void)
-{
-	static bool arranged;
-	const struct sigaction action = { .sa_handler = die_of_signal,
-		.sa_flags = (int)SA_RESETHAND };
-
-	if (arranged)
-		return;
-	arranged = true;
-	atexit(kill_running);
-	/* A caller that ignores SIGCHLD would have the exit statuses thrown away. */
-	signal(SIGCHLD, SIG_DFL);
-	for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
-		struct sigaction previous;
-
-		if (sigaction(fatal_signals[i], NULL, &previous) == 0 &&
-		    previous.sa_handler != SIG_IGN)
-			sigaction(fatal_signals[i], &action, NULL);
-	}
-}
-
-static bool
-is_changed(const char *variable, const struct strings *changes)
-{
-	for (size_t i = 0; i < changes->count; i++) {
-		const char *change = changes->items[i];
-		const size_t length = strcspn(change, "=*");
-
-		if (strncmp(variable, change, length) == 0 &&
-		    (change[length] == '*' || variable[length] == '='))
-			return true;
-	}
-	return false;
-}
-
-/* exec takes its lists without const, though it changes nothing. */
-static char **
-terminated(const struct strings *list)
-{
-	char **array = allocate(list->count + 1, sizeof(*array));
-
-	return list->count == 0 ? array : memcpy(array, list->items, list->count * sizeof(*array));
-}
-
-static char **
-environment_of(const struct process *process)
-{
-	struct strings variables = { 0 };
-
-	for (char **variable = environ; *variable != NULL; variable++)
-		if (!is_changed(*variable, &process->environment))
-			strings_add(&variables, *variable);
-	for (size_t i = 0; i < process->environment.count; i++)
-		if (strchr(process->environment.items[i], '=') != NULL)
-			strings_add(&variables, process->environment.items[i]);
-	return terminated(&variables);
-}
-
-static void
-close_stream(struct pollfd *stream)
-{
-	if (stream->fd >= 0)
-		close(stream->fd);
-	stream->fd = -1;
-}
-
-/* Stdin is a socket, since a write to one can be told not to raise SIGPIPE. */
-static int
-open_stream(int number, int ends[2])
-{
-	if ((number == STDIN_FILENO ? socketpair(AF_UNIX, SOCK_STREAM, 0, ends) : pipe(ends)) != 0)
-		return errno;
-	fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-	fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-	return 0;
-}
-
-/* Signals wait until the child's id is stored, or their handler would leave the child running. */
-static int
-spawn(struct child *child, const posix_spawn_file_actions_t *actions)
-{
-	char *const *argv = terminated(&child->process->argv);
-	char *const *environment = environment_of(child->process);
-	posix_spawnattr_t attributes;
-	sigset_t all, usual;
-	pid_t pid = 0;
-
-	sigfillset(&all);
-	sigprocmask(SIG_BLOCK, &all, &usual);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-	posix_spawnattr_setsigmask(&attributes, &usual);
-	const int failure = posix_spawnp(&pid, argv[0], actions, &attributes, argv, environment);
-
-	child->pid = failure == 0 ? pid : 0;
-	posix_spawnattr_destroy(&attributes);
-	sigprocmask(SIG_SETMASK, &usual, NULL);
-	return failure;
-}
-
-static void
-start(struct child *child)
-{
-	struct process *process = child->process;
-	posix_spawn_file_actions_t actions;
-	int ends[STREAMS][2], opened = 0, failure = 0;
-
-	posix_spawn_file_actions_init(&actions);
-	for (; opened < STREAMS && (failure = open_stream(opened, ends[opened])) == 0; opened++)
-		posix_spawn_file_actions_adddup2(&actions, ends[opened][1], opened);
-	if (failure == 0)
-		failure = spawn(child, &actions);
-	posix_spawn_file_actions_destroy(&actions);
-	for (int i = 0; i < opened; i++) {
-		close(ends[i][1]);
-		child->streams[i] =
-		    (struct pollfd){ ends[i][0], i == STDIN_FILENO ? POLLOUT : POLLIN, 0 };
-		if (failure != 0)
-			close_stream(&child->streams[i]);
-	}
-	process->not_found = failure == ENOENT;
-	if (failure != 0)
-		process->failure = process->not_found ? "not found in PATH" : strerror(failure);
-}
 
 static void
 abandon(struct child *child, const char *reason)
 {
 	child->process->failure = reason;
-	if (child->pid > 0)
-		kill(child->pid, SIGKILL);
-	for (int i = 0; i < STREAMS; i++)
-		close_stream(&child->streams[i]);
+	child_kill(child);
+}
+
+static void
+time_out(struct child *child, double seconds)
+{
+	child->process->timed_out = true;
+	abandon(child, text_format("no answer in %g second%s", seconds, text_plural(seconds)));
 }
 
 static void
@@ -196,7 +53,7 @@ feed(struct child *child)
 	if (sent > 0)
 		child->input_sent += (size_t)sent;
 	else if (sent == 0 || errno != EAGAIN)
-		close_stream(&child->streams[STDIN_FILENO]);
+		child_close_stream(child, STDIN_FILENO);
 }
 
 static void
@@ -206,8 +63,9 @@ drain(struct child *child, int number)
 	const ssize_t length = read(child->streams[number].fd, chunk, sizeof(chunk));
 	const char *error = NULL;
 
+	child->process->has_written |= length > 0 && number == STDOUT_FILENO;
 	if (length <= 0) {
-		close_stream(&child->streams[number]);
+		child_close_stream(child, number);
 	} else if (number == STDERR_FILENO) {
 		if (child->errors.length < KEPT_ERRORS_LIMIT)
 			strbuf_add_bytes(&child->errors, chunk, (size_t)length);
@@ -226,12 +84,6 @@ static bool
 is_talking(const struct child *child)
 {
 	return child->streams[STDOUT_FILENO].fd >= 0 || child->streams[STDERR_FILENO].fd >= 0;
-}
-
-static const char *
-silence(int patience)
-{
-	return text_format("no answer in %d second%s", patience, text_plural(patience));
 }
 
 /* A child can close its streams and still hang, so this wait has a deadline too. */
@@ -258,110 +110,146 @@ finish(struct child *child, int patience)
 	struct process *process = child->process;
 	int status = 0;
 
-	close_stream(&child->streams[STDIN_FILENO]);
+	child_close_stream(child, STDIN_FILENO);
 	if (child->pid > 0 && !wait_for_exit(child->pid, &status, patience)) {
-		abandon(child, silence(patience));
+		time_out(child, patience);
 		waitpid(child->pid, &status, 0);
 	}
 	child->pid = 0;
-	if (process->failure == NULL && WIFSIGNALED(status))
+	if (process->failure == NULL && WIFSIGNALED(status) && !process->answered)
 		process->failure = text_format("it was killed (%s)", strsignal(WTERMSIG(status)));
-	process->status = process->failure == NULL ? WEXITSTATUS(status) : -1;
+	if (process->failure != NULL)
+		process->status = -1;
+	else
+		process->status = process->answered ? 0 : WEXITSTATUS(status);
 	/* The unfinished last line of a program that failed is not to be believed. */
-	if (process->status == 0)
+	if (process->failure == NULL && status == 0)
 		lines_finish(&child->lines);
 	strbuf_release(&child->lines.partial);
 	process->output_length = child->output.length;
 	process->output = strbuf_finish(&child->output);
 	process->errors = strbuf_finish(&child->errors);
+	process->child = NULL;
+	child_free(child);
 }
 
-/* Waits for any stream and serves those that are ready. False once nothing more will come. */
-static bool
-serve(struct child *children, struct pollfd *streams, size_t count, int patience)
+/* How long the next poll may wait, or -1 if nothing more will come. */
+static int
+next_wait_ms(const struct run *run)
 {
-	bool talking = false;
+	double wait = INFINITY;
 
-	for (size_t i = 0; i < count; i++)
-		talking |= is_talking(&children[i]);
-	if (!talking)
-		return false;
-	const int ready = poll(streams, count * STREAMS, patience > 0 ? patience * 1000 : -1);
+	for (size_t i = 0; i < run->count; i++) {
+		const struct process *process = run->processes[i];
 
-	if (ready < 0 && errno == EINTR)
-		return true;
-	for (struct child *child = children; child < children + count; child++) {
-		if (ready <= 0 && is_talking(child))
-			abandon(child, ready == 0 ? silence(patience) : strerror(errno));
-		for (int number = 0; number < STREAMS; number++) {
-			if (child->streams[number].fd < 0 || child->streams[number].revents == 0)
-				continue;
-			if (number == STDIN_FILENO)
-				feed(child);
-			else
-				drain(child, number);
-		}
+		if (!is_talking(process->child))
+			continue;
+		wait = fmin(wait, process->answered ? LINGER_MS : TICK_MS);
+		if (process->time_limit > 0)
+			wait = fmin(wait,
+			    fmax(0, 1000 * (run->began + process->time_limit - clock_seconds())));
 	}
-	return true;
+	if (isinf(wait))
+		return -1;
+	return (int)ceil(
+	    run->patience > 0 ? fmin(wait, (double)(run->allowed_ms - run->silent_ms)) : wait);
+}
+
+static void
+bear_silence(struct run *run, int waited_ms)
+{
+	const bool ran_out = (run->silent_ms += waited_ms) >= run->allowed_ms && run->patience > 0;
+	const char *awaited = NULL;
+
+	for (size_t i = 0; i < run->count; i++) {
+		struct process *process = run->processes[i];
+
+		if (!is_talking(process->child))
+			continue;
+		if (process->answered)
+			child_kill(process->child);
+		else if (ran_out &&
+		    (process->keeps_waiting == NULL ||
+			!process->keeps_waiting(process->waiting_context)))
+			time_out(process->child, (double)run->allowed_ms / 1000);
+		else
+			awaited = process->argv.items[0];
+	}
+	if (ran_out)
+		run->allowed_ms += (int64_t)run->patience * 1000;
+	if (awaited != NULL && run->patience > 0)
+		progress_wait(awaited, (int)lround(clock_seconds() - run->began));
+}
+
+static void
+serve_child(struct child *child, const struct pollfd *polled)
+{
+	for (int number = 0; number < STREAMS; number++) {
+		if (child->streams[number].fd < 0 || polled[number].revents == 0)
+			continue;
+		if (number == STDIN_FILENO)
+			feed(child);
+		else
+			drain(child, number);
+	}
+}
+
+static void
+serve(struct run *run, int wait_ms)
+{
+	for (size_t i = 0; i < run->count; i++)
+		memcpy(&run->streams[i * STREAMS], run->processes[i]->child->streams,
+		    STREAMS * sizeof(*run->streams));
+	const int ready = poll(run->streams, run->count * STREAMS, wait_ms), error = errno;
+
+	if (ready == 0) {
+		bear_silence(run, wait_ms);
+	} else if (ready > 0) {
+		progress_hide_wait();
+		run->silent_ms = 0;
+		run->allowed_ms = (int64_t)run->patience * 1000;
+	}
+	for (size_t i = 0; i < run->count; i++) {
+		const struct process *process = run->processes[i];
+
+		if (ready > 0)
+			serve_child(process->child, &run->streams[i * STREAMS]);
+		else if (ready < 0 && error != EINTR && is_talking(process->child))
+			abandon(process->child, strerror(error));
+		if (process->time_limit > 0 && is_talking(process->child) && !process->answered &&
+		    clock_seconds() >= run->began + process->time_limit)
+			time_out(process->child, process->time_limit);
+	}
 }
 
 void
 process_start(struct process *process)
 {
-	if (ahead.process != NULL)
+	if (process->child != NULL)
 		return;
-	for (int i = 0; i < STREAMS; i++)
-		ahead_streams[i].fd = -1;
-	end_children_with_us();
 	process->failure = NULL;
-	ahead = (struct child){ .process = process, .streams = ahead_streams };
-	start(&ahead);
-}
-
-static void
-start_or_adopt(struct child *child)
-{
-	if (child->process == ahead.process) {
-		memcpy(child->streams, ahead_streams, sizeof(ahead_streams));
-		child->pid = ahead.pid;
-		ahead = (struct child){ 0 };
-	} else {
-		child->process->failure = NULL;
-		start(child);
-	}
+	process->timed_out = process->has_written = process->answered = false;
+	process->child = child_start(process);
 }
 
 void
 processes_run(struct process *const *processes, size_t count, int patience)
 {
-	struct child *children = allocate(count, sizeof(*children));
-	struct pollfd *streams = allocate(count * STREAMS, sizeof(*streams));
+	struct run run = { .processes = processes,
+		.count = count,
+		.streams = allocate(count * STREAMS, sizeof(*run.streams)),
+		.began = clock_seconds(),
+		.patience = patience,
+		.allowed_ms = (int64_t)patience * 1000 };
 
-	for (size_t i = 0; i < count * STREAMS; i++)
-		streams[i].fd = -1;
-	end_children_with_us();
-	running = children;
-	running_count = count;
 	for (size_t i = 0; i < count; i++) {
-		children[i].process = processes[i];
-		children[i].streams = &streams[i * STREAMS];
-		children[i].lines.handler = processes[i]->on_line;
-		children[i].lines.context = processes[i]->context;
-		start_or_adopt(&children[i]);
+		process_start(processes[i]);
+		processes[i]->child->lines.handler = processes[i]->on_line;
+		processes[i]->child->lines.context = processes[i]->context;
 	}
-	while (serve(children, streams, count, patience))
-		continue;
+	for (int wait_ms; (wait_ms = next_wait_ms(&run)) >= 0;)
+		serve(&run, wait_ms);
+	progress_hide_wait();
 	for (size_t i = 0; i < count; i++)
-		finish(&children[i], patience);
-	running_count = 0;
-}
-
-const char *
-process_exec(const struct process *process)
-{
-	char **argv = terminated(&process->argv);
-
-	environ = environment_of(process);
-	execvp(process->argv.items[0], argv);
-	return text_format("%s: %s", process->argv.items[0], strerror(errno));
+		finish(processes[i]->child, patience);
 }

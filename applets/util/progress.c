@@ -13,7 +13,7 @@
 
 static struct strbuf task;
 static double next_draw;
-static bool is_drawn;
+static bool is_drawn, shows_wait;
 
 static bool
 is_wanted(void)
@@ -47,6 +47,7 @@ draw(const char *before, const char *text, int seconds)
 	fflush(stdout);
 	fprintf(stderr, CLEAR_LINE "%s", terminal_shorten(line, terminal_width(stderr) - 1));
 	is_drawn = true;
+	shows_wait = seconds > 0;
 	arena_enter(outer);
 	arena_release(&scratch);
 }
@@ -68,7 +69,7 @@ progress_show(const char *format, ...)
 void
 progress_wait(const char *program, int seconds)
 {
-	if (!is_wanted())
+	if (!is_wanted() || seconds < 1)
 		return;
 	if (task.length > 0)
 		draw("", task.text, seconds);
@@ -82,6 +83,13 @@ progress_hide(void)
 	if (is_drawn)
 		fputs(CLEAR_LINE, stderr);
 	is_drawn = false;
+}
+
+void
+progress_hide_wait(void)
+{
+	if (shows_wait && task.length == 0)
+		progress_hide();
 }
 
 void

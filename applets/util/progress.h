@@ -14,6 +14,8 @@ PRINTF_LIKE(1, 2) void progress_show(const char *format, ...);
 void progress_wait(const char *program, int seconds);
 /* For before a printf of one's own. The next progress_show or progress_wait brings it back. */
 void progress_hide(void);
+/* Hides it only if it names a program, which has now spoken. */
+void progress_hide_wait(void);
 /* Hides it and forgets its text. */
 void progress_end(void);
 

@@ -17,24 +17,27 @@ is_data(enum output_format format)
 	return format == OUTPUT_JSON || format == OUTPUT_CSV;
 }
 
-static const char *
-show_named(struct table *table, size_t count, const char *name)
+const char *
+table_find_column(const struct column *columns, size_t count, const char *name, size_t *index)
 {
 	struct strings keys = { 0 };
 
-	for (size_t i = 0; i < count; i++) {
-		const struct column *column = &table->columns[i];
+	for (*index = 0; *index < count; ++*index) {
+		const struct column *column = &columns[*index];
 
 		if (text_equal_nocase(name, column->key) ||
-		    text_equal_nocase(name, column->heading)) {
-			if (column->type != COLUMN_BAR || !is_data(table->style.format))
-				*PUSH(&table->shown) = i;
+		    text_equal_nocase(name, column->heading))
 			return NULL;
-		}
 		strings_add(&keys, column->key);
 	}
 	return text_format("no column '%s'%s; the columns are %s", name,
 	    text_suggestion(name, &keys), strings_join(&keys, ", "));
+}
+
+static bool
+holds_text(enum column_type type)
+{
+	return type == COLUMN_TEXT || type == COLUMN_LIST;
 }
 
 static bool
@@ -52,7 +55,7 @@ add_cell_text(
 {
 	if (cell->text != NULL)
 		strbuf_add_visible(buffer, cell->text, pipe ? "|" : "");
-	else if (column->type == COLUMN_TEXT || isnan(cell->number))
+	else if (holds_text(column->type) || isnan(cell->number))
 		strbuf_add(buffer, column->type == COLUMN_BAR ? "" : "-");
 	else if (column->type == COLUMN_BOOLEAN)
 		strbuf_add(buffer, cell->number != 0 ? "yes" : "no");
@@ -72,6 +75,21 @@ print_and_clear(struct strbuf *line)
 	strbuf_truncate(line, 0);
 }
 
+static void
+add_json_list(struct json *json, const char *list)
+{
+	struct strbuf word = { 0 };
+
+	json_open_array(json, NULL);
+	for (; *list != '\0'; list += word.length + (list[word.length] == ',')) {
+		strbuf_truncate(&word, 0);
+		strbuf_add_bytes(&word, list, strcspn(list, ","));
+		json_string(json, NULL, word.text);
+	}
+	json_close_array(json);
+	strbuf_release(&word);
+}
+
 /* Each key is escaped once, by table_init, and not for every row. */
 static void
 print_json_row(struct table *table, const struct cell *row)
@@ -84,7 +102,9 @@ print_json_row(struct table *table, const struct cell *row)
 
 		strbuf_add_bytes(&json.buffer, table->openings[i], table->widths[i]);
 		json.needs_comma = false;
-		if (column->type == COLUMN_TEXT)
+		if (column->type == COLUMN_LIST && cell->text != NULL)
+			add_json_list(&json, cell->text);
+		else if (holds_text(column->type))
 			json_string(&json, NULL, cell->text);
 		else if (column->type == COLUMN_BOOLEAN && !isnan(cell->number))
 			json_boolean(&json, NULL, cell->number != 0);
@@ -118,7 +138,7 @@ keep_csv_row(struct table *table, const struct cell *row)
 		const enum column_type type = table->columns[*index].type;
 		const struct cell *cell = &row[*index];
 
-		if (type == COLUMN_TEXT || isinf(cell->number))
+		if (holds_text(type) || isinf(cell->number))
 			strbuf_add_csv(line, cell->text != NULL ? cell->text : "");
 		else if (type == COLUMN_BOOLEAN && !isnan(cell->number))
 			strbuf_add(line, cell->number != 0 ? "true" : "false");
@@ -216,10 +236,13 @@ table_init(struct table *table, const struct column *columns, size_t count,
 	}
 	table->first_named = table->shown.count;
 	for (size_t i = 0; i < names.count; i++) {
-		const char *error = show_named(table, count, names.items[i]);
+		size_t index;
+		const char *error = table_find_column(columns, count, names.items[i], &index);
 
 		if (error != NULL)
 			return error;
+		if (columns[index].type != COLUMN_BAR || !is_data(style->format))
+			*PUSH(&table->shown) = index;
 	}
 	if (table->shown.count == 0)
 		return "--columns names no column";

@@ -14,7 +14,8 @@ enum column_type {
 	COLUMN_TEXT,
 	COLUMN_NUMBER,
 	COLUMN_BOOLEAN,
-	COLUMN_BAR, /* a fraction from 0 to 1; only in aligned text on a terminal */
+	COLUMN_LIST, /* a text of words between commas, which is an array in JSON */
+	COLUMN_BAR,  /* a fraction from 0 to 1; only in aligned text on a terminal */
 };
 
 /* The least needed is dropped first, and of equals the last. The first column always stays. */
@@ -75,6 +76,8 @@ struct table {
 /* Returns an error text if the style names an unknown column. */
 const char *table_init(
     struct table *, const struct column *columns, size_t count, const struct table_style *);
+/* By key or heading, as --columns does. Returns an error text if there is none. */
+const char *table_find_column(const struct column *, size_t count, const char *name, size_t *index);
 /* Takes a cell for every column, shown or not. It keeps nothing in the current arena. */
 void table_add(struct table *, const struct cell *row);
 /* Prints what was kept, and releases it. */

@@ -44,7 +44,8 @@ role_of(const struct table_field *field)
 	if (column->type == COLUMN_NUMBER &&
 	    text_list_has("cost,price_per_hour,spent,wasted_cost", column->key))
 		return ROLE_AMOUNT;
-	if (column->type != COLUMN_TEXT || text_ends_with(column->key, "_id"))
+	if ((column->type != COLUMN_TEXT && column->type != COLUMN_LIST) ||
+	    text_ends_with(column->key, "_id"))
 		return ROLE_ID;
 	if (text_equal(column->key, "unit"))
 		return ROLE_UNIT;

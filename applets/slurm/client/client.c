@@ -36,7 +36,7 @@ slurm_call(const struct slurm *slurm, const char *program, ...)
 const char *
 slurm_run(const struct slurm *slurm, struct process *call)
 {
-	processes_run(&call, 1, slurm->patience);
+	slurm_run_all(slurm, &call, 1);
 	return slurm_error(call);
 }
 
@@ -50,8 +50,7 @@ slurm_error(const struct process *call)
 		return NULL;
 	if (call->failure != NULL)
 		return text_format("%s: %s%s", program, call->failure,
-		    text_after(call->failure, "no answer") != NULL ? " (the config's timeout)"
-								   : "");
+		    call->timed_out ? " (--timeout, or timeout in the config, allows more)" : "");
 	const struct strings lines =
 	    text_split(call->errors[0] != '\0' ? call->errors : call->output, "\n");
 

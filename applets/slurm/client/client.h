@@ -7,6 +7,7 @@
 struct slurm {
 	const char *cluster; /* for -M, or NULL */
 	int patience;        /* seconds */
+	bool hurried;        /* never wait longer than that, not even for the rate limit */
 	bool refresh;        /* pass over the cache */
 };
 
@@ -16,6 +17,9 @@ struct slurm {
  */
 __attribute__((sentinel)) struct process *slurm_call(
     const struct slurm *, const char *program, ...);
+/* Runs calls side by side, and waits out the controller's rate limit. Only a question is sent
+ * again. */
+void slurm_run_all(const struct slurm *, struct process *const *, size_t count);
 /* Runs one call, and returns what slurm_error says of it. */
 const char *slurm_run(const struct slurm *, struct process *);
 /* NULL if the call went well; else its name and its own message, on one line. */

@@ -1,6 +1,7 @@
 /* One binary that becomes a command by the name it is called by, or else by its first argument. */
 #include <bsd/stdlib.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include "commands.h"
 #include "complete.h"
 #include "util/finding.h"
+#include "util/prose.h"
 
 static const struct command *const commands[] = {
 	&job_estimate_command,
@@ -70,11 +72,13 @@ static void
 print_help(FILE *stream)
 {
 	fputs("Usage: slurmbox COMMAND [ARGUMENT...]\n"
-	      "       slurmbox --list | --help | --version\n"
-	      "Costs, balances, free GPUs, waste and PBS scripts on a Slurm cluster.\n\n",
+	      "       slurmbox --list | --help | --version\n",
 	    stream);
+	prose_write(
+	    stream, "Costs, balances, free GPUs, waste and PBS scripts on a Slurm cluster.");
+	fputc('\n', stream);
 	for (size_t i = 0; commands[i] != NULL; i++)
-		fprintf(stream, "  %-13s %s\n", word_of(commands[i]), commands[i]->summary);
+		options_print_entry(stream, word_of(commands[i]), 13, commands[i]->summary);
 	fputs("\nA link with a command's name runs that command. Each takes --help.\n\n"
 	      "Examples:\n"
 	      "  job_estimate job.sh\n"
@@ -119,10 +123,24 @@ check_output(void)
 	}
 }
 
+/*
+ * A closed stream's number would go to the next file or pipe that we open, and our output with it.
+ * Each gets a stand-in that is open the wrong way round, so that using it still fails.
+ */
+static bool
+hold_closed_streams(void)
+{
+	for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+		if (fcntl(stream, F_GETFD) < 0 &&
+		    open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) != stream)
+			return false;
+	return true;
+}
+
 int
 main(int argc, char **argv)
 {
-	if (argc < 1)
+	if (argc < 1 || !hold_closed_streams())
 		return STATUS_BAD_INPUT;
 	setprogname(argv[0]);
 	atexit(check_output);

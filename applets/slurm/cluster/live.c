@@ -12,6 +12,7 @@ struct reading {
 	struct cluster_reader reader;
 	struct assoc_mgr_reader usage;
 	struct calls calls;
+	struct process *config;
 	struct {
 		VECTOR(struct record_reader *);
 	} record_readers;
@@ -27,6 +28,29 @@ take_record(const struct record *record, void *context)
 		reading->query->on_node(record, node, reading->query->context);
 	scontrol_add_partition(&reading->reader, record);
 	scontrol_add_license(&reading->reader, record);
+}
+
+static void
+take_setting(char *line, size_t length, void *context)
+{
+	struct reading *reading = context;
+
+	reading->config->answered |= length == 0 && reading->reader.cluster->version != 0;
+	scontrol_config_line(line, length, &reading->reader);
+}
+
+/*
+ * After the settings, which end in a blank line, scontrol pings every controller. A silent backup
+ * costs it MessageTimeout, and under the rate limit the ping fails it. We need neither.
+ */
+static void
+ask_for_config(struct reading *reading)
+{
+	reading->config = slurm_call(reading->slurm, "scontrol", "show", "config", NULL);
+	reading->config->line_by_line = true;
+	reading->config->on_line = take_setting;
+	reading->config->context = reading;
+	*PUSH(&reading->calls) = reading->config;
 }
 
 static void
@@ -118,17 +142,42 @@ read_groups(const struct live_query *query, struct cluster *cluster)
 		cluster->user_groups = slurm_groups(query->user);
 }
 
+static void
+run_calls(const struct reading *reading)
+{
+	struct slurm slurm = *reading->slurm;
+
+	if (reading->query->patience > 0) {
+		slurm.patience = reading->query->patience;
+		slurm.hurried = true;
+	}
+	slurm_run_all(&slurm, reading->calls.items, reading->calls.count);
+}
+
+/* No working cluster is without these, so an answer that has none must not be taken for a fact. */
+static const char *
+check_not_empty(const struct live_query *query, const struct cluster *cluster)
+{
+	if (cluster->name == NULL)
+		return "scontrol: its answer to 'show config' names no cluster";
+	if (query->partitions && cluster->partitions.count == 0)
+		return strings_have(&cluster->private_data, "partitions")
+		    ? "scontrol: it shows no partitions; PrivateData hides those that you may not "
+		      "use"
+		    : "scontrol: it shows no partitions";
+	if (query->nodes && cluster->kinds.count == 0)
+		return "scontrol: it shows no nodes";
+	return NULL;
+}
+
 const char *
 live_read(const struct slurm *slurm, const struct live_query *query, struct cluster *cluster,
     bool *no_slurm)
 {
 	struct reading reading = { .slurm = slurm, .query = query, .reader.cluster = cluster };
-	struct process *config = slurm_call(slurm, "scontrol", "show", "config", NULL);
 
 	cluster_init(cluster);
-	config->on_line = scontrol_config_line;
-	config->context = &reading.reader;
-	*PUSH(&reading.calls) = config;
+	ask_for_config(&reading);
 	if (query->partitions)
 		ask_for_records(&reading, "partition");
 	if (query->nodes)
@@ -146,22 +195,23 @@ live_read(const struct slurm *slurm, const struct live_query *query, struct clus
 
 	for (size_t i = 0; i < query->also.count; i++)
 		*PUSH(&reading.calls) = query->also.items[i];
-	processes_run(reading.calls.items, reading.calls.count,
-	    query->patience > 0 ? query->patience : slurm->patience);
+	run_calls(&reading);
 	for (size_t i = 0; i < reading.record_readers.count; i++)
 		record_reader_finish(reading.record_readers.items[i]);
 	const char *unreserved =
 	    reservations != NULL ? reservation_finish(reserved, reservations) : NULL;
 	const char *unreadable_usage = assoc_mgr_finish(&reading.usage);
 
-	*no_slurm = config->not_found;
+	*no_slurm = reading.config->not_found;
 	for (size_t i = 0; i < needed; i++)
 		if (reading.calls.items[i]->status != 0)
 			return slurm_error(reading.calls.items[i]);
-	if (cluster->name == NULL)
-		return "scontrol: its answer to 'show config' names no cluster";
 	if (reading.reader.error != NULL)
 		return text_format("scontrol: cannot understand %s", reading.reader.error);
+	const char *empty = check_not_empty(query, cluster);
+
+	if (empty != NULL)
+		return empty;
 	if (unreserved != NULL)
 		return unreserved;
 	cluster->reservations = reservations != NULL ? &reserved->reservations : NULL;

@@ -12,8 +12,10 @@ positive(int64_t number)
 struct efficiency
 efficiency_of(const struct run *run)
 {
-	/* The accounting has nothing of a step until it ends. */
-	const bool partial = run_is_active(run) && run->steps.running > 0;
+	/* The accounting has nothing of a step until it ends, and does not divide it at a resize.
+	 */
+	const bool partial = (run_is_active(run) && run->steps.running > 0) ||
+	    run_is(run, "RESIZING") || run->resized;
 	const struct usage usage = partial ? usage_unknown() : run->usage;
 	const double seconds = positive(run->elapsed_s);
 
@@ -28,5 +30,6 @@ efficiency_of(const struct run *run)
 		    [RESOURCE_MEMORY] = run->mem_mb * seconds,
 		    [RESOURCE_GPU] = positive(run->gpus) * seconds,
 		    [RESOURCE_TIME] = positive(run->limit_s) },
-		.first_node_only = run->nodes > 1 && run->steps.most_nodes == 1 };
+		.first_node_only =
+		    run->nodes > 1 && run->steps.most_nodes == 1 && !run->steps.by_mpirun };
 }

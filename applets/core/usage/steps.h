@@ -7,6 +7,9 @@
 
 #include "util/arena.h"
 
+/* A shell exits with this plus the number of the signal that ended its last command. */
+#define SHELL_SIGNAL_BASE 128
+
 struct run;
 
 /* Reals are NAN where nothing was measured. */
@@ -42,13 +45,19 @@ struct step_list {
 struct step_totals {
 	int64_t count, running;
 	int64_t most_nodes, most_tasks;
-	int64_t tasks_s;      /* the lengths of srun's steps, added up */
-	double cpu_s, gpu_s;  /* gpu_s is the seconds that GPUs were busy, or NAN */
-	double busiest_cpus;  /* the most CPUs that a step kept busy on average */
-	double batch_mem_mb;  /* the script's own, which is held beside srun's steps */
-	double tasks_mem_mb;  /* the most that one of srun's steps needed on a node */
-	double largest_share; /* in the step with most memory: its largest task over its mean */
+	int64_t tasks_s;         /* the lengths of srun's steps, added up */
+	double cpu_s, gpu_s;     /* gpu_s is the seconds that GPUs were busy, or NAN */
+	double busiest_cpus;     /* the most CPUs that a step kept busy on average */
+	double batch_mem_mb;     /* the script's own, which is held beside srun's steps */
+	double tasks_mem_mb;     /* the most that one of srun's steps needed on a node */
+	double largest_share;    /* in the step with most memory: its largest task over its mean */
+	int64_t first_node_cpus; /* those of the batch step; 0 if they are not known */
 	bool out_of_memory;
+	bool side_by_side;   /* srun's steps overlapped */
+	bool by_mpirun;      /* a step was mpirun's helper, whose tasks are nodes and not ranks */
+	bool names_unknown;  /* a step with one task a node has no name, so it may be such a one */
+	bool tasks_unknown;  /* one of srun's steps has no count of tasks */
+	bool memory_unknown; /* something was measured, but it does not tell the total */
 };
 
 struct usage usage_unknown(void);
@@ -56,5 +65,9 @@ struct usage usage_unknown(void);
 void run_sum_steps(struct run *);
 /* Adds to the usage and the totals a step that is not kept in the list. */
 void run_add_step(struct run *, const struct step *);
+/* The script's own steps count only where the run's state hides what became of them. */
+bool step_has_failed(const struct run *, const struct step *);
+/* By SIGKILL, which is how a lack of memory shows where Slurm does not notice it. */
+bool was_killed(int64_t exit_code, int64_t signal);
 
 #endif

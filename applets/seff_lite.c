@@ -15,7 +15,7 @@ struct options {
 	struct common_options common;
 	struct filters filters;
 	const char *group_by;
-	bool suggest;
+	bool suggest, no_log;
 };
 
 #define AT(member) offsetof(struct options, member)
@@ -31,6 +31,7 @@ static const struct option_spec option_specs[] = {
 	{ "starttime", 'S', OPTION_TEXT, AT(filters.since), "TIME", "since then (7 days ago)" },
 	{ "endtime", 'E', OPTION_TEXT, AT(filters.until), "TIME", "until then (now)" },
 	{ "suggest", 0, OPTION_FLAG, AT(suggest), NULL, "print #SBATCH lines for next time" },
+	{ "no-log", 0, OPTION_FLAG, AT(no_log), NULL, "do not quote the log of a failed job" },
 	{ "group-by", 0, OPTION_TEXT, AT(group_by), "user|account|name|partition",
 	    "rank groups by their waste" },
 	OPTION_FROM("read saved output of sacct -P, and ask Slurm nothing"),
@@ -110,7 +111,8 @@ print_report(struct report *state)
 		return;
 	}
 	if (is_about_one_job(state)) {
-		single_print(&state->session, &state->pricing, &state->last);
+		single_print(&state->session, &state->pricing, &state->last,
+		    state->options->no_log ? LOG_NAMED : LOG_QUOTED);
 		if (state->runs == 1)
 			return;
 		puts("\nThat was the last of its runs:");

@@ -4,18 +4,20 @@
 #include "core/values/job_id.h"
 #include "seff_lite/format.h"
 #include "seff_lite/single.h"
-#include "util/escape.h"
 #include "util/number.h"
+#include "util/prose.h"
 
 #define UNKNOWN "unknown"
 #define SECONDS_AN_HOUR 3600
+/* Rounding and helper threads put a job that keeps to its limits a little over them. */
+#define OVER_LIMIT 1.05
 
 static PRINTF_LIKE(2, 3) void line(const char *label, const char *format, ...)
 {
 	const char *value;
 
 	FORMAT_ARGUMENTS(value, format);
-	printf("%s: %s\n", label, escape_terminal(value));
+	prose_print("%s: %s", label, value);
 }
 
 static const char *
@@ -86,8 +88,9 @@ print_memory(const struct run *run, const struct efficiency *efficiency)
 		    show_memory(run->mem_mb / (double)most_of(1, parts)),
 		    run->mem_per_cpu ? "core" : "node");
 	if (run->steps.largest_share > 1 && !isnan(efficiency->usage.mem_mb))
-		printf("The task which had the largest memory consumption differs by %s from the "
-		       "average task max memory consumption\n",
+		prose_print(
+		    "The task which had the largest memory consumption differs by %s from the "
+		    "average task max memory consumption",
 		    percent(run->steps.largest_share));
 }
 
@@ -110,11 +113,16 @@ print_use(const struct run *run, const struct efficiency *efficiency)
 	else
 		line("Time Limit Used", "%s",
 		    share(efficiency->of[RESOURCE_TIME], show_seconds((double)run->limit_s)));
+	if (run->suspended_s > 0)
+		line("Time Suspended", "%s, which is charged too",
+		    show_seconds((double)run->suspended_s));
 	if (run->gpus <= 0)
 		return;
-	line("GPU Efficiency", "%s GPU%s",
+	/* Slurm keeps only each task's highest sample. */
+	line("GPU Efficiency", "%s GPU%s%s",
 	    share(efficiency->of[RESOURCE_GPU], text_format("%" PRId64, run->gpus)),
-	    text_plural((double)run->gpus));
+	    text_plural((double)run->gpus),
+	    isnan(efficiency->of[RESOURCE_GPU]) ? "" : " at its peak; the mean may be far lower");
 	line("GPU Memory", "%s", shown(show_memory, efficiency->usage.gpu_mem_mb));
 }
 
@@ -153,7 +161,7 @@ print_energy(const struct run *run, double joules, enum sharing sharing)
 static void
 print_cost(const struct units *units, const struct run *run, const struct run_cost *cost)
 {
-	static const char *const resources[] = { "CPU time", "memory", "GPU time" };
+	static const char *const resources[] = { "CPU time", "memory", "peak GPU use" };
 
 	if (isnan(cost->amount)) {
 		line("Cost", UNKNOWN);
@@ -162,15 +170,18 @@ print_cost(const struct units *units, const struct run *run, const struct run_co
 	}
 	line("Cost", "%s%s", show_cost(units, cost->pool, cost->amount),
 	    run_is_active(run) ? " so far" : "");
-	if (isnan(cost->wasted))
+	if (cost->overlooks_gpus)
+		line("Wasted", UNKNOWN " (GPUs are charged for, and GPU use was not recorded)");
+	else if (isnan(cost->wasted))
 		line("Wasted", UNKNOWN);
 	else if (cost->amount == 0)
 		line("Wasted", "%s", show_cost(units, cost->pool, 0));
 	else
-		line("Wasted", "%s (%s of the cost, going by %s%s)",
+		line("Wasted", "%s (%s of the cost, going by %s)",
 		    show_cost(units, cost->pool, cost->wasted),
-		    percent(cost->wasted / cost->amount), resources[cost->best_used],
-		    cost->overlooks_gpus ? "; GPU use was not recorded" : "");
+		    percent(cost->wasted / cost->amount), resources[cost->best_used]);
+	if (run_has_failed(run) && cost->amount > 0)
+		line("Spent on a Failed Run", "%s", show_cost(units, cost->pool, cost->amount));
 }
 
 static const char *
@@ -184,6 +195,13 @@ caveat(const struct run *run, const struct efficiency *efficiency)
 		return measured
 		    ? "it is still running; these are the figures so far"
 		    : "it is still running, and sstat, which only tells its owner, gave no figures";
+	if (run_is(run, "RESIZING") || run->resized)
+		return "it was resized, and Slurm does not divide the usage between its sizes";
+	if (run->steps.memory_unknown)
+		return run->steps.side_by_side
+		    ? "its steps overlapped, so its memory is not known without their Start and End"
+		    : "MaxRSS is that of one task, so its memory is not known without NTasks or "
+		      "TRESUsageInTot";
 	if (!measured)
 		return run->steps.count > 0
 		    ? "Slurm recorded no usage for it"
@@ -194,14 +212,34 @@ caveat(const struct run *run, const struct efficiency *efficiency)
 	return NULL;
 }
 
+static void
+print_notes(const struct run *run, const struct efficiency *efficiency)
+{
+	const char *note = run_has_started(run) ? caveat(run, efficiency) : NULL;
+
+	if (note != NULL)
+		line("Note", "%s", note);
+	/* In a run of a few seconds, the rounding of its length is enough to pass the limit. */
+	if (efficiency->usage.cpu_s >
+	    OVER_LIMIT * (efficiency->held[RESOURCE_CPU] + (double)run->cpus))
+		line("Note",
+		    "it kept %.1f CPUs busy, more than the %" PRId64
+		    " it held. This slows other jobs here, and a cluster that confines jobs would "
+		    "slow this one",
+		    efficiency->of[RESOURCE_CPU] * (double)run->cpus, run->cpus);
+	if (efficiency->of[RESOURCE_MEMORY] > OVER_LIMIT && !run_ran_out_of_memory(run))
+		line("Note",
+		    "its peak was more than the memory it held. Unless its tasks share that "
+		    "memory, a "
+		    "cluster that enforces the limit would kill it");
+}
+
 void
-single_print(const struct session *session, const struct pricing *pricing, const struct run *run)
+single_print(const struct session *session, const struct pricing *pricing, const struct run *run,
+    enum log_quoting quoting)
 {
 	const struct efficiency efficiency = efficiency_of(run);
 	const struct run_cost cost = cost_of(pricing, run, &efficiency);
-	/* The user ids in saved output are another machine's. */
-	const bool looks_up = run->cancelled_by != NULL && session->options->from == NULL;
-	const char *reason = explain_end(run, looks_up ? slurm_user_name(run->cancelled_by) : NULL);
 
 	print_identity(run);
 	if (run_is(run, "PENDING")) {
@@ -212,8 +250,12 @@ single_print(const struct session *session, const struct pricing *pricing, const
 	if (!isnan(efficiency.usage.energy_j))
 		print_energy(run, efficiency.usage.energy_j, find_sharing(session, pricing, run));
 	print_cost(&session->config.units, run, &cost);
-	if (reason != NULL)
-		line("Reason", "%s", reason);
-	if (run_has_started(run) && caveat(run, &efficiency) != NULL)
-		line("Note", "%s", caveat(run, &efficiency));
+	print_notes(run, &efficiency);
+	/* The figures need not wait for the calls that find the log. */
+	fflush(stdout);
+	const struct job_ending ending =
+	    job_ending(session->options->from == NULL ? &session->slurm : NULL, run, quoting);
+
+	for (size_t i = 0; i < ending.lines.count; i++)
+		prose_print("%s", ending.lines.items[i]);
 }

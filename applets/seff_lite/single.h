@@ -4,7 +4,9 @@
 
 #include "common.h"
 #include "core/usage/run_cost.h"
+#include "slurm/jobs/job_ending.h"
 
-void single_print(const struct session *, const struct pricing *, const struct run *);
+void single_print(
+    const struct session *, const struct pricing *, const struct run *, enum log_quoting);
 
 #endif

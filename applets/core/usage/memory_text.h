@@ -1,0 +1,10 @@
+/* How reports write memory that was measured. */
+#ifndef CORE_USAGE_MEMORY_TEXT_H
+#define CORE_USAGE_MEMORY_TEXT_H
+
+/* As seff writes it: 4.66 MB. */
+const char *show_memory(double mb);
+/* For a table: 4.7M. */
+const char *show_short_memory(double mb);
+
+#endif

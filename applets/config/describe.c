@@ -2,6 +2,7 @@
 
 #include "config/check.h"
 #include "config/describe.h"
+#include "core/cluster/limits.h"
 #include "util/number.h"
 
 struct describer {
@@ -193,46 +194,6 @@ describe_qos(struct describer *describer, struct qos qos)
 }
 
 static void
-inherit_tres(struct tres *limits, const struct tres *above, bool all_bind)
-{
-	FOR_EACH (const struct tres_item, item, above) {
-		const struct tres_item *own = tres_find(limits, item->name);
-
-		if (own == NULL || (all_bind && item->count < own->count))
-			tres_set(limits, item->name, item->count);
-	}
-}
-
-/* The nearest association that has a limit sets it, but a limit on a group binds from any level. */
-static struct limits
-inherited_limits(const struct accounts *accounts, const struct association *association)
-{
-	struct limits limits = limits_none();
-
-	for (int depth = 0; association != NULL && depth < ACCOUNT_DEPTH_LIMIT; depth++) {
-		const struct limits *above = &association->limits;
-
-		if (limits.max_minutes == UNSET)
-			limits.max_minutes = above->max_minutes;
-		if (limits.max_running_jobs == UNSET)
-			limits.max_running_jobs = above->max_running_jobs;
-		if (limits.max_submitted_jobs == UNSET)
-			limits.max_submitted_jobs = above->max_submitted_jobs;
-		inherit_tres(&limits.per_job, &above->per_job, false);
-		inherit_tres(&limits.per_node, &above->per_node, false);
-		inherit_tres(&limits.per_user, &above->per_user, false);
-		inherit_tres(&limits.per_account, &above->per_account, false);
-		inherit_tres(&limits.minutes_per_job, &above->minutes_per_job, false);
-		inherit_tres(&limits.member_running_minutes, &above->member_running_minutes, false);
-		inherit_tres(&limits.least_per_job, &above->least_per_job, false);
-		inherit_tres(&limits.group, &above->group, true);
-		inherit_tres(&limits.group_running_minutes, &above->group_running_minutes, true);
-		association = association_parent(accounts, association);
-	}
-	return limits;
-}
-
-static void
 describe_account(struct describer *describer, const char *name)
 {
 	const struct cluster *cluster = describer->cluster;
@@ -245,7 +206,7 @@ describe_account(struct describer *describer, const char *name)
 		if (cluster_enforces_qos(cluster))
 			account.qos = own->qos;
 		if (cluster_enforces_limits(cluster))
-			account.limits = inherited_limits(&cluster->accounts, own);
+			account.limits = limits_inherited(&cluster->accounts, own);
 	}
 	add_section(describer, text_format("account %s", claim_name(describer, "account", name)),
 	    targets_of_account(&account), targets_of_account(&blank));

@@ -37,7 +37,8 @@ TEST(an_association_has_every_limit)
 	const struct limits *limits = &alice->limits;
 
 	CHECK_TEXT(accounts.default_account, "a");
-	CHECK(limits->max_running_jobs == 3 && limits->max_submitted_jobs == 5);
+	CHECK(limits->max_running_jobs == 3 && limits->max_submitted_jobs == UNSET);
+	CHECK(limits->group_running_jobs == 9 && limits->group_submitted_jobs == 5);
 	CHECK(limits->max_minutes == 60);
 	CHECK_TEXT(tres_format(&limits->group), "mem=2G");
 	CHECK_TEXT(tres_format(&limits->group_running_minutes), "cpu=70");

@@ -158,8 +158,7 @@ add_draws(struct draws *draws, const struct accounts *accounts, const struct cla
 	const struct budgets budgets = budgets_of(accounts, &claim->charged_to);
 	const double minutes = time_limit == UNLIMITED ? INFINITY : (double)time_limit;
 	const double factor = qos == NULL || isnan(qos->usage_factor) ? 1 : qos->usage_factor;
-	const double checked_minutes =
-	    qos_has_flag(qos, "UsageFactorSafe") ? floor(times(minutes, factor)) : minutes;
+	const double checked_minutes = qos_judged_minutes(qos, minutes);
 	const bool denies = qos_has_flag(qos, "DenyOnLimit") ||
 	    qos_has_flag(claim->charged_to.partition_qos, "DenyOnLimit");
 

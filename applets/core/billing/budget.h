@@ -4,12 +4,6 @@
 
 #include "core/cluster/account.h"
 
-/* Whom a job is charged to. Any may be NULL. */
-struct job_account {
-	const struct association *association;
-	const struct qos *qos, *partition_qos;
-};
-
 /* A limit that Slurm enforces. It is on either an association or a QOS. */
 struct budget {
 	const struct fund *fund;

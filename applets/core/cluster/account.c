@@ -6,22 +6,14 @@
 struct limits
 limits_none(void)
 {
-	return (struct limits){
-		.max_minutes = UNSET, .max_running_jobs = UNSET, .max_submitted_jobs = UNSET
-	};
-}
-
-static int64_t
-tighter(int64_t one, int64_t other)
-{
-	return one == UNSET || other == UNSET ? most_of(one, other) : least_of(one, other);
-}
-
-void
-limits_tighten_counts(struct limits *limits, int64_t running, int64_t submitted)
-{
-	limits->max_running_jobs = tighter(limits->max_running_jobs, running);
-	limits->max_submitted_jobs = tighter(limits->max_submitted_jobs, submitted);
+	return (struct limits){ .max_minutes = UNSET,
+		.group_minutes = UNSET,
+		.max_running_jobs = UNSET,
+		.account_running_jobs = UNSET,
+		.group_running_jobs = UNSET,
+		.max_submitted_jobs = UNSET,
+		.account_submitted_jobs = UNSET,
+		.group_submitted_jobs = UNSET };
 }
 
 void
@@ -67,6 +59,14 @@ bool
 qos_has_flag(const struct qos *qos, const char *flag)
 {
 	return qos != NULL && strings_have(&qos->flags, flag);
+}
+
+double
+qos_judged_minutes(const struct qos *qos, double minutes)
+{
+	if (!qos_has_flag(qos, "UsageFactorSafe") || isnan(qos->usage_factor))
+		return minutes;
+	return qos->usage_factor == 0 ? 0 : floor(minutes * qos->usage_factor);
 }
 
 struct qos_order

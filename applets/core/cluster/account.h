@@ -5,15 +5,23 @@
 #include "core/values/tariff.h"
 #include "util/map.h"
 
-/* Numbers are UNSET, and lists lack a resource, where there is no limit. */
+/* Numbers are UNSET, and lists lack a resource, where there is no limit. limits.h has their rules.
+ */
 struct limits {
-	int64_t max_minutes;
-	int64_t max_running_jobs,
-	    max_submitted_jobs; /* the least of user's, account's and group's */
+	int64_t max_minutes, group_minutes;
+	int64_t max_running_jobs, account_running_jobs,
+	    group_running_jobs; /* the first is a user's */
+	int64_t max_submitted_jobs, account_submitted_jobs, group_submitted_jobs;
 	struct tres per_job, per_node, minutes_per_job, least_per_job;
 	struct tres per_user, per_account, group;
-	struct tres group_running_minutes,
-	    member_running_minutes; /* the second: of a user or account */
+	struct tres user_running_minutes, account_running_minutes, group_running_minutes;
+};
+
+/* What some jobs count against limits now. */
+struct use {
+	int64_t running_jobs, submitted_jobs;
+	double wall_minutes; /* spent since usage was last reset */
+	struct tres tres, running_minutes;
 };
 
 /* GrpTRESMins of one resource, in minutes of it. */
@@ -29,11 +37,14 @@ struct funds {
 
 struct qos {
 	const char *name;
+	int64_t id;              /* Slurm's; 0 if it is not known */
 	struct charge_rule rule; /* what the site charges; an unread factor is NAN */
 	double usage_factor;     /* Slurm's own, whatever the config says */
 	double limit_factor;     /* scales the associations' limits on resources; 0 if not set */
 	struct strings flags;    /* DenyOnLimit, OverPartQOS, PartitionTimeLimit, ... */
 	struct limits limits;
+	const struct use *use; /* NULL for none, here and in an association */
+	struct map use_by_uid, use_by_account;
 	bool member_limits_known; /* the controller told those on each user and account */
 	struct funds funds;
 };
@@ -41,6 +52,7 @@ struct qos {
 struct association {
 	const char *account;
 	const char *user;      /* NULL in the account's own */
+	const char *uid;       /* that user's, or NULL */
 	const char *partition; /* NULL unless it holds in one partition only */
 	const char *parent;    /* in an account's own, the account above it; else NULL */
 	bool is_default;
@@ -48,7 +60,14 @@ struct association {
 	struct strings qos; /* those it may use; empty if that could not be read */
 	const char *default_qos;
 	struct limits limits;
+	const struct use *use;
 	struct funds funds;
+};
+
+/* Whom a job is charged to. Any may be NULL. */
+struct job_account {
+	const struct association *association;
+	const struct qos *qos, *partition_qos;
 };
 
 struct accounts {
@@ -75,8 +94,6 @@ struct accounts {
 };
 
 struct limits limits_none(void);
-/* Lowers the limits on running and submitted jobs to these, unless they are UNSET. */
-void limits_tighten_counts(struct limits *, int64_t running, int64_t submitted);
 
 /* Drops every association and QOS, and keeps the settings. */
 void accounts_forget(struct accounts *);
@@ -85,6 +102,8 @@ struct qos *accounts_add_qos(struct accounts *, const char *name);
 struct qos *accounts_find_qos(const struct accounts *, const char *name);
 struct strings accounts_qos_names(const struct accounts *);
 bool qos_has_flag(const struct qos *, const char *flag);
+/* The time that Slurm holds against limits: under UsageFactorSafe, scaled. The QOS may be NULL. */
+double qos_judged_minutes(const struct qos *, double minutes);
 
 struct qos_order {
 	const struct qos *items[2];

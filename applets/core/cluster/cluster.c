@@ -114,7 +114,7 @@ cluster_find_host(const struct cluster *cluster, const char *host)
 bool
 cluster_hides(const struct cluster *cluster, const char *what)
 {
-	return !cluster->user_is_root && strings_have(&cluster->private_data, what);
+	return !cluster->caller_is_root && strings_have(&cluster->private_data, what);
 }
 
 /* A security label is a user, a group or an account, as the site chooses. */

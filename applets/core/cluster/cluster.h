@@ -105,7 +105,8 @@ struct cluster {
 	const char *default_partition;
 	struct accounts accounts;
 	struct strings user_groups; /* read only if a partition or a reservation asks for them */
-	bool user_is_root;
+	bool user_is_root, caller_is_root; /* they differ when we ask about another user */
+	const char *submit_host;           /* this machine's short name, or NULL */
 };
 
 static inline bool

@@ -20,7 +20,7 @@ struct attempt {
 /* What a component needs to know of the whole job. */
 struct job_scope {
 	int64_t array_tasks;
-	bool is_heterogeneous;
+	bool is_heterogeneous, is_queued;
 };
 
 struct attempts {
@@ -34,8 +34,7 @@ settle_time(const struct cluster *cluster, const struct partition *first, struct
 {
 	const struct component *component = part->component;
 	const struct partition *giver = first->default_minutes != UNSET ? first : part->partition;
-	const int64_t longest = limits_partition_time(part, nodes),
-		      wall = limits_wall_time(cluster, part);
+	const int64_t longest = limits_partition_time(part, nodes), wall = limits_wall_time(part);
 
 	part->minutes = number_or(component, FIELD_TIME, giver->default_minutes);
 	part->has_open_time = part->minutes == UNSET && wall == UNLIMITED;
@@ -64,7 +63,7 @@ place_within_limits(const struct resolved_request *job, const struct node_filter
 	struct resolved_request narrowed = *job;
 	struct findings ignored = { 0 };
 
-	narrowed.max_nodes = limits_most_nodes(job->cluster, part);
+	narrowed.max_nodes = limits_most_nodes(part);
 	if (narrowed.max_nodes >= job->min_nodes && narrowed.max_nodes < job->max_nodes &&
 	    place_job(&narrowed, filter, placement, &ignored))
 		return true;
@@ -96,7 +95,10 @@ try_partition(const struct cluster *cluster, const struct partition *first,
 	struct placement placement;
 	int64_t counted_nodes = 0;
 
-	resolve_job_account(cluster, part, findings);
+	part->filter = *filter;
+	resolve_job_account(cluster, part, scope->is_queued, findings);
+	part->limits = limits_in_force(
+	    cluster, &(struct job_account){ part->association, part->qos, part->partition_qos });
 	if (part->partition->kinds.count == 0) {
 		refuse(findings, FINDING_NO_MATCHING_NODE, BLAME(part->component, FIELD_PARTITION),
 		    "partition %s has no nodes", part->partition->name);
@@ -108,6 +110,9 @@ try_partition(const struct cluster *cluster, const struct partition *first,
 		part->requested = requested_tres(&job, NULL);
 		part->placed = place_within_limits(&job, filter, part, &placement, findings);
 	}
+	part->resolved = job;
+	part->resolved.max_nodes =
+	    most_of(job.min_nodes, least_of(job.max_nodes, limits_most_nodes(part)));
 	FOR_EACH (const struct assumption, assumption, &job.assumptions)
 		*PUSH(&part->assumptions) = *assumption;
 	if (part->placed && scope->is_heterogeneous)
@@ -122,30 +127,48 @@ try_partition(const struct cluster *cluster, const struct partition *first,
 	if (part->placed)
 		price_part(part);
 	limits_check_partition(part, &job, findings);
-	limits_check_accounting(cluster, part, scope->array_tasks, findings);
+	limits_check_accounting(cluster, part, scope->is_queued ? 0 : scope->array_tasks, findings);
 }
 
 static bool
-list_partitions(const struct cluster *cluster, const struct component *component,
+partition_takes_jobs(const struct partition *partition)
+{
+	return !text_list_has("DRAIN,INACTIVE", partition->state != NULL ? partition->state : "UP");
+}
+
+/* A partition that takes no new jobs hands them on, perhaps along a chain. */
+static void
+take_alternate(const struct cluster *cluster, struct job_part *part)
+{
+	const struct partition *taker = part->partition;
+
+	for (size_t hops = 0; taker != NULL && !partition_takes_jobs(taker); hops++)
+		taker = hops < cluster->partitions.count
+		    ? cluster_find_partition(cluster, taker->alternate)
+		    : NULL;
+	if (taker == NULL || taker == part->partition)
+		return;
+	assume(&part->assumptions, "partition", taker->name,
+	    text_format("the alternate of partition %s, which is in state %s",
+		part->partition->name, part->partition->state));
+	part->partition = taker;
+}
+
+static bool
+list_partitions(const struct cluster *cluster, const struct component *component, bool is_queued,
     struct attempts *attempts, struct findings *findings)
 {
 	const struct setting *cause = BLAME(component, FIELD_PARTITION);
 	const struct strings known = cluster_partition_names(cluster);
+	const struct reservation *reservation =
+	    cluster_find_reservation(cluster, text_of(component, FIELD_RESERVATION));
 	struct strings names = text_split(cause->text, ",");
 	struct job_part part = { .component = component,
 		.minutes = number_or(component, FIELD_TIME, UNSET) };
 
-	for (size_t i = 0;
-	     names.count == 0 && cluster->reservations != NULL && i < cluster->reservations->count;
-	     i++) {
-		const struct reservation *reservation = &cluster->reservations->items[i];
-
-		if (text_equal(reservation->name, text_of(component, FIELD_RESERVATION)) &&
-		    reservation->partition != NULL) {
-			strings_add(&names, reservation->partition);
-			assume(&part.assumptions, "partition", reservation->partition,
-			    "the reservation's");
-		}
+	if (names.count == 0 && reservation != NULL && reservation->partition != NULL) {
+		strings_add(&names, reservation->partition);
+		assume(&part.assumptions, "partition", reservation->partition, "the reservation's");
 	}
 	if (names.count == 0 && cluster->default_partition == NULL)
 		return refuse(findings, FINDING_NO_SUCH_PARTITION, cause,
@@ -170,7 +193,11 @@ list_partitions(const struct cluster *cluster, const struct component *component
 			    text_suggestion(name, &known), strings_join(&known, ", "));
 		if (part.partition == NULL)
 			return false;
-		*PUSH(attempts) = (struct attempt){ .part = part };
+		struct attempt *attempt = PUSH(attempts);
+
+		attempt->part = part;
+		if (!is_queued)
+			take_alternate(cluster, &attempt->part);
 	}
 	return true;
 }
@@ -188,7 +215,7 @@ costs_more(const struct price *one, const struct price *other)
 							: price_rate(one) > price_rate(other);
 }
 
-/* The dearest partition that would run the job is priced, and the range spans them all. */
+/* The most expensive partition that would run the job is priced, and the range spans them all. */
 static struct attempt
 best_attempt(const struct attempts *attempts)
 {
@@ -200,6 +227,8 @@ best_attempt(const struct attempts *attempts)
 			: attempt->part.placed && !best.part.placed)
 			best = *attempt;
 	FOR_EACH (const struct attempt, attempt, attempts) {
+		if (would_run(attempt) && attempts->count > 1)
+			*PUSH(&best.part.choices) = attempt->part;
 		if (would_run(attempt) && costs_more(&best.part.least, &attempt->part.least)) {
 			best.part.least = attempt->part.least;
 			best.part.cheapest = attempt->part.cheapest;
@@ -245,7 +274,8 @@ estimate_component(const struct cluster *cluster, const struct component *compon
 	struct attempts attempts = { 0 };
 	struct node_filter filter;
 
-	if (!list_partitions(cluster, component, &attempts, findings) || attempts.count == 0)
+	if (!list_partitions(cluster, component, scope->is_queued, &attempts, findings) ||
+	    attempts.count == 0)
 		return (struct job_part){ .component = component,
 			.minutes = number_or(component, FIELD_TIME, UNSET) };
 	if (!filter_read(cluster, component, &filter, findings))
@@ -340,7 +370,9 @@ estimate_job(
 	estimate.priced = read_array(cluster, request, &estimate, findings);
 	FOR_EACH (const struct component, component, request) {
 		const struct job_part part = estimate_component(cluster, component,
-		    &(struct job_scope){ estimate.array_tasks, request->count > 1 }, findings);
+		    &(struct job_scope){
+			estimate.array_tasks, request->count > 1, request->is_queued },
+		    findings);
 
 		*PUSH(&estimate) = part;
 		check_room_for_all(&estimate, findings);
@@ -348,7 +380,7 @@ estimate_job(
 		if (!part.placed)
 			continue;
 		estimate.tasks_at_once =
-		    least_of(estimate.tasks_at_once, limits_jobs_at_once(cluster, &part));
+		    least_of(estimate.tasks_at_once, limits_jobs_at_once(&part));
 		price_add(&estimate.price, &part.price, (double)estimate.array_tasks);
 		price_add(&estimate.least, &part.least, (double)estimate.array_tasks);
 		price_add(&estimate.most, &part.most, (double)estimate.array_tasks);

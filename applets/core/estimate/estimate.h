@@ -3,7 +3,8 @@
 #define CORE_ESTIMATE_ESTIMATE_H
 
 #include "core/billing/price.h"
-#include "core/placement/resolved_request.h"
+#include "core/estimate/obstacle.h"
+#include "core/placement/node_filter.h"
 
 /* One component of a job, in the partition that it is priced for. */
 struct job_part {
@@ -15,6 +16,15 @@ struct job_part {
 	int64_t minutes; /* may be UNLIMITED, or UNSET without a partition */
 
 	bool has_open_time; /* neither the job, a default, nor a QOS or association sets its time */
+
+	struct limit_list limits;
+	struct obstacles obstacles;
+	struct resolved_request resolved; /* with the filter, what places it */
+	struct node_filter filter;
+	/* This part in each listed partition that would run it; none unless there are several. */
+	struct {
+		VECTOR(struct job_part);
+	} choices;
 
 	bool placed; /* the rest is known */
 	struct allocation allocation, cheapest, dearest;
@@ -34,9 +44,10 @@ struct estimate {
 	bool is_array;
 	bool priced; /* every part is placed; a job that would not run may still have a price */
 	struct price price, least, most; /* of all parts and all tasks */
+	struct obstacles obstacles;      /* from job_check: all that keep it from ever starting */
 };
 
-/* An error among the findings means that Slurm would refuse the job, or never start it. */
+/* For a price. To learn whether the job would run, call job_check, which also looks at funds. */
 struct estimate estimate_job(const struct cluster *, const struct request *, struct findings *);
 
 #endif

@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "core/estimate/job_account.h"
+#include "core/values/hostlist.h"
 
 static const char *
 choices(const char *lead, const char *word, const struct strings *names)
@@ -92,32 +93,67 @@ assume_factor(const struct cluster *cluster, struct job_part *part, struct findi
 	part->qos = assumed;
 }
 
-/* Of a list of QOS, the job may run under any; the dearest is priced. */
+/* Of a list of QOS, the job may run under any; the most expensive is priced. */
 static const char *
-dearest_qos(const struct accounts *accounts, const char *list)
+costliest_qos(const struct accounts *accounts, const char *list)
 {
 	const struct strings names = text_split(list, ",");
-	const struct qos *dearest = NULL;
+	const struct qos *costliest = NULL;
 
 	for (size_t i = 0; i < names.count; i++) {
 		const struct qos *qos = accounts_find_qos(accounts, names.items[i]);
 
 		if (qos == NULL)
 			return names.items[i];
-		if (dearest == NULL || qos->rule.factor > dearest->rule.factor)
-			dearest = qos;
+		if (costliest == NULL || qos->rule.factor > costliest->rule.factor)
+			costliest = qos;
 	}
-	return dearest != NULL ? dearest->name : NULL;
+	return costliest != NULL ? costliest->name : NULL;
+}
+
+/* The controller goes by the name of our address, which may be another; so this is not certain. */
+static bool
+lists_this_host(const struct cluster *cluster, const char *list)
+{
+	struct strings hosts = { 0 };
+
+	return list == NULL || cluster->submit_host == NULL ||
+	    hostlist_expand(list, &hosts) != NULL || strings_have(&hosts, cluster->submit_host);
+}
+
+static void
+check_partition(const struct cluster *cluster, const struct job_part *part, bool is_queued,
+    struct findings *findings)
+{
+	const struct setting *cause = BLAME(part->component, FIELD_PARTITION);
+	struct partition partition = *part->partition;
+
+	/* A draining partition still starts the jobs that it has. */
+	if (is_queued && text_equal_nocase(partition.state, "DRAIN"))
+		partition.state = NULL;
+	const char *refusal = partition_refusal(cluster, &partition, part->account, part->qos_name);
+
+	if (refusal != NULL)
+		refuse(findings, FINDING_PARTITION_CLOSED, cause, "%s", refusal);
+	else if (partition.needs_reservation && !is_given(part->component, FIELD_RESERVATION))
+		refuse(findings, FINDING_PARTITION_CLOSED, cause,
+		    "partition %s needs --reservation", partition.name);
+	else if (!is_queued && !lists_this_host(cluster, partition.submit_hosts))
+		findings_add(findings, FINDING_PARTITION_CLOSED, cause->place,
+		    "partition %s takes jobs only from %s (AllocNodes), and this is %s",
+		    partition.name, partition.submit_hosts, cluster->submit_host)
+		    ->level = LEVEL_WARNING;
 }
 
 void
-resolve_job_account(const struct cluster *cluster, struct job_part *part, struct findings *findings)
+resolve_job_account(
+    const struct cluster *cluster, struct job_part *part, bool is_queued, struct findings *findings)
 {
 	const struct accounts *accounts = &cluster->accounts;
 	const struct partition *partition = part->partition;
 
 	resolve_account(cluster, part, findings);
-	part->qos_name = dearest_qos(accounts, text_of(part->component, FIELD_QOS));
+	part->qos_name = costliest_qos(accounts, text_of(part->component, FIELD_QOS));
 	if (part->qos_name == NULL &&
 	    (part->qos_name = association_default_qos(accounts, part->association)) != NULL)
 		assume(&part->assumptions, "QOS", part->qos_name, "the account's default");
@@ -125,12 +161,13 @@ resolve_job_account(const struct cluster *cluster, struct job_part *part, struct
 	part->partition_qos = accounts_find_qos(accounts, partition->qos);
 	check_qos(cluster, part, findings);
 	assume_factor(cluster, part, findings);
-	const struct setting *cause = BLAME(part->component, FIELD_PARTITION);
-	const char *refusal = partition_refusal(cluster, partition, part->account, part->qos_name);
+	check_partition(cluster, part, is_queued, findings);
+	const char *refusal = part->filter.reservation == NULL
+	    ? NULL
+	    : reservation_refusal(cluster, part->filter.reservation, part->account, part->qos_name,
+		  partition->name);
 
 	if (refusal != NULL)
-		refuse(findings, FINDING_PARTITION_CLOSED, cause, "%s", refusal);
-	else if (partition->needs_reservation && !is_given(part->component, FIELD_RESERVATION))
-		refuse(findings, FINDING_PARTITION_CLOSED, cause,
-		    "partition %s needs --reservation", partition->name);
+		refuse(findings, FINDING_NO_SUCH_RESERVATION,
+		    BLAME(part->component, FIELD_RESERVATION), "%s", refusal);
 }

@@ -4,7 +4,9 @@
 
 #include "core/estimate/estimate.h"
 
-/* Fills in the part's account, association and QOS. Its component and partition must be set. */
-void resolve_job_account(const struct cluster *, struct job_part *, struct findings *);
+/* Fills in the part's account, association and QOS. Its component, partition and filter must be
+ * set. */
+void resolve_job_account(
+    const struct cluster *, struct job_part *, bool is_queued, struct findings *);
 
 #endif

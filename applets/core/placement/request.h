@@ -92,6 +92,7 @@ struct dated_option {
 struct request {
 	VECTOR(struct component);
 	const char *script; /* its name, or NULL */
+	bool is_queued;     /* Slurm has taken it, so what only sbatch checks is behind it */
 	struct {
 		VECTOR(struct dated_option);
 	} dated_options;

@@ -1,4 +1,5 @@
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "slurm/cluster/assoc_mgr.h"
@@ -179,28 +180,129 @@ read_funds(
 static struct limits
 read_limits(struct assoc_mgr_reader *reader, const struct record *record)
 {
-	const int64_t wall = read_count_limit(record, "MaxWallPJ"),
-		      group_wall = read_count_limit(record, "GrpWall");
+	struct limits limits = limits_none();
 
-	return (struct limits){
-		.max_minutes =
-		    wall == UNSET || (group_wall != UNSET && group_wall < wall) ? group_wall : wall,
-		.max_running_jobs = read_count_limit(record, "GrpJobs"),
-		.max_submitted_jobs = read_count_limit(record, "GrpSubmitJobs"),
-		.per_job = read_tres_limits(reader, record, "MaxTRESPJ"),
-		.per_node = read_tres_limits(reader, record, "MaxTRESPN"),
-		.minutes_per_job = read_tres_limits(reader, record, "MaxTRESMinsPJ"),
-		.group = read_tres_limits(reader, record, "GrpTRES"),
-		.group_running_minutes = read_tres_limits(reader, record, "GrpTRESRunMins"),
-	};
+	limits.max_minutes = read_count_limit(record, "MaxWallPJ");
+	limits.group_minutes = read_count_limit(record, "GrpWall");
+	limits.group_running_jobs = read_count_limit(record, "GrpJobs");
+	limits.group_submitted_jobs = read_count_limit(record, "GrpSubmitJobs");
+	limits.per_job = read_tres_limits(reader, record, "MaxTRESPJ");
+	limits.per_node = read_tres_limits(reader, record, "MaxTRESPN");
+	limits.minutes_per_job = read_tres_limits(reader, record, "MaxTRESMinsPJ");
+	limits.group = read_tres_limits(reader, record, "GrpTRES");
+	limits.group_running_minutes = read_tres_limits(reader, record, "GrpTRESRunMins");
+	return limits;
 }
 
-static void
-read_job_counts(
-    struct limits *limits, const struct record *record, const char *running, const char *submitted)
+/* The text in brackets, as in N(3) or alice(1000); or NULL. It is not terminated. */
+static const char *
+in_brackets(const char *text)
 {
-	limits_tighten_counts(
-	    limits, read_count_limit(record, running), read_count_limit(record, submitted));
+	text = text != NULL ? text + strcspn(text, "( ") : "";
+	return *text == '(' ? text + 1 : NULL;
+}
+
+static double
+number_in_brackets(const char *text)
+{
+	const char *cursor = in_brackets(text);
+	double number = 0;
+
+	if (cursor != NULL)
+		real_scan(&cursor, &number);
+	return fmin(number, 0x1p53);
+}
+
+static struct tres
+read_tres_use(struct assoc_mgr_reader *reader, const char *cursor)
+{
+	struct tres use = { 0 };
+
+	for (struct usage_item item; next_item(reader, &cursor, &item);)
+		if (item.used > 0)
+			*PUSH(&use) =
+			    (struct tres_item){ tres_name(reader, item.name, item.name_length),
+				    item.used };
+	return use;
+}
+
+/* The values of the fields that tell a use. Any may be NULL. */
+struct use_fields {
+	const char *submitted, *running, *wall, *tres, *running_minutes;
+};
+
+static struct use *
+read_use(struct assoc_mgr_reader *reader, struct use_fields fields)
+{
+	const double submitted = number_in_brackets(fields.submitted);
+	const double wall = number_in_brackets(fields.wall);
+
+	if (submitted == 0 && wall == 0)
+		return NULL;
+	struct use *use = allocate(1, sizeof(*use));
+
+	*use = (struct use){ .running_jobs = llround(number_in_brackets(fields.running)),
+		.submitted_jobs = llround(submitted),
+		.wall_minutes = wall };
+	if (submitted > 0) {
+		use->tres = read_tres_use(reader, fields.tres);
+		use->running_minutes = read_tres_use(reader, fields.running_minutes);
+	}
+	return use;
+}
+
+static const struct use *
+read_group_use(struct assoc_mgr_reader *reader, const struct record *record)
+{
+	return read_use(reader,
+	    (struct use_fields){ record_text(record, "GrpSubmitJobs"),
+		record_text(record, "GrpJobs"), record_text(record, "GrpWall"),
+		record_text(record, "GrpTRES"), record_text(record, "GrpTRESRunMins") });
+}
+
+static const char *
+member_field(const char *fields, const char *key, const char *suffix)
+{
+	char name[32];
+	const int length = snprintf(name, sizeof(name), "%s%s=", key, suffix);
+	const char *found = strstr(fields, name);
+
+	return found != NULL ? found + length : NULL;
+}
+
+/*
+ * With -o, a QOS's line ends in each account's and user's use: physics={MaxJobsPA=4(1) ...}. A user
+ * is named as alice(1000) or, before 23.02, as 1000. The braces are blanked, since they would hide
+ * the first key in them.
+ */
+static struct member_uses
+read_member_uses(struct assoc_mgr_reader *reader, char *line)
+{
+	struct member_uses uses = { 0 };
+
+	for (char *open, *close;
+	     (open = strstr(line, "={")) != NULL && (close = strchr(open, '}')) != NULL;
+	     line = close) {
+		const char *blank = memrchr(line, ' ', (size_t)(open - line));
+		const char *name = blank != NULL ? blank + 1 : line;
+
+		*close = '\0';
+		const bool is_user = strstr(open, "PU=") != NULL;
+		const char *suffix = is_user ? "PU" : "PA";
+		struct use *use = read_use(reader,
+		    (struct use_fields){ member_field(open, "MaxSubmitJobs", suffix),
+			member_field(open, "MaxJobs", suffix), NULL,
+			member_field(open, "MaxTRES", suffix),
+			member_field(open, "MaxTRESRunMins", suffix) });
+
+		open[1] = *close = ' ';
+		if (is_user && in_brackets(name) != NULL)
+			name = in_brackets(name);
+		if (use != NULL)
+			map_put(is_user ? &uses.by_uid : &uses.by_account,
+			    text_copy_bytes(name, strcspn(name, ")=")), use);
+	}
+	return uses;
 }
 
 static void
@@ -214,11 +316,17 @@ add_association(struct assoc_mgr_reader *reader, const struct record *record)
 
 	association->is_default = text_equal_nocase(record_text(record, "DefAssoc"), "Yes");
 	association->limits = read_limits(reader, record);
+	association->use = read_group_use(reader, record);
 	/* An account's MaxJobs is only what its users inherit. */
-	if (association->user != NULL)
-		read_job_counts(&association->limits, record, "MaxJobs", "MaxSubmitJobs");
-	else
+	if (association->user != NULL) {
+		const char *uid = in_brackets(record_text(record, "UserName"));
+
+		association->uid = uid != NULL ? text_copy_bytes(uid, strcspn(uid, ")")) : NULL;
+		association->limits.max_running_jobs = read_count_limit(record, "MaxJobs");
+		association->limits.max_submitted_jobs = read_count_limit(record, "MaxSubmitJobs");
+	} else {
 		association->parent = name_in(reader, record, "ParentAccount");
+	}
 	const bool is_top = association->user == NULL && association->parent == NULL;
 
 	association->funds =
@@ -239,6 +347,7 @@ add_qos(struct assoc_mgr_reader *reader, const struct record *record)
 	}
 	struct qos *qos = accounts_add_qos(reader->accounts, name);
 
+	qos->id = llround(number_in_brackets(record_text(record, "QOS")));
 	qos->funds = read_funds(reader, record, NULL);
 	qos->limits = read_limits(reader, record);
 	qos->limits.least_per_job = read_tres_limits(reader, record, "MinTRESPJ");
@@ -247,8 +356,13 @@ add_qos(struct assoc_mgr_reader *reader, const struct record *record)
 	qos->limits.per_account = read_tres_limits(reader, record, "MaxTRESPA");
 	qos->member_limits_known =
 	    record_text(record, "MaxTRESPU") != NULL && record_text(record, "MaxTRESPA") != NULL;
-	read_job_counts(&qos->limits, record, "MaxJobsPU", "MaxSubmitJobsPU");
-	read_job_counts(&qos->limits, record, "MaxJobsPA", "MaxSubmitJobsPA");
+	qos->limits.max_running_jobs = read_count_limit(record, "MaxJobsPU");
+	qos->limits.max_submitted_jobs = read_count_limit(record, "MaxSubmitJobsPU");
+	qos->limits.account_running_jobs = read_count_limit(record, "MaxJobsPA");
+	qos->limits.account_submitted_jobs = read_count_limit(record, "MaxSubmitJobsPA");
+	qos->use = read_group_use(reader, record);
+	qos->use_by_uid = reader->member_uses.by_uid;
+	qos->use_by_account = reader->member_uses.by_account;
 }
 
 static void
@@ -274,10 +388,9 @@ assoc_mgr_line(char *line, size_t length, void *context)
 	struct assoc_mgr_reader *reader = context;
 	char *text = line + strspn(line, " \t");
 	const bool is_qos = text_after(text, "QOS=") != NULL;
+	const struct member_uses uses =
+	    is_qos ? read_member_uses(reader, text) : (struct member_uses){ 0 };
 
-	/* With -o, a QOS has each user's limits in braces, which would hide the first key. */
-	for (char *brace = text; is_qos && (brace = strpbrk(brace, "{}")) != NULL;)
-		*brace = ' ';
 	reader->recognised |= text_after(text, "Current Association Manager") != NULL;
 	reader->records.handler = take_record;
 	reader->records.context = reader;
@@ -285,6 +398,9 @@ assoc_mgr_line(char *line, size_t length, void *context)
 		record_reader_line(text, length - (size_t)(text - line), &reader->records);
 	else if (strchr(text, '=') != NULL)
 		record_reader_continue(&reader->records, text);
+	/* Only now, since a new record hands on the one before it. */
+	if (is_qos)
+		reader->member_uses = uses;
 }
 
 const char *

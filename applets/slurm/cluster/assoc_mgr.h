@@ -5,6 +5,10 @@
 #include "core/cluster/account.h"
 #include "slurm/client/record.h"
 
+struct member_uses {
+	struct map by_uid, by_account;
+};
+
 /*
  * It starts zeroed but for `accounts`. Of the funds with no limit, an association keeps only
  * billing, cpu and those that the one above it has, so that 100,000 of them stay small.
@@ -13,7 +17,8 @@ struct assoc_mgr_reader {
 	struct accounts *accounts;
 	const char *kept_tres; /* one more to keep, with or without its "gres/"; or NULL */
 	struct record_reader records;
-	struct map tres_names; /* one copy of each */
+	struct map tres_names;          /* one copy of each */
+	struct member_uses member_uses; /* of the QOS that is being read */
 	struct strbuf scratch;
 	bool recognised;   /* some line was of this kind of output */
 	const char *error; /* the first thing that could not be understood */

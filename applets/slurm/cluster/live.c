@@ -1,3 +1,4 @@
+#include <limits.h>
 #include <unistd.h>
 
 #include "slurm/cluster/assoc_mgr.h"
@@ -124,11 +125,21 @@ finish_accounts(struct reading *reading, const struct process *usage, const char
 	database_read(reading->slurm, scope_for(reading->query, accounts), cluster);
 }
 
+static const char *
+short_host_name(void)
+{
+	char name[HOST_NAME_MAX + 1] = "";
+
+	return gethostname(name, HOST_NAME_MAX) == 0 ? text_copy_bytes(name, strcspn(name, "."))
+						     : NULL;
+}
+
 static void
 read_groups(const struct live_query *query, struct cluster *cluster)
 {
 	bool groups_matter = false;
 
+	cluster->caller_is_root = getuid() == 0;
 	cluster->user_is_root =
 	    query->user != NULL ? text_equal(query->user, "root") : getuid() == 0;
 	FOR_EACH (const struct partition, partition, &cluster->partitions)
@@ -216,6 +227,7 @@ live_read(const struct slurm *slurm, const struct live_query *query, struct clus
 		return unreserved;
 	cluster->reservations = reservations != NULL ? &reserved->reservations : NULL;
 	cluster->source = FROM_SLURM;
+	cluster->submit_host = short_host_name();
 	cluster->licenses_known = query->licenses;
 	scontrol_finish(&reading.reader);
 	read_groups(query, cluster);

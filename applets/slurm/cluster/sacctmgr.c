@@ -66,28 +66,36 @@ tres_cell(struct sheet *sheet, const char *column)
 	return tres;
 }
 
-static void
-read_job_counts(
-    const struct sheet *sheet, struct limits *limits, const char *running, const char *submitted)
+static int64_t
+count_cell(const struct sheet *sheet, const char *column)
 {
-	int64_t most_running = UNSET, most_submitted = UNSET;
+	int64_t count = UNSET;
 
-	number_parse(cell(sheet, running), UINT32_MAX, &most_running);
-	number_parse(cell(sheet, submitted), UINT32_MAX, &most_submitted);
-	limits_tighten_counts(limits, most_running, most_submitted);
+	number_parse(cell(sheet, column), UINT32_MAX, &count);
+	return count;
+}
+
+static int64_t
+minutes_cell(const struct sheet *sheet, const char *column)
+{
+	int64_t seconds;
+
+	if (cell(sheet, column) == NULL || !duration_parse_seconds(cell(sheet, column), &seconds))
+		return UNSET;
+	return seconds == UNLIMITED ? UNSET : divide_up(seconds, 60);
 }
 
 static void
 read_limits(struct sheet *sheet, struct limits *limits, struct funds *funds)
 {
 	const struct tres totals = tres_cell(sheet, "GrpTRESMins");
-	const char *wall = cell(sheet, "MaxWall");
 
 	FOR_EACH (const struct tres_item, total, &totals)
 		*PUSH(funds) = (struct fund){ total->name, total->count, NAN, NAN };
-	if (wall != NULL)
-		duration_parse_limit(wall, &limits->max_minutes);
-	read_job_counts(sheet, limits, "GrpJobs", "GrpSubmit");
+	limits->max_minutes = minutes_cell(sheet, "MaxWall");
+	limits->group_minutes = minutes_cell(sheet, "GrpWall");
+	limits->group_running_jobs = count_cell(sheet, "GrpJobs");
+	limits->group_submitted_jobs = count_cell(sheet, "GrpSubmit");
 	limits->per_job = tres_cell(sheet, "MaxTRES");
 	limits->per_node = tres_cell(sheet, "MaxTRESPerNode");
 	limits->minutes_per_job = tres_cell(sheet, "MaxTRESMins");
@@ -96,24 +104,12 @@ read_limits(struct sheet *sheet, struct limits *limits, struct funds *funds)
 	limits->group_running_minutes = tres_cell(sheet, "GrpTRESRunMins");
 }
 
-static void
-read_member_minutes(struct sheet *sheet, struct tres *limits)
-{
-	const struct tres of_account = tres_cell(sheet, "MaxTRESRunMinsPA");
-
-	*limits = tres_cell(sheet, "MaxTRESRunMinsPU");
-	FOR_EACH (const struct tres_item, limit, &of_account)
-		if (tres_find(limits, limit->name) == NULL ||
-		    limit->count < tres_count(limits, limit->name))
-			tres_set(limits, limit->name, limit->count);
-}
-
 const char *
 sacctmgr_qos_format(int version)
 {
 	return text_format(
 	    "format=Name,Flags,UsageFactor,GrpTRES,GrpTRESMins,GrpTRESRunMins,GrpJobs,"
-	    "GrpSubmit,MaxTRES,MaxTRESPerNode,MaxTRESMins,MaxWall,MaxTRESPerUser,"
+	    "GrpSubmit,GrpWall,MaxTRES,MaxTRESPerNode,MaxTRESMins,MaxWall,MaxTRESPerUser,"
 	    "MaxJobsPerUser,MaxSubmitJobsPerUser,MaxTRESPerAccount,MaxJobsPerAccount,"
 	    "MaxSubmitJobsPerAccount,MinTRES%s%s",
 	    has_quirk(version, QUIRK_QOS_HAS_LIMIT_FACTOR) ? ",LimitFactor" : "",
@@ -135,13 +131,16 @@ read_qos(struct sheet *sheet, struct qos *qos, bool with_limits)
 		return;
 	if (with_limits)
 		read_limits(sheet, &qos->limits, &qos->funds);
-	read_member_minutes(sheet, &qos->limits.member_running_minutes);
+	qos->limits.user_running_minutes = tres_cell(sheet, "MaxTRESRunMinsPU");
+	qos->limits.account_running_minutes = tres_cell(sheet, "MaxTRESRunMinsPA");
 	if (qos->member_limits_known)
 		return;
 	qos->limits.per_user = tres_cell(sheet, "MaxTRESPU");
 	qos->limits.per_account = tres_cell(sheet, "MaxTRESPA");
-	read_job_counts(sheet, &qos->limits, "MaxJobsPU", "MaxSubmitPU");
-	read_job_counts(sheet, &qos->limits, "MaxJobsPA", "MaxSubmitPA");
+	qos->limits.max_running_jobs = count_cell(sheet, "MaxJobsPU");
+	qos->limits.max_submitted_jobs = count_cell(sheet, "MaxSubmitPU");
+	qos->limits.account_running_jobs = count_cell(sheet, "MaxJobsPA");
+	qos->limits.account_submitted_jobs = count_cell(sheet, "MaxSubmitPA");
 }
 
 const char *
@@ -181,11 +180,13 @@ add_unseen_association(struct sheet *sheet, const char *account, const char *use
 
 	read_limits(sheet, &association->limits, &association->funds);
 	association->usage_hidden = true;
-	if (user != NULL)
-		read_job_counts(sheet, &association->limits, "MaxJobs", "MaxSubmit");
-	else
+	if (user != NULL) {
+		association->limits.max_running_jobs = count_cell(sheet, "MaxJobs");
+		association->limits.max_submitted_jobs = count_cell(sheet, "MaxSubmit");
+	} else {
 		association->parent = cell(sheet, "ParentName") != NULL ? cell(sheet, "ParentName")
 									: cell(sheet, "Par Name");
+	}
 	return association;
 }
 

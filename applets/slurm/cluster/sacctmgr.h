@@ -8,7 +8,7 @@
 #define SACCTMGR_ASSOCIATION_FORMAT \
 	"format=User,Account,Partition,ParentName,QOS,DefaultQOS,GrpTRESMins,GrpTRES," \
 	"GrpTRESRunMins,GrpJobs,GrpSubmit,MaxJobs,MaxSubmit,MaxWall,MaxTRES,MaxTRESPerNode," \
-	"MaxTRESMins"
+	"MaxTRESMins,GrpWall"
 
 /* The columns that such a version of Slurm has; with 0, those that all have. */
 const char *sacctmgr_qos_format(int version);

@@ -12,6 +12,7 @@
 #include "slurm/sbatch/sbatch.h"
 #include "util/escape.h"
 #include "util/json.h"
+#include "util/scheduler.h"
 
 struct options {
 	struct common_options common;
@@ -117,11 +118,14 @@ convert(struct run *run, const struct found_file *file, struct findings *finding
 
 	if (error != NULL)
 		return error;
-	if (!file->is_named && strstr(original.bytes, "#PBS") == NULL)
+	if (!file->is_named && strstr(original.bytes, "#PBS") == NULL &&
+	    !other_scheduler_find(original.bytes, &(struct other_scheduler){ 0 }))
 		return passed_over;
 	source.path = file->path;
 	source.script = &original;
 	error = pbs_translate(&source, &translation);
+	if (!file->is_named && translation.kind == SCRIPT_OTHER_SCHEDULER)
+		*findings = translation.findings;
 	/* A script for both systems is left as it is, but its owner should hear of it. */
 	if (!file->is_named && translation.kind != SCRIPT_PBS &&
 	    (translation.kind != SCRIPT_SLURM ||

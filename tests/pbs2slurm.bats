@@ -242,3 +242,26 @@ make_tree() {
 		contains "$output" ran
 	done
 }
+
+@test "a script for Grid Engine or LSF is named as such, and not translated or submitted" {
+	mkdir jobs
+	printf '#!/bin/bash\r\n#$ -cwd\r\n#$ -pe smp 8\r\necho $PBS_JOBID\r\n' >jobs/grid.sh
+	printf '#!/bin/bash\nset -e\n#BSUB -n 8\ndate\n' >jobs/lsf.sh
+	fake sbatch 'touch called'
+	for command in pbs2slurm qsub; do
+		run ! "$command" jobs/grid.sh
+		contains "$output" 'a script for Grid Engine (#$ on line 2)'
+		run ! "$command" jobs/lsf.sh
+		contains "$output" 'a script for LSF (#BSUB on line 3)'
+	done
+	[[ ! -e called ]]
+	run -0 --separate-stderr qsub --dry-run -l ncpus=8 jobs/lsf.sh
+	contains "$stderr" 'warning: this is a script for LSF'
+	run -0 --separate-stderr pbs2slurm --json jobs
+	json_is '[.id, .line]' $'["other-scheduler",2]\n["other-scheduler",3]'
+	for body in '#$ -cwd' '#$HOME/old' $'cat <<END\n#BSUB -n 1\nEND'; do
+		run -0 pbs2slurm --check <(job '-N a' "$body")
+	done
+	run -0 --separate-stderr qsub --dry-run <<<$'#$HOME/old\ncat <<END\n#BSUB -n 1\nEND'
+	same "$stderr" ''
+}

@@ -85,7 +85,7 @@ job_set_number(struct job *job, int line, const char *name, int64_t value)
 void
 job_imply(struct job *job, const char *name, const char *value)
 {
-	if (!job->is_slurm && find_entry(job, name) == NULL)
+	if (!job->is_slurm && !job->source->is_change && find_entry(job, name) == NULL)
 		job_set(job, 0, name, value);
 }
 

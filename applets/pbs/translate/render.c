@@ -142,17 +142,22 @@ add_preamble(struct page *page)
 			add_line(page, "", line->text, line->number);
 }
 
-static void
-render_interactive(struct page *page)
+void
+list_options(struct job *job, const char *left_out)
 {
-	const struct job *job = page->job;
-	const struct pbs_arguments *arguments = &job->source->submission->arguments;
-
 	FOR_EACH (const struct header_entry, entry, &job->header)
-		if (entry->name != NULL && !text_list_has(ONLY_FOR_BATCH, entry->name))
+		if (entry->name != NULL && !text_list_has(left_out, entry->name))
 			strings_add(&job->result->allocation,
 			    text_format("--%s%s%s", entry->name, entry->value ? "=" : "",
 				entry->value ? entry->value : ""));
+}
+
+static void
+render_interactive(struct job *job, struct page *page)
+{
+	const struct pbs_arguments *arguments = &job->source->submission->arguments;
+
+	list_options(job, ONLY_FOR_BATCH);
 	write_preamble(job, &page->text);
 	if (arguments->command.count > 0)
 		strbuf_add(&page->text, job->script.body);
@@ -171,7 +176,7 @@ render_result(struct job *job)
 
 	SORT(&job->header, compare_entries);
 	if (result->is_interactive) {
-		render_interactive(&page);
+		render_interactive(job, &page);
 	} else {
 		add_line(&page, "", job->interpreter.shebang, job->script.shebang != NULL);
 		add_header(&page);

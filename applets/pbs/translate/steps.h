@@ -27,6 +27,8 @@ void choose_interpreter(struct job *);
 void report_untranslated(struct job *);
 /* Adds the lines that run before the body. */
 void write_preamble(const struct job *, struct strbuf *);
+/* Puts the header's options, but for those in a comma-separated list, into the result. */
+void list_options(struct job *, const char *left_out);
 void render_result(struct job *);
 
 #endif

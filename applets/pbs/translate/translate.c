@@ -2,6 +2,7 @@
 
 #include "pbs/translate/steps.h"
 #include "util/escape.h"
+#include "util/scheduler.h"
 
 const char *
 pbs_submission_variable(const struct pbs_submission *submission, const char *name)
@@ -23,12 +24,17 @@ is_binary(const struct contents *script)
 }
 
 static enum script_kind
-kind_of(const struct pbs_script *script, const struct pbs_body *body)
+kind_of(
+    const struct contents *contents, const struct pbs_script *script, const struct pbs_body *body)
 {
+	struct other_scheduler scheduler;
+
 	if (script->has_sbatch)
 		return SCRIPT_SLURM;
 	if (script->has_directives || (body->late_directives.count > 0 && script->shebang != NULL))
 		return SCRIPT_PBS;
+	if (other_scheduler_find(contents->bytes, &scheduler))
+		return SCRIPT_OTHER_SCHEDULER;
 	return body->names_pbs_variables && !body->has_inner_job ? SCRIPT_PBS_VARIABLES
 								 : SCRIPT_OTHER;
 }
@@ -44,7 +50,7 @@ pbs_script_kind(const struct contents *contents)
 	pbs_script_read(contents, PBS_PREFIX, &script);
 	if (!script.has_directives && !script.has_sbatch && strstr(script.body, "PBS") != NULL)
 		pbs_body_scan(script.body, script.body_line, &body);
-	return kind_of(&script, &body);
+	return kind_of(contents, &script, &body);
 }
 
 static const char *
@@ -55,7 +61,9 @@ prefix_for(const struct pbs_submission *submission)
 	const struct pbs_option *option = pbs_arguments_find(&submission->arguments, 'C');
 	const char *variable = pbs_submission_variable(submission, "PBS_DPREFIX");
 
-	return option != NULL ? option->value : variable != NULL ? variable : PBS_PREFIX;
+	if (option != NULL)
+		return option->value;
+	return variable != NULL ? variable : PBS_PREFIX;
 }
 
 /* The script of a job that is a command, which no shell may take for more than words. */
@@ -73,6 +81,25 @@ script_for_command(const struct strings *command)
 	return (struct pbs_script){ .shebang = "#!/bin/bash", .body = strbuf_finish(&body) };
 }
 
+/* A call to qsub that gives resources of its own may mean to run such a script under PBS. */
+static const char *
+meet_other_scheduler(struct job *job)
+{
+	const struct pbs_submission *submission = job->source->submission;
+	struct other_scheduler scheduler;
+
+	other_scheduler_find(job->source->script->bytes, &scheduler);
+	const char *text = other_scheduler_text(&scheduler);
+
+	job_report(job, FINDING_OTHER_SCHEDULER, scheduler.line, "%s; its %s lines do not count",
+	    text, scheduler.prefix);
+	if (submission == NULL)
+		return text;
+	if (pbs_arguments_find(&submission->arguments, 'l') != NULL)
+		return NULL;
+	return text_format("%s; give its resources with -l, or in #PBS or #SBATCH lines", text);
+}
+
 static const char *
 read_script(struct job *job)
 {
@@ -88,9 +115,11 @@ read_script(struct job *job)
 	}
 	pbs_script_read(source->script, prefix_for(source->submission), &job->script);
 	pbs_body_scan(job->script.body, job->script.body_line, &job->body);
-	job->result->kind = kind_of(&job->script, &job->body);
+	job->result->kind = kind_of(source->script, &job->script, &job->body);
 	if (job->script.error != NULL)
 		return job->script.error;
+	if (job->result->kind == SCRIPT_OTHER_SCHEDULER)
+		return meet_other_scheduler(job);
 	if (source->submission != NULL || job->result->kind != SCRIPT_OTHER)
 		return NULL;
 	return job->body.has_inner_job
@@ -137,6 +166,11 @@ run_steps(struct job *job)
 	translate_schedule(job);
 	translate_shape(job);
 	translate_logs(job);
+	if (job->source->is_change) {
+		report_untranslated(job);
+		list_options(job, "");
+		return;
+	}
 	translate_environment(job);
 	translate_variables(job);
 	cover_site_variables(job);

@@ -10,10 +10,11 @@
 
 enum script_kind {
 	SCRIPT_BINARY,
-	SCRIPT_OTHER,         /* text with no sign of being a job */
-	SCRIPT_PBS_VARIABLES, /* no directive, but it names PBS's variables */
-	SCRIPT_PBS,           /* #PBS directives, and no #SBATCH ones */
-	SCRIPT_SLURM,         /* #SBATCH directives, whatever else it has */
+	SCRIPT_OTHER,           /* text with no sign of being a job */
+	SCRIPT_OTHER_SCHEDULER, /* Grid Engine's or LSF's */
+	SCRIPT_PBS_VARIABLES,   /* no directive, but it names PBS's variables */
+	SCRIPT_PBS,             /* #PBS directives, and no #SBATCH ones */
+	SCRIPT_SLURM,           /* #SBATCH directives, whatever else it has */
 };
 
 /* The moment of a qsub call. */
@@ -32,7 +33,8 @@ struct pbs_source {
 	enum pbs_dialect dialect; /* the stated one, if any */
 	bool native;              /* Slurm's variables, start directory and environment */
 	bool hetjob;              /* unequal chunks become a heterogeneous job */
-	const char *home;         /* for logs that go there; NULL if it is not known */
+	bool is_change;   /* for qalter: only the options that the arguments give, with no script */
+	const char *home; /* for logs that go there; NULL if it is not known */
 	const struct pbs_submission *submission; /* NULL if the script is to be kept for later */
 };
 
@@ -54,7 +56,7 @@ struct pbs_translation {
 	bool is_quiet;       /* -z */
 	bool blocks;         /* -W block=true; for a submission, waiting is left to the caller */
 	bool is_interactive; /* only for a submission */
-	struct strings allocation; /* an interactive job's options, for salloc or srun */
+	struct strings allocation; /* the options of an interactive job or a change: --name=value */
 
 	struct {
 		VECTOR(int);

@@ -5,10 +5,7 @@
 #include "commands.h"
 #include "job_estimate/command_line.h"
 #include "job_estimate/job.h"
-#include "util/escape.h"
-
-/* Lets a cost that prints as N pass --max-cost N. */
-#define COST_SLACK 1e-9
+#include "util/prose.h"
 
 #define OWN(member) offsetof(struct command_line, member)
 
@@ -19,6 +16,10 @@ static const struct option_spec options[] = {
 	{ "each", 0, OPTION_FLAG, OWN(each), NULL, "price several scripts, and their total" },
 	{ "queued", 0, OPTION_TEXT, OWN(queued), "JOBID", "price a job that is already waiting" },
 	{ "start", 0, OPTION_FLAG, OWN(start), NULL, "also ask Slurm when it would start" },
+	{ "probe", 0, OPTION_FLAG, OWN(probe), NULL,
+	    "submit it held, price what Slurm made of it, and cancel it" },
+	{ "no-test-only", 0, OPTION_FLAG, OWN(no_test_only), NULL,
+	    "do not ask Slurm what a site plug-in does to the job" },
 	{ "max-cost", 0, OPTION_TEXT, OWN(max_cost), "N", "exit 1 if it costs more than N" },
 	{ "no-advice", 0, OPTION_FLAG, OWN(no_advice), NULL, "do not suggest cheaper requests" },
 	OPTION_UNITS,
@@ -34,33 +35,6 @@ static const struct option_spec options[] = {
 	{ "time", 't', OPTION_FOREIGN, 0, "TIME", "as for sbatch" },
 	{ 0 },
 };
-
-struct totals {
-	struct price price;
-	size_t unpriced;
-	enum status status;
-};
-
-static bool
-is_within_max_cost(const struct session *session, const char *max_cost, struct job *job)
-{
-	const struct units *units = &session->config.units;
-
-	for (size_t i = 0;
-	     max_cost != NULL && job->estimate.priced && i < job->estimate.price.count; i++) {
-		const struct charge *charge = &job->estimate.price.items[i];
-		const struct unit unit = unit_for_pool(units, charge->pool);
-
-		if (charge->amount / unit.size >
-		    option_amount("--max-cost", max_cost) * (1 + COST_SLACK)) {
-			findings_add(&job->findings, FINDING_OVER_MAX_COST,
-			    (struct place){ job->request.script, 0 },
-			    "the job costs more than the --max-cost of %s %s", max_cost, unit.name);
-			return false;
-		}
-	}
-	return true;
-}
 
 /* sbatch would read a script there; a shell loop may be reading something else. */
 static void
@@ -110,10 +84,9 @@ print_answer(const struct session *session, const struct command_line *line, con
 		print_costs(&session->config.units, text_format("%sEstimated job cost", name),
 		    &job->estimate.price, "");
 	else if (line->each)
-		printf("%sno price\n", escape_terminal(name));
+		prose_print("%sno price", name);
 	if (job->expected_start != NULL)
-		printf("%sExpected start: %s\n", escape_terminal(name),
-		    escape_terminal(job->expected_start));
+		prose_print("%sExpected start: %s", name, job->expected_start);
 	if (line->explain)
 		job_explain(session, job);
 }
@@ -132,22 +105,20 @@ answer(struct session *session, const struct command_line *line, struct job *job
 		    : STATUS_NO;
 	}
 	job_add_caveats(session, job);
-	if (line->start)
-		job_ask_start(session, job);
+	job_note_plugins(session, job);
 	if (!line->no_advice)
 		job_advise(session, job);
-	const bool is_cheap_enough = is_within_max_cost(session, line->max_cost, job);
+	const enum status guarded = job_guard_cost(session, line->max_cost, job);
 
 	print_findings(line, job);
 	print_answer(session, line, job);
-	return job->runnable && is_cheap_enough ? STATUS_YES : STATUS_NO;
+	return guarded == STATUS_YES && !job->runnable ? STATUS_NO : guarded;
 }
 
-static void
+static enum status
 answer_for_script(struct session *session, const struct command_line *line, const char *path,
-    struct totals *totals)
+    struct job job, struct total *total)
 {
-	struct job job = { .submission = line->submission };
 	const char *error = job_from_script(session, path, &job);
 	const enum status status = error == NULL ? answer(session, line, &job) : STATUS_BAD_INPUT;
 
@@ -157,35 +128,37 @@ answer_for_script(struct session *session, const struct command_line *line, cons
 		if (line->each)
 			print_answer(session, line, &job);
 	}
-	if (job.estimate.priced)
-		price_add(&totals->price, &job.estimate.price, 1);
-	totals->unpriced += !job.estimate.priced;
-	totals->status = status > totals->status ? status : totals->status;
+	total_add(total, session, &job);
+	return status;
 }
 
 static int
 run(int argc, char **argv)
 {
 	const struct command_line line = command_line_read(&job_estimate_command, argc, argv);
-	struct job job = { .submission = line.submission };
-	struct totals totals = { 0 };
+	struct inquiry inquiry = { .wants_start = line.start, .probes = line.probe };
+	struct job job = { .inquiry = &inquiry, .submission = line.submission };
+	enum status worst = STATUS_YES;
+	struct total total = { 0 };
 	struct session session;
 
 	session_open(&session, &line.common);
+	inquiry.asks_unbidden = !line.no_test_only && !line.probe;
 	if (line.max_cost != NULL)
 		option_amount("--max-cost", line.max_cost);
 	if (line.queued != NULL)
 		job_from_queue(&session, line.queued, &job);
 	if (line.scripts.count == 0)
 		return (int)answer(&session, &line, &job);
-	for (size_t i = 0; i < line.scripts.count; i++)
-		answer_for_script(&session, &line, line.scripts.items[i], &totals);
-	if (line.each && line.common.table.format != OUTPUT_JSON)
-		print_costs(&session.config.units, "Total estimated cost", &totals.price,
-		    totals.unpriced > 0
-			? text_format(" (leaving out %zu with no price)", totals.unpriced)
-			: "");
-	return (int)totals.status;
+	for (size_t i = 0; i < line.scripts.count; i++) {
+		const enum status status =
+		    answer_for_script(&session, &line, line.scripts.items[i], job, &total);
+
+		worst = status > worst ? status : worst;
+	}
+	if (line.each)
+		total_finish(&total, &session);
+	return (int)worst;
 }
 
 const struct command job_estimate_command = {

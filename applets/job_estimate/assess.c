@@ -1,23 +1,8 @@
 /* Puts a job and its cluster together. */
 #include <inttypes.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "job_estimate/job.h"
-#include "slurm/cluster/reservation.h"
-
-static const char *
-cluster_of(struct job *job)
-{
-	const struct setting *setting = &job->request.items[0].settings[FIELD_CLUSTERS];
-	const struct strings names = text_split(setting->text, ",");
-
-	if (names.count > 1)
-		findings_add(&job->findings, FINDING_SEVERAL_CLUSTERS, setting->place,
-		    "Slurm picks the cluster that can start the job first; this price is for %s",
-		    names.items[0]);
-	return names.count > 0 && !text_equal_nocase(names.items[0], "all") ? names.items[0] : NULL;
-}
 
 /* NULL for the caller. */
 static const char *
@@ -38,39 +23,44 @@ user_of(struct job *job)
 	return name;
 }
 
-static void
-read_cluster(struct session *session, const struct job *job, const char *name, bool again)
+static bool
+is_read(const struct session *session, const struct job *job, const char *name, bool licenses)
 {
-	struct live_query query = {
-		.partitions = true, .nodes = true, .accounts = true, .user = job->user
-	};
-	struct reservation_reader reader = { 0 };
-	bool names_reservation = false;
-	struct cluster *cluster = &session->cluster;
+	const struct cluster *cluster = &session->cluster;
 
-	FOR_EACH (const struct component, component, &job->request) {
-		query.licenses |= is_given(component, FIELD_LICENSES);
-		names_reservation |= is_given(component, FIELD_RESERVATION);
-	}
-	if (!again && cluster->partitions.count > 0 &&
+	return cluster->partitions.count > 0 &&
 	    (!cluster_is_from_slurm(cluster) ||
 		(text_equal(name, session->slurm.cluster) &&
-		    text_equal(job->user, session->user_read) && !query.licenses &&
-		    !names_reservation)))
-		return;
+		    text_equal(job->user, session->user_read) && (cluster->licenses_known || !licenses)));
+}
+
+static struct live_query
+query_for(const struct job *job)
+{
+	struct live_query query = { .partitions = true,
+		.nodes = true,
+		.accounts = true,
+		.reservations = true,
+		.user = job->user };
+
+	FOR_EACH (const struct component, component, &job->request)
+		query.licenses |= is_given(component, FIELD_LICENSES);
+	return query;
+}
+
+/* Returns an error text if the cluster may fail; else it exits. */
+static const char *
+read_cluster(struct session *session, const struct job *job, const char *name, bool may_fail)
+{
+	struct live_query query = query_for(job);
+
 	session->slurm.cluster = name;
 	session->user_read = job->user;
-	if (names_reservation)
-		*PUSH(&query.also) = reservation_call(&session->slurm, &reader);
+	job_ask_early(session, job, &job->request, &query.also);
+	if (may_fail)
+		return session_try_slurm(session, &query);
 	session_read_cluster(session, &query);
-	if (!names_reservation || !cluster_is_from_slurm(cluster))
-		return;
-	const char *error = reservation_finish(&reader, query.also.items[0]);
-
-	if (error != NULL)
-		fail(STATUS_NO_SLURM, "%s", error);
-	cluster->reservations = memcpy(allocate(1, sizeof(reader.reservations)),
-	    &reader.reservations, sizeof(reader.reservations));
+	return NULL;
 }
 
 /* A job is not refused on the word of the cache, which cannot tell of a QOS just granted. */
@@ -108,40 +98,125 @@ check_nodes_shown(struct job *job)
 	}
 }
 
+static struct trial
+try_job(const struct session *session, const struct job *job)
+{
+	struct trial trial = { .request = job->request };
+
+	if (job->inquiry->probes && job_can_be_probed(session, job)) {
+		struct trial tested = trial;
+
+		job_probe(session, job, &trial);
+		if (job->inquiry->wants_start && trial.runnable) {
+			job_try(session, job, &tested, 1);
+			trial.start = tested.start;
+		}
+	} else {
+		job_try(session, job, &trial, 1);
+	}
+	return trial;
+}
+
+/* sbatch has then shown that a plug-in of the site's adds the option. */
+static void
+forget_unknown_options(struct job *job)
+{
+	struct findings kept = { 0 };
+
+	for (size_t i = 0; i < job->findings.count; i++)
+		if (job->findings.items[i].kind != FINDING_UNKNOWN_OPTION)
+			*PUSH(&kept) = job->findings.items[i];
+	job->findings_of_reading -= job->findings.count - kept.count;
+	job->findings = kept;
+}
+
+static void
+take_trial(const struct trial *trial, struct job *job)
+{
+	if (trial->basis != BASIS_MODEL && !findings_have(&trial->findings, FINDING_SLURM_REFUSES))
+		forget_unknown_options(job);
+	FOR_EACH (const struct finding, finding, &trial->findings)
+		*PUSH(&job->findings) = *finding;
+	job->request = trial->request;
+	job->estimate = trial->estimate;
+	job->basis = job->waiting != NULL ? BASIS_QUEUE : trial->basis;
+	job->changes = trial->changes;
+	check_nodes_shown(job);
+	job->runnable = findings_count(&job->findings, LEVEL_ERROR) == 0;
+	job->expected_start = job->runnable ? trial->start : NULL;
+}
+
+/* Slurm is to be asked about this one cluster, of several that the job names. */
+static void
+name_one_cluster(struct job *job, const char *name)
+{
+	struct request request = { .script = job->request.script, .dated_options = job->request.dated_options };
+
+	FOR_EACH (const struct component, component, &job->request) {
+		struct component *copy = PUSH(&request);
+
+		*copy = *component;
+		copy->settings[FIELD_CLUSTERS].spelling = text_format("--clusters=%s", name);
+		copy->settings[FIELD_CLUSTERS].text = name;
+	}
+	job->request = request;
+}
+
+const char *
+job_assess_on(struct session *session, const char *name, bool is_one_of_several, struct job *job)
+{
+	const char *error = NULL;
+
+	if (is_one_of_several)
+		name_one_cluster(job, name);
+	if (!is_read(session, job, name, query_for(job).licenses))
+		error = read_cluster(session, job, name, is_one_of_several);
+	if (error != NULL)
+		return error;
+	if (job->waiting != NULL) {
+		struct findings findings = { 0 };
+
+		waiting_job_request(job->waiting, &job->submission.options, &session->cluster, &job->request, &findings);
+		FOR_EACH (const struct finding, finding, &findings)
+			if (finding->kind == FINDING_DEFAULT_MEMORY)
+				*PUSH(&job->findings) = *finding;
+	}
+	struct trial trial = try_job(session, job);
+
+	if (may_be_outdated(session, &trial.findings)) {
+		session->slurm.refresh = true;
+		if ((error = read_cluster(session, job, name, is_one_of_several)) != NULL)
+			return error;
+		trial = try_job(session, job);
+	}
+	take_trial(&trial, job);
+	return NULL;
+}
+
 void
 job_assess(struct session *session, struct job *job)
 {
 	const size_t earlier_findings = job->findings.count;
-	struct findings findings = { 0 };
 
 	job->plain = job->waiting != NULL
-	    ? waiting_job_request(
-		  job->waiting, &job->submission.options, NULL, &job->request, &job->findings)
+	    ? waiting_job_request(job->waiting, &job->submission.options, NULL, &job->request, &job->findings)
 	    : sbatch_read(&job->submission, &job->request, &job->findings);
 	job_restore_lines(job, earlier_findings);
 	job->findings_of_reading = job->findings.count;
+	job->asked = job->request;
 	if (!job->plain)
 		return;
 	job->user = user_of(job);
-	const char *name = cluster_of(job);
+	const struct setting *setting = &job->request.items[job->waiting != NULL ? job->request.count - 1 : 0].settings[FIELD_CLUSTERS];
+	const struct strings names = clusters_named(session, setting->text);
 
-	read_cluster(session, job, name, false);
-	if (job->waiting != NULL) {
-		job->findings.count = earlier_findings;
-		waiting_job_request(job->waiting, &job->submission.options, &session->cluster,
-		    &job->request, &job->findings);
+	if (names.count > 1 && session->options->site == NULL) {
+		job_assess_on_each(session, &names, job);
+		return;
 	}
-	job_check(
-	    &session->cluster, &session->config.units, &job->request, &job->estimate, &findings);
-	if (may_be_outdated(session, &findings)) {
-		session->slurm.refresh = true;
-		read_cluster(session, job, name, true);
-		findings = (struct findings){ 0 };
-		job_check(&session->cluster, &session->config.units, &job->request, &job->estimate,
-		    &findings);
-	}
-	FOR_EACH (const struct finding, finding, &findings)
-		*PUSH(&job->findings) = *finding;
-	check_nodes_shown(job);
-	job->runnable = findings_count(&job->findings, LEVEL_ERROR) == 0;
+	if (names.count > 1)
+		findings_add(&job->findings, FINDING_SEVERAL_CLUSTERS, setting->place,
+		    "Slurm picks the cluster that can start the job first; this price is for %s",
+		    names.items[0]);
+	job_assess_on(session, names.count > 0 ? names.items[0] : NULL, false, job);
 }

@@ -3,6 +3,8 @@
 #include "job_estimate/command_line.h"
 #include "slurm/sbatch/words.h"
 
+#define PROBE_LIMIT 32
+
 static bool
 take_submitter(struct submission *submission, const char *word)
 {
@@ -114,6 +116,15 @@ check_combination(const struct command *command, const struct command_line *line
 		usage_error(command,
 		    line->start ? "for a waiting job's start, use 'squeue --start'"
 				: "--queued takes no script");
+	if (line->probe && (line->queued != NULL || line->compare))
+		usage_error(command, "%s", line->compare ? "--probe prices one request, so it does not go with --compare"
+		    : "--queued needs no --probe: the job has been through the site's plug-ins");
+	if (line->probe && line->scripts.count > PROBE_LIMIT)
+		usage_error(command, "--probe takes at most %d scripts, since it submits each", PROBE_LIMIT);
+	if (line->common.site != NULL && line->probe)
+		usage_error(command, "--probe needs Slurm, and --site asks it nothing");
+	if (line->common.table.format == OUTPUT_CSV && !line->compare)
+		usage_error(command, "--csv is for the table of --compare");
 	if (line->common.site != NULL && (line->queued != NULL || line->start))
 		usage_error(command, "%s needs Slurm, and --site asks it nothing",
 		    line->start ? "--start" : "--queued");

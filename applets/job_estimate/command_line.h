@@ -7,7 +7,7 @@
 
 struct command_line {
 	struct common_options common;
-	bool explain, each, compare, start, no_advice;
+	bool explain, each, compare, start, probe, no_test_only, no_advice;
 	const char *max_cost, *queued;
 
 	struct submission submission; /* without a script */

@@ -11,8 +11,11 @@
 
 #define LONGEST_HOST_LIST 40
 
-static const struct column columns[] = { { .key = "label" }, { .key = "value" },
-	{ .key = "source" } };
+static const struct column columns[] = {
+	{ .key = "label", .role = ROLE_ID },
+	{ .key = "value", .need = NEED_ALWAYS, .role = ROLE_PROSE },
+	{ .key = "source", .need = NEED_ALWAYS, .role = ROLE_PROSE },
+};
 
 static void
 add_row(struct table *table, const char *label, const char *value, const char *source)
@@ -29,6 +32,16 @@ begin_section(struct table *table, const char *title)
 	table_init(table, columns, COUNT_OF(columns), &(struct table_style){ .no_header = true });
 }
 
+static bool
+was_asked(const struct job *job, const struct setting *setting)
+{
+	FOR_EACH (const struct component, component, &job->asked)
+		for (enum field field = 0; field < FIELD_COUNT; field++)
+			if (component->settings[field].spelling == setting->spelling)
+				return true;
+	return false;
+}
+
 static const char *
 origin_of(const struct job *job, const struct setting *setting)
 {
@@ -38,6 +51,8 @@ origin_of(const struct job *job, const struct setting *setting)
 		return text_format("%s:%d", setting->place.file, setting->place.line);
 	if (setting->place.file != NULL)
 		return "the translation from PBS";
+	if (job->basis == BASIS_PROBE && !was_asked(job, setting))
+		return "the probe";
 	return job->queued_id != NULL ? text_format("job %s", job->queued_id) : "the command line";
 }
 
@@ -51,7 +66,7 @@ explain_request(const struct job *job, const struct job_part *part, const char *
 	for (enum field field = 0; field < FIELD_COUNT; field++) {
 		const struct setting *setting = &part->component->settings[field];
 
-		if (setting->spelling == NULL || field == FIELD_WRAP || field == FIELD_IGNORE_PBS ||
+		if (setting->spelling == NULL || field == FIELD_WRAP || field == FIELD_IGNORE_PBS || field_names_log(field) ||
 		    strings_have(&shown, setting->spelling))
 			continue;
 		strings_add(&shown, setting->spelling);
@@ -95,17 +110,22 @@ explain_allocation(const struct job_part *part)
 	table_finish(&table);
 }
 
+static const char *
+show_real(double number)
+{
+	return terminal_number(real_format(number));
+}
+
 static void
 explain_term(struct table *table, const struct price_term *term, bool sets_price)
 {
 	const double scale = tres_is_size(term->tres) ? KIB : 1;
+	const char *part_in_price = term->counted ? "is added" : "";
 
 	add_row(table, term->tres,
-	    text_format("%s%s x %s = %s", real_format(term->count / scale), scale > 1 ? " GiB" : "",
-		real_format(term->weight * scale), real_format(term->value)),
-	    sets_price          ? "sets the price"
-		: term->counted ? "is added"
-				: "");
+	    text_format("%s%s x %s = %s", show_real(term->count / scale), scale > 1 ? " GiB" : "",
+		show_real(term->weight * scale), show_real(term->value)),
+	    sets_price ? "sets the price" : part_in_price);
 }
 
 static const char *
@@ -144,26 +164,26 @@ explain_charge(const struct session *session, const struct job *job, const struc
 			largest = term;
 	FOR_EACH (const struct price_term, term, &charge->terms)
 		explain_term(&table, term, term == largest);
-	add_row(&table, "billing", text_format("%s a minute", real_format(charge->rate)),
+	add_row(&table, "billing", text_format("%s a minute", show_real(charge->rate)),
 	    describe_rule(&part->partition->tariff));
 	add_row(&table, "time",
 	    isinf(charge->minutes) ? "no limit"
-				   : text_format("x %s minutes", real_format(charge->minutes)),
+				   : text_format("x %s minutes", show_real(charge->minutes)),
 	    charge->minutes > (double)part->minutes && part->minutes != UNLIMITED
 		? "the least that is charged"
 		: "the time limit");
 	if (charge->factor != 1)
-		add_row(&table, "factor", text_format("x %s", real_format(charge->factor)),
+		add_row(&table, "factor", text_format("x %s", show_real(charge->factor)),
 		    part->qos != NULL && part->qos->rule.factor == charge->factor
 			? text_format("QOS %s", part->qos->name)
 			: "the partition's, and the QOS's");
 	if (charge->raised_to_minimum)
-		add_row(&table, "minimum", text_format("raised to %s", real_format(charge->amount)),
+		add_row(&table, "minimum", text_format("raised to %s", show_real(charge->amount)),
 		    "the least charge for a job");
 	if (tasks > 1)
-		add_row(&table, "array", text_format("x %s tasks", real_format(tasks)), "");
+		add_row(&table, "array", text_format("x %s tasks", show_real(tasks)), "");
 	if (unit.size != 1)
-		add_row(&table, "unit", text_format("/ %s", real_format(unit.size)),
+		add_row(&table, "unit", text_format("/ %s", show_real(unit.size)),
 		    text_format("%s in one of %s", BASE_UNIT, unit.name));
 	add_row(&table, "cost",
 	    isinf(charge->amount)
@@ -173,9 +193,30 @@ explain_charge(const struct session *session, const struct job *job, const struc
 	table_finish(&table);
 }
 
+static void
+explain_basis(const struct job *job)
+{
+	static const char *const meanings[] = {
+		[BASIS_MODEL] = "Slurm's rules and the cluster's settings",
+		[BASIS_TEST_ONLY] = "Slurm was asked, and tells the partition and the CPUs",
+		[BASIS_PROBE] = "the job was submitted held, read back, and cancelled",
+		[BASIS_QUEUE] = "the job as Slurm has it in the queue",
+	};
+	struct table table;
+
+	begin_section(&table, "Basis");
+	add_row(&table, "rests on", basis_name(job->basis), meanings[job->basis]);
+	FOR_EACH (const struct change, change, &job->changes)
+		add_row(&table, change == job->changes.items ? "changed" : "", change->text, FROM_PLUGIN);
+	table_finish(&table);
+}
+
 void
 job_explain(const struct session *session, const struct job *job)
 {
+	/* A site file has nothing but the model. */
+	if (job->plain && cluster_is_from_slurm(&session->cluster))
+		explain_basis(job);
 	for (size_t i = 0; i < job->estimate.count; i++) {
 		const struct job_part *part = &job->estimate.items[i];
 

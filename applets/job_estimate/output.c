@@ -3,8 +3,8 @@
 
 #include "core/estimate/funds.h"
 #include "job_estimate/job.h"
-#include "util/escape.h"
 #include "util/number.h"
+#include "util/prose.h"
 
 void
 print_costs(
@@ -14,11 +14,10 @@ print_costs(
 		const struct unit unit = unit_for_pool(units, charge->pool);
 		const bool names_pool = price->count > 1 && unit.pool == NULL;
 
-		printf("%s: %s %s%s%s\n", escape_terminal(lead),
+		prose_print("%s: %s %s%s%s", lead,
 		    isinf(charge->amount) ? "unlimited"
-					  : text_format("%.4f", charge->amount / unit.size),
-		    escape_terminal(unit.name),
-		    names_pool ? escape_terminal(text_format(" (%s)", charge->pool)) : "", tail);
+					  : terminal_number(text_format("%.4f", charge->amount / unit.size)),
+		    unit.name, names_pool ? text_format(" (%s)", charge->pool) : "", tail);
 	}
 }
 
@@ -61,6 +60,12 @@ add_costs(struct json *json, const struct units *units, const struct estimate *e
 	json_close_array(json);
 }
 
+static const char *
+partition_name(const struct job_part *part)
+{
+	return part->partition != NULL ? part->partition->name : text_of(part->component, FIELD_PARTITION);
+}
+
 /* The names are the first part's, the time is the longest, and the counts are of all together. */
 static void
 add_parts(struct json *json, const struct job_part *parts, size_t count)
@@ -74,10 +79,7 @@ add_parts(struct json *json, const struct job_part *parts, size_t count)
 		minutes = most_of(minutes, parts[i].minutes);
 		placed &= parts[i].placed;
 	}
-	json_string(json, "partition",
-	    count == 0                     ? NULL
-		: parts->partition != NULL ? parts->partition->name
-					   : text_of(parts->component, FIELD_PARTITION));
+	json_string(json, "partition", count > 0 ? partition_name(parts) : NULL);
 	json_string(json, "account", count > 0 ? parts->account : NULL);
 	json_string(json, "qos", count > 0 ? parts->qos_name : NULL);
 	json_integer(json, "minutes", minutes);
@@ -140,6 +142,21 @@ add_findings(struct json *json, const struct findings *findings)
 	json_close_array(json);
 }
 
+static void
+add_basis(struct json *json, const struct job *job)
+{
+	json_string(json, "basis", basis_name(job->basis));
+	json_open_array(json, "changes");
+	FOR_EACH (const struct change, change, &job->changes) {
+		json_open_object(json, NULL);
+		json_string(json, "what", change->what);
+		json_string(json, "from", change->from);
+		json_string(json, "to", change->to);
+		json_close_object(json);
+	}
+	json_close_array(json);
+}
+
 void
 job_print_json(const struct session *session, const struct job *job)
 {
@@ -165,6 +182,8 @@ job_print_json(const struct session *session, const struct job *job)
 	json_close_array(&json);
 	add_budget(&json, &session->cluster, &session->config.units, estimate);
 	json_string(&json, "expected_start", job->expected_start);
+	json_string(&json, "cluster", job->plain ? session->cluster.name : NULL);
+	add_basis(&json, job);
 	add_findings(&json, &job->findings);
 	json_close_object(&json);
 	json_print(&json);

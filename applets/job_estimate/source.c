@@ -3,6 +3,9 @@
 #include <string.h>
 
 #include "job_estimate/job.h"
+#include "slurm/sbatch/driver.h"
+#include "slurm/sbatch/script.h"
+#include "util/scheduler.h"
 
 static const char *
 translate(const struct session *session, const char *path, struct job *job)
@@ -28,6 +31,40 @@ translate(const struct session *session, const char *path, struct job *job)
 	return NULL;
 }
 
+/* A script with no directives is a driver even if it does some other work, such as writing inputs. */
+static void
+warn_of_other_jobs(struct job *job)
+{
+	const char *name = job->submission.script_name;
+	const struct driver driver = driver_scan(job->submission.script->bytes);
+
+	if (driver.line == 0)
+		return;
+	const struct directives directives =
+	    sbatch_scan_script(name, job->submission.script, &(struct findings){ 0 });
+
+	if (driver.other_work == 0 || directives.items[0].count == 0)
+		findings_add(&job->findings, FINDING_DRIVER_SCRIPT, (struct place){ name, driver.line },
+		    "this script submits other jobs with sbatch, and the price is only for running the "
+		    "script itself as a job; put job_estimate in place of that sbatch, or price those "
+		    "jobs with --each");
+	else
+		findings_add(&job->findings, FINDING_SUBMITS_MORE, (struct place){ name, driver.line },
+		    "the price leaves out the jobs that this script submits");
+}
+
+static void
+warn_of_other_scheduler(struct job *job)
+{
+	struct other_scheduler other;
+
+	if (other_scheduler_find(job->submission.script->bytes, &other))
+		findings_add(&job->findings, FINDING_OTHER_SCHEDULER,
+		    (struct place){ job->submission.script_name, other.line },
+		    "%s; the price is for the job that sbatch would make of it",
+		    other_scheduler_text(&other));
+}
+
 const char *
 job_from_script(const struct session *session, const char *path, struct job *job)
 {
@@ -36,9 +73,13 @@ job_from_script(const struct session *session, const char *path, struct job *job
 
 	job->submission.script_name = file_display_name(path);
 	job->submission.script = script;
-	if (error != NULL || pbs_script_kind(script) != SCRIPT_PBS ||
-	    strings_have(&job->submission.options, "--ignore-pbs"))
+	if (error != NULL)
 		return error;
+	warn_of_other_scheduler(job);
+	warn_of_other_jobs(job);
+	if (pbs_script_kind(script) != SCRIPT_PBS ||
+	    strings_have(&job->submission.options, "--ignore-pbs"))
+		return NULL;
 	return translate(session, path, job);
 }
 
@@ -73,6 +114,8 @@ job_from_queue(const struct session *session, const char *id, struct job *job)
 		    id);
 	sbatch_read(&job->submission, &given, &(struct findings){ 0 });
 	slurm.cluster = text_of(&given.items[0], FIELD_CLUSTERS);
+	if (slurm.cluster != NULL && (strchr(slurm.cluster, ',') != NULL || text_equal_nocase(slurm.cluster, "all")))
+		fail(STATUS_BAD_INPUT, "--queued takes one cluster, since each numbers its own jobs");
 	strings_add(&query.ids, id);
 	const char *error = waiting_jobs_read(&slurm, &query, &jobs);
 

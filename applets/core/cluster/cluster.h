@@ -90,8 +90,8 @@ struct cluster {
 	struct strings tracked_tres;
 	struct tres licenses, free_licenses;
 	bool licenses_known;
-	const struct reservations *reservations; /* NULL unless they were read */
-	const char *submit_plugins;              /* NULL if there is none */
+	const struct reservations *reservations;  /* NULL unless they were read */
+	const char *submit_plugins, *cli_filters; /* lists of names; NULL if there is none */
 	struct strings private_data;
 	bool backfills; /* a short job may pass those ahead of it */
 	bool preempts;  /* some jobs may push others off their nodes */

@@ -134,6 +134,8 @@ read_setting(struct cluster *cluster, const char *key, const char *value)
 		cluster->tracked_tres = text_split(value, ",");
 	} else if (text_equal(key, "JobSubmitPlugins") && !text_equal(value, "(null)")) {
 		cluster->submit_plugins = text_copy(value);
+	} else if (text_equal(key, "CliFilterPlugins") && !text_equal(value, "(null)")) {
+		cluster->cli_filters = text_copy(value);
 	} else if (text_equal(key, "SchedulerType")) {
 		cluster->backfills = strstr(value, "backfill") != NULL;
 	} else if (text_equal(key, "PreemptType")) {

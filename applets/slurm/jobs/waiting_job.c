@@ -129,6 +129,7 @@ add_job(struct listing *listing, const struct record *record, const char *id)
 		.eligible = keep_time(listing, record, "EligibleTime"),
 		.start = keep_time(listing, record, "StartTime"),
 		.deadline = keep_time(listing, record, "Deadline"),
+		.sends_mail = record_text(record, "MailType") != NULL && !text_equal(record_text(record, "MailType"), "NONE"),
 		.priority = record_number(record, "Priority", UNSET) };
 
 	if (text_equal(state, "PENDING"))

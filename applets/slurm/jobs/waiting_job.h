@@ -17,6 +17,7 @@ struct waiting_job {
 	const char *dependency;     /* NULL if it has none; so are the times */
 	const char *submitted, *eligible, *start, *deadline; /* 2026-12-25T16:00:00 */
 	int64_t priority;                                    /* 0 while it is held */
+	bool sends_mail;
 	/*
 	 * The sbatch options that ask for it, but for --array; ":" parts components. Empty unless
 	 * it waits. Single jobs that ask for the same share their items.

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "core/values/size.h"
-#include "slurm/client/record.h"
+#include "core/values/tres.h"
 #include "slurm/jobs/waiting_options.h"
 #include "util/number.h"
 
@@ -96,6 +96,23 @@ add_memory(struct strings *options, const struct record *record)
 		add_option(options, "mem", per_node);
 }
 
+/* scontrol raises the fewest nodes to its own guess at what the CPUs need. The TRES are as asked.
+ */
+static const char *
+fewest_nodes(const struct record *record, const char *shown)
+{
+	const char *asked = record_text(record, "ReqTRES");
+	struct tres tres = { 0 };
+	int64_t count;
+
+	if (asked == NULL || tres_parse(asked, &tres) != NULL ||
+	    !number_parse(shown, INT32_MAX, &count))
+		return shown;
+	const double nodes = tres_count(&tres, "node");
+
+	return nodes >= 1 && nodes < (double)count ? real_format(nodes) : shown;
+}
+
 static void
 add_shape(struct strings *options, const struct record *record)
 {
@@ -108,9 +125,11 @@ add_shape(struct strings *options, const struct record *record)
 
 	/* A lone number is Slurm's own guess; what was asked for is shown as a range. */
 	if (nodes.count == 2)
-		add_option(options, "nodes", record_text(record, "NumNodes"));
+		add_option(options, "nodes",
+		    text_format("%s-%s", fewest_nodes(record, nodes.items[0]), nodes.items[1]));
 	/* Newer Slurm shows a node for each task as the most, though the job did not ask for it. */
-	if (nodes.count == 2 && text_equal(nodes.items[1], tasks))
+	if (nodes.count == 2 && text_equal(nodes.items[1], tasks) &&
+	    record_text(record, "ReqTRES") != NULL)
 		strings_add(options, "--use-min-nodes");
 	/* A job that names no tasks is shown with one for each of its fewest nodes. */
 	if (nodes.count < 2 || !text_equal(nodes.items[0], tasks) || gpus_per_task != NULL)

@@ -71,7 +71,7 @@ waiting_job_request(const struct waiting_job *job, const struct strings *changes
 	struct strings options = { 0 };
 	bool plain = true;
 
-	*request = (struct request){ 0 };
+	*request = (struct request){ .is_queued = true };
 	for (size_t i = 0; i < job->options.count; i++) {
 		if (text_equal(job->options.items[i], ":")) {
 			plain &= add_component(&options, request, findings);

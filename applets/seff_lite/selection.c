@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/usage/state.h"
 #include "seff_lite/selection.h"
 #include "slurm/client/timestamp.h"
 #include "util/file.h"
@@ -13,24 +14,13 @@
 #define USUAL_WINDOW "now-7days"
 #define JOB_KEY_SIZE 24
 
-static const struct {
-	const char *letters, *name;
-} states[] = { { "BF", "BOOT_FAIL" }, { "CA", "CANCELLED" }, { "CD", "COMPLETED" },
-	{ "DL", "DEADLINE" }, { "F", "FAILED" }, { "NF", "NODE_FAIL" }, { "OOM", "OUT_OF_MEMORY" },
-	{ "PD", "PENDING" }, { "PR", "PREEMPTED" }, { "R", "RUNNING" }, { "RQ", "REQUEUED" },
-	{ "RS", "RESIZING" }, { "RV", "REVOKED" }, { "S", "SUSPENDED" }, { "TO", "TIMEOUT" } };
-
 static const char *
 state_in_full(const char *word)
 {
-	struct strings names = { 0 };
+	const struct strings names = state_names();
 
-	for (size_t i = 0; i < COUNT_OF(states); i++) {
-		if (text_equal_nocase(word, states[i].letters) ||
-		    text_equal_nocase(word, states[i].name))
-			return states[i].name;
-		strings_add(&names, states[i].name);
-	}
+	if (state_named(word) != NULL)
+		return state_named(word);
 	fail(STATUS_BAD_INPUT, "there is no job state '%s'%s; the states are %s", word,
 	    text_suggestion(word, &names), strings_join(&names, ", "));
 }
@@ -124,7 +114,7 @@ static bool
 asks_about_now(const struct filters *filters)
 {
 	for (size_t i = 0; i < filters->states.count; i++)
-		if (!text_list_has("PENDING,RUNNING,SUSPENDED", filters->states.items[i]))
+		if (!state_is_passing(filters->states.items[i]))
 			return false;
 	return filters->states.count > 0 && filters->until == NULL;
 }
@@ -240,7 +230,7 @@ has_standard_times(const struct run *run, const struct sacct_rows *rows)
 	const char *time = run->end != NULL ? run->end : run->start;
 
 	if (time == NULL)
-		return !run_is(run, "COMPLETED") || !rows->has[SACCT_END];
+		return !run_is(run, "COMPLETED") || !rows->header.has[SACCT_END];
 	return fnmatch("[0-9][0-9][0-9][0-9]-*-*T*:*:*", time, 0) == 0;
 }
 
@@ -259,7 +249,7 @@ selection_obstacle(
 		{ filters->until != NULL, SACCT_START } };
 
 	for (size_t i = 0; i < COUNT_OF(columns); i++)
-		if (columns[i].needed && !rows->has[columns[i].field])
+		if (columns[i].needed && !rows->header.has[columns[i].field])
 			return text_format(
 			    "it has no %s column to filter by", sacct_field_name(columns[i].field));
 	if ((filters->since != NULL || filters->until != NULL) && !has_standard_times(run, rows))

@@ -96,8 +96,10 @@ TEST(bad_input_is_named_with_its_line)
 	    "saved:2: this row has 2 fields, but the header has 3; was it cut short?");
 	CHECK_TEXT(
 	    read_all("JobID|Elapsed\n1|1h\n").error, "saved:2: cannot understand '1h' as Elapsed");
-	CHECK_TEXT(read_all("JobID    State\n----- -----\n").error,
-	    "saved: its columns are not parted by '|'; save it with sacct -P");
+	CHECK_TEXT(read_all("JobID    State\n1 FAILED\n").error,
+	    "saved: its columns are not parted by '|', and no line of dashes marks them; save it "
+	    "with "
+	    "sacct -P");
 	CHECK_TEXT(read_all("1|FAILED\n").error,
 	    "saved: it has no header with a JobID column; save it with sacct -P, without -n");
 	CHECK_TEXT(read_all("\n").error, "saved: it is empty; expected the output of sacct -P");

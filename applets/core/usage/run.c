@@ -12,6 +12,7 @@ struct run
 run_unknown(void)
 {
 	return (struct run){ .uid = UNSET,
+		.qos_number = UNSET,
 		.exit_code = UNSET,
 		.signal = UNSET,
 		.elapsed_s = UNSET,
@@ -43,7 +44,7 @@ run_copy(const struct run *run)
 	const char **const texts[] = { &copy.id, &copy.raw_id, &copy.name, &copy.user, &copy.group,
 		&copy.account, &copy.cluster, &copy.partition, &copy.qos, &copy.node_list,
 		&copy.work_directory, &copy.submit, &copy.start, &copy.end, &copy.state,
-		&copy.cancelled_by, &copy.submit_line, &copy.log_out, &copy.log_error };
+		&copy.cancelled_by, &copy.submit_line, &copy.log_out, &copy.log_error, &copy.log };
 
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		copy_text(texts[i]);

@@ -15,21 +15,25 @@ struct run {
 	const char *node_list, *work_directory;
 	const char *submit_line;         /* the command that submitted it, without its quotes */
 	const char *log_out, *log_error; /* as they were given, with %j and the like */
+	const char *log;                 /* the path of its log, once that has been looked for */
 	const char *submit, *start, *end;
 	int64_t submitted, started, ended; /* the same, in seconds since 1970 */
 	const char *state;                 /* one word, in capitals */
 	const char *cancelled_by;          /* a user id */
 	bool provisional; /* a stand-in, for the seconds until the database is told of the job */
+	int64_t qos_number;
 	int64_t uid, exit_code, signal;
 	int64_t elapsed_s, limit_s; /* the limit may be UNLIMITED */
 	int64_t suspended_s;        /* which elapsed_s leaves out */
-	bool
-	    resized; /* it goes on from a RESIZING run, and its start is the moment of the resize */
+	/* It goes on from a RESIZING run, and its start is the moment of the resize. */
+	bool resized;
 
 	struct tres allocated; /* empty if it never started */
 	int64_t cpus, nodes, gpus, requested_cpus;
 	double mem_mb;
-	bool mem_per_cpu; /* the record says that memory was asked for by the CPU */
+	bool gpus_unrecorded; /* it asked for GPUs, and the accounting does not count them */
+	bool holds_no_memory; /* the cluster does not allocate memory */
+	bool mem_per_cpu;     /* the record says that memory was asked for by the CPU */
 
 	struct usage usage; /* CPU time is that of all steps; memory is the largest step's */
 	struct step_totals steps;

@@ -179,9 +179,15 @@ cost_of(const struct pricing *pricing, const struct run *run, const struct effic
 			cost.best_used = resource;
 		}
 	}
-	cost.wasted = cost.amount == 0 ? 0 : cost.amount * (best > 1 ? 0 : 1 - best);
-	cost.overlooks_gpus = cost.wasted > 0 && run->gpus > 0 &&
-	    isnan(efficiency->of[RESOURCE_GPU]) && is_charged(tariff, run, cost.rate, RESOURCE_GPU);
+	/* A GPU costs most, so CPUs and memory say nothing of the waste while its use is unknown.
+	 */
+	cost.overlooks_gpus = cost.amount > 0 && (run->gpus > 0 || run->gpus_unrecorded) &&
+	    isnan(efficiency->of[RESOURCE_GPU]) &&
+	    (tariff == NULL || is_charged(tariff, run, cost.rate, RESOURCE_GPU));
+	cost.wasted = cost.overlooks_gpus ? NAN : cost.amount * (best > 1 ? 0 : 1 - best);
+	if (cost.amount == 0)
+		cost.wasted = 0;
+	cost.failed = run_has_failed(run) ? cost.amount : 0;
 	return cost;
 }
 

@@ -26,8 +26,10 @@ struct allocation pricing_allocation(const struct pricing *, const struct run *)
 struct run_cost {
 	const char *pool;
 	double rate, amount, wasted;
+	double
+	    failed; /* the amount if the run failed, else 0; what it left idle is in wasted too */
 	enum resource best_used; /* which decides the waste, if that is known */
-	bool overlooks_gpus;     /* they are charged for, but their use is not known */
+	bool overlooks_gpus;     /* its GPUs' use is not known, and so neither is the waste */
 };
 
 /* Wasted is the cost × (1 - the highest known efficiency of a resource that is charged for). */

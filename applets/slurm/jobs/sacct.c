@@ -9,15 +9,90 @@
 #include "util/file.h"
 #include "util/number.h"
 
+/* The last RESIZING run of a job. */
+struct resize {
+	int64_t at;       /* or UNSET */
+	int64_t billed_s; /* of that run and those before it */
+};
+
+static void
+begin_at(struct run *run, int64_t started, int64_t resize)
+{
+	if (run->elapsed_s != UNSET)
+		run->elapsed_s = most_of(0, run->elapsed_s - (resize - started));
+	run->started = resize;
+	run->start = timestamp_format(resize);
+}
+
+/*
+ * A resize ends one run and submits the next. Older releases give the next the first one's Start,
+ * so that its Elapsed counts that time again. Without any times, only a shorter Elapsed rules it
+ * out.
+ */
+static void
+follow_resize(struct run *run, const struct resize *last)
+{
+	int64_t started = run->started;
+
+	if (started == UNSET && run->ended != UNSET && run->elapsed_s != UNSET)
+		started = run->ended - run_billed_s(run);
+	run->resized = last != NULL || (run->started != UNSET && run->submitted > run->started);
+	if (!run->resized)
+		return;
+	const int64_t at = run->submitted != UNSET ? run->submitted : last->at;
+
+	if (started != UNSET && at > started)
+		begin_at(run, started, at);
+	else if ((started == UNSET || at == UNSET) && run_billed_s(run) >= last->billed_s)
+		run->elapsed_s = UNSET;
+}
+
+static void
+note_resize(struct sacct_reader *reader, const struct resize *last)
+{
+	const struct run *run = &reader->run;
+	struct resize *resize = NULL;
+
+	if (run_is(run, "RESIZING")) {
+		resize = allocate(1, sizeof(*resize));
+		resize->at = run->ended;
+		if (run->ended == UNSET && run->started != UNSET && run->elapsed_s != UNSET)
+			resize->at = run->started + run_billed_s(run);
+		resize->billed_s = run_billed_s(run) + (last != NULL ? last->billed_s : 0);
+	}
+	if (resize != NULL || last != NULL)
+		map_put(&reader->resizes, text_copy(run->id), resize);
+}
+
+/* Seconds are asked for, since a local time is not unique when the clocks go back. */
+static void
+write_out_times(struct run *run)
+{
+	run->submit = timestamp_format(run->submitted);
+	run->start = timestamp_format(run->started);
+	run->end = timestamp_format(run->ended);
+}
+
 static void
 hand_on_run(struct sacct_reader *reader)
 {
-	if (reader->run.id != NULL) {
+	struct run *run = &reader->run;
+
+	if (run->id != NULL) {
+		const struct resize *last =
+		    reader->resizes.count > 0 ? map_get(&reader->resizes, run->id) : NULL;
 		struct arena *outer = arena_enter(&reader->arena);
 
-		run_sum_steps(&reader->run);
+		run_sum_steps(run);
+		follow_resize(run, last);
+		if (reader->writes_out_times)
+			write_out_times(run);
+		/* ReqMem tells what a run held only if it started, which its steps may show. */
+		if (!run_has_started(run))
+			run->mem_mb = NAN;
 		arena_enter(outer);
-		reader->on_run(&reader->run, reader->context);
+		note_resize(reader, last);
+		reader->on_run(run, reader->context);
 	}
 	reader->run.id = NULL;
 	arena_release(&reader->arena);
@@ -68,7 +143,7 @@ static const char *
 take_row(struct sacct_row *row, void *context)
 {
 	struct sacct_reader *reader = context;
-	const char *id = row->fields[reader->rows.has[SACCT_ID] ? SACCT_ID : SACCT_RAW_ID];
+	const char *id = row->fields[reader->rows.header.has[SACCT_ID] ? SACCT_ID : SACCT_RAW_ID];
 
 	if (id == NULL || !isdigit((unsigned char)*id))
 		return text_format("'%.80s' is not a job id", id != NULL ? id : "");
@@ -103,7 +178,7 @@ end(struct sacct_reader *reader, const char *name, const char *error)
 	hand_on_run(reader);
 	if (error != NULL || rows->error == NULL)
 		return error;
-	if (rows->delimiter == NULL)
+	if (rows->header.delimiter == NULL)
 		return text_format("%s: %s", name, rows->error);
 	return text_format("%s:%" PRId64 ": %s", name, rows->line, rows->error);
 }
@@ -167,10 +242,8 @@ sacct_call(const struct slurm *slurm, const struct sacct_query *query, struct sa
 		strings_add(&call->argv, "--allocations");
 	if (query->every_run)
 		strings_add(&call->argv, "--duplicates");
-	if (query->truncate)
-		strings_add(&call->argv, "--truncate");
-	if (query->epoch_times)
-		strings_add(&call->environment, "SLURM_TIME_FORMAT=%s");
+	strings_add(&call->environment, "SLURM_TIME_FORMAT=%s");
+	reader->writes_out_times = !query->epoch_times;
 	/* Without it, the indices of an array's waiting tasks are cut at 64 characters. */
 	strings_add(&call->environment, "SLURM_BITSTR_LEN=0");
 	return read_by(reader, call);
@@ -180,10 +253,14 @@ const char *
 sacct_finish(const struct process *call, struct sacct_reader *reader)
 {
 	const char *program = call->argv.items[0];
+
+	/* Only a person's copy has prompts in it. */
+	if (reader->rows.error == NULL)
+		reader->rows.error = reader->rows.stray;
 	const char *error =
 	    end(reader, text_format("the output of %s", program), slurm_error(call));
 
-	if (error != NULL || reader->rows.delimiter != NULL)
+	if (error != NULL || reader->rows.header.delimiter != NULL)
 		return error;
 	return text_format("%s: it printed nothing%s%s", program,
 	    call->errors[0] != '\0' ? " but: " : "", text_trim(call->errors));
@@ -202,7 +279,7 @@ static const char *
 end_saved(struct sacct_reader *reader, const char *name, const char *error)
 {
 	error = end(reader, name, error);
-	if (error == NULL && reader->rows.delimiter == NULL)
+	if (error == NULL && reader->rows.header.delimiter == NULL)
 		return text_format("%s: it is empty; expected the output of sacct -P", name);
 	return error;
 }

@@ -11,6 +11,7 @@
 #include "core/usage/run.h"
 #include "slurm/client/client.h"
 #include "slurm/jobs/sacct_rows.h"
+#include "util/map.h"
 
 #define SACCT(field) (UINT64_C(1) << SACCT_##field)
 /* What a run's usage, and its CPUs, nodes, GPUs and memory, are worked out from. */
@@ -30,7 +31,6 @@ struct sacct_query {
 	bool all_users;
 	bool allocations_only; /* no steps, and so no usage: much lighter on the database */
 	bool every_run;        /* of a requeued job, and of an id that was used again */
-	bool truncate;         /* times are cut to the window from since to until */
 	bool epoch_times;      /* submit, start and end are seconds since 1970 */
 };
 
@@ -43,7 +43,9 @@ struct sacct_reader {
 
 	struct sacct_rows rows;
 	struct arena arena;
-	struct run run; /* whose steps are being read, if it has an id */
+	struct run run;     /* whose steps are being read, if it has an id */
+	struct map resizes; /* by job id, for the run that follows */
+	bool writes_out_times;
 };
 
 /* Asks sacct. After an error text, the runs that were handed on are not all that there are. */

@@ -1,136 +1,102 @@
+/*
+ * Saved output has whatever columns its owner chose, so each figure is taken from the first column
+ * that tells it: CPU time from TotalCPU or from UserCPU and SystemCPU, and so on.
+ */
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 #include "core/values/duration.h"
+#include "core/values/gres.h"
+#include "core/values/hostlist.h"
 #include "core/values/size.h"
 #include "slurm/client/timestamp.h"
 #include "slurm/jobs/sacct_fields.h"
+#include "slurm/jobs/sacct_values.h"
 #include "util/number.h"
 #include "util/text.h"
 
-#define LARGEST_COUNT INT64_C(0xffffffff)
-/* Slurm writes its "no value" and underflows of a counter as numbers near 2^64. */
-#define LARGEST_MEASURE 1e18
+/* What summer time, or the time zone of whoever saved the output, may add to End less Start. */
+#define CLOCK_CHANGE_S 3600
 
-struct parser {
-	const struct sacct_row *row;
-	enum sacct_field bad; /* SACCT_FIELD_COUNT while all is well */
+/* What the rows of jobs and of steps tell alike. */
+struct extent {
+	int64_t started, ended, elapsed_s, suspended_s, cpus, nodes;
 };
 
-static bool
-is_digit(char character)
+static int64_t
+whole(double value)
 {
-	return character >= '0' && character <= '9';
-}
-
-/* NULL also for a word in place of a number: Unknown, None, INVALID, Partition_Limit. */
-static const char *
-numeric(const struct parser *parser, enum sacct_field field)
-{
-	const char *text = parser->row->fields[field];
-
-	return text == NULL || (!is_digit(*text) && isalpha((unsigned char)*text)) ? NULL : text;
-}
-
-/* A number with a suffix, and then one of the endings. Slurm writes 2048 nodes as 2K. */
-static double
-scaled(struct parser *parser, enum sacct_field field, double bare, const char *endings)
-{
-	const char *text = numeric(parser, field);
-	double value;
-
-	if (text == NULL)
-		return NAN;
-	if (size_scan(&text, bare, &value) &&
-	    (*text == '\0' || text[strspn(text, endings)] == '\0'))
-		return value < LARGEST_MEASURE ? value : NAN;
-	parser->bad = field;
-	return NAN;
+	return (int64_t)fmin(value, (double)LARGEST_COUNT);
 }
 
 static int64_t
-count(struct parser *parser, enum sacct_field field)
+count_of_hosts(const char *list)
 {
-	int64_t whole;
+	struct strings hosts = { 0 };
 
-	if (parser->row->fields[field] == NULL)
+	if (list == NULL || strchr(list, ' ') != NULL || hostlist_expand(list, &hosts) != NULL)
 		return UNSET;
-	if (number_parse(parser->row->fields[field], LARGEST_COUNT, &whole))
-		return whole;
-	const double value = scaled(parser, field, 1, "");
-
-	return value <= (double)LARGEST_COUNT ? llround(value) : UNSET;
+	return (int64_t)hosts.count;
 }
 
-static int64_t
-count_of_either(struct parser *parser, enum sacct_field field, enum sacct_field other)
+/* Elapsed is End less Start less Suspended, and CPUTime is Elapsed times the CPUs. */
+static void
+complete_extent(struct field_parser *parser, struct extent *extent)
 {
-	return count(parser, parser->row->fields[field] != NULL ? field : other);
+	const int64_t span = extent->started != UNSET && extent->ended >= extent->started
+	    ? extent->ended - extent->started
+	    : UNSET;
+
+	if (extent->elapsed_s == UNSET && span != UNSET)
+		extent->elapsed_s = most_of(0, span - most_of(0, extent->suspended_s));
+	if (extent->suspended_s == UNSET && span > extent->elapsed_s &&
+	    span - extent->elapsed_s != CLOCK_CHANGE_S)
+		extent->suspended_s = span - extent->elapsed_s;
+	if (extent->nodes == UNSET)
+		extent->nodes = count_of_hosts(parser->row->fields[SACCT_NODE_LIST]);
+	if (extent->elapsed_s != UNSET && extent->cpus != UNSET)
+		return;
+	const double held = fmax(field_clock(parser, SACCT_HELD_CPU_TIME),
+	    field_scaled(parser, SACCT_HELD_CPU_TIME_RAW, 1, ""));
+
+	if (held > 0 && extent->elapsed_s > 0)
+		extent->cpus = whole(round(held / (double)extent->elapsed_s));
+	else if (held >= 0 && extent->cpus > 0)
+		extent->elapsed_s = whole(held / (double)extent->cpus);
 }
 
-/* [D-][HH:]MM:SS[.mmm]. The CPU time of a large job is far beyond any time limit. */
-static bool
-scan_clock(const char **cursor, double *seconds)
+/* The counts are those of AllocTRES, or UNSET. */
+static struct extent
+read_extent(struct field_parser *parser, int64_t cpus, int64_t nodes)
 {
-	int64_t days = 0, part;
-	double total = 0;
+	const char *const *fields = parser->row->fields;
+	struct extent extent = { .started = timestamp_seconds(fields[SACCT_START]),
+		.ended = timestamp_seconds(fields[SACCT_END]),
+		.elapsed_s = field_seconds(parser, SACCT_ELAPSED),
+		.suspended_s = field_seconds(parser, SACCT_SUSPENDED),
+		.cpus = field_count_of_either(parser, SACCT_CPUS, SACCT_NCPUS),
+		.nodes = field_count_of_either(parser, SACCT_NODES, SACCT_ALLOCATED_NODES) };
 
-	if (!number_scan(cursor, INT64_MAX, &part))
-		return false;
-	if (**cursor == '-') {
-		days = part;
-		++*cursor;
-		if (!number_scan(cursor, LARGEST_COUNT, &part))
-			return false;
-	}
-	for (int colons = 0; **cursor == ':' && colons < 2; colons++) {
-		total = (total + (double)part) * 60;
-		++*cursor;
-		if (!number_scan(cursor, LARGEST_COUNT, &part))
-			return false;
-	}
-	int64_t fraction = 0, scale = 1;
-
-	if (**cursor == '.')
-		for (++*cursor; is_digit(**cursor) && scale < LARGEST_COUNT; ++*cursor, scale *= 10)
-			fraction = 10 * fraction + (**cursor - '0');
-	*seconds = (double)days * 86400 + total + (double)part + (double)fraction / (double)scale;
-	return true;
+	if (extent.elapsed_s == UNSET)
+		extent.elapsed_s = field_count(parser, SACCT_ELAPSED_RAW);
+	extent.cpus = cpus != UNSET ? cpus : extent.cpus;
+	extent.nodes = nodes != UNSET ? nodes : extent.nodes;
+	complete_extent(parser, &extent);
+	return extent;
 }
 
 static double
-clock_time(struct parser *parser, enum sacct_field field)
+cpu_time(struct field_parser *parser)
 {
-	const char *text = numeric(parser, field);
-	double seconds;
-
-	if (text == NULL)
-		return NAN;
-	if (scan_clock(&text, &seconds) && *text == '\0')
-		return seconds < LARGEST_MEASURE ? seconds : NAN;
-	parser->bad = field;
-	return NAN;
+	if (parser->row->fields[SACCT_CPU_TIME] != NULL)
+		return field_clock(parser, SACCT_CPU_TIME);
+	return field_clock(parser, SACCT_USER_CPU_TIME) +
+	    field_clock(parser, SACCT_SYSTEM_CPU_TIME);
 }
 
 static int64_t
-whole_seconds(struct parser *parser, enum sacct_field field)
-{
-	const double seconds = clock_time(parser, field);
-
-	return seconds <= (double)LARGEST_COUNT ? (int64_t)seconds : UNSET;
-}
-
-static int64_t
-elapsed(struct parser *parser)
-{
-	const int64_t seconds = whole_seconds(parser, SACCT_ELAPSED);
-
-	return seconds != UNSET ? seconds : count(parser, SACCT_ELAPSED_RAW);
-}
-
-static int64_t
-time_limit(struct parser *parser)
+time_limit(struct field_parser *parser)
 {
 	const char *const *fields = parser->row->fields;
 	const char *text = fields[fields[SACCT_LIMIT] != NULL ? SACCT_LIMIT : SACCT_LIMIT_RAW];
@@ -142,10 +108,10 @@ time_limit(struct parser *parser)
 }
 
 static double
-energy(struct parser *parser)
+energy(struct field_parser *parser)
 {
-	const double joules = scaled(parser, SACCT_ENERGY, 1, "");
-	const char *rounded = numeric(parser, SACCT_ENERGY_ROUNDED);
+	const double joules = field_scaled(parser, SACCT_ENERGY, 1, "");
+	const char *rounded = field_numeric(parser, SACCT_ENERGY_ROUNDED);
 	double value;
 
 	if (!isnan(joules) || !(rounded != NULL && real_scan(&rounded, &value)))
@@ -173,9 +139,9 @@ read_state(const char *text, const char **cancelled_by)
 }
 
 static void
-read_exit_code(struct parser *parser, int64_t *code, int64_t *signal)
+read_exit_code(struct field_parser *parser, int64_t *code, int64_t *signal)
 {
-	const char *text = numeric(parser, SACCT_EXIT_CODE);
+	const char *text = field_numeric(parser, SACCT_EXIT_CODE);
 
 	*code = *signal = UNSET;
 	if (text != NULL &&
@@ -184,20 +150,19 @@ read_exit_code(struct parser *parser, int64_t *code, int64_t *signal)
 		parser->bad = SACCT_EXIT_CODE;
 }
 
-static int64_t
-whole(double value)
-{
-	return (int64_t)fmin(value, (double)LARGEST_COUNT);
-}
-
-/* A site may track GPUs by type only. */
+/* A site may track GPUs by type only. Slurm leaves out of the list whatever counts 0. */
 static void
-read_allocated(struct run *run)
+read_allocated(struct field_parser *parser, struct run *run)
 {
 	double typed_gpus = 0, gpus = NAN;
+	bool has_billing = false;
 
+	if (tres_parse(parser->row->fields[SACCT_ALLOCATED], &run->allocated) != NULL)
+		parser->bad = SACCT_ALLOCATED;
 	FOR_EACH (const struct tres_item, item, &run->allocated) {
-		if (item->name[0] == 'c' && text_equal(item->name, "cpu"))
+		if (item->name[0] == 'b' && text_equal(item->name, "billing"))
+			has_billing = true;
+		else if (item->name[0] == 'c' && text_equal(item->name, "cpu"))
 			run->cpus = whole(item->count);
 		else if (item->name[0] == 'n' && text_equal(item->name, "node"))
 			run->nodes = whole(item->count);
@@ -210,47 +175,87 @@ read_allocated(struct run *run)
 	}
 	if (run->allocated.count > 0)
 		run->gpus = whole(isnan(gpus) ? typed_gpus : gpus);
+	/* Only a list that is whole, as Slurm's always is, has the nodes. */
+	if (run->nodes == UNSET)
+		return;
+	run->holds_no_memory = isnan(run->mem_mb);
+	if (!has_billing)
+		*PUSH(&run->allocated) = (struct tres_item){ "billing", 0 };
 }
 
-/* Before 21.08 it ends in c for each CPU or n for each node; since then it is the total. */
+static bool
+asks_for_gpus(const char *submit_line)
+{
+	static const char *const signs[] = { " --gpus", " -G", "-per-gpu",
+		"=gpu:", " gpu:", ",gpu:", "gres=gpu", "gres gpu", "gres/gpu", "gres:gpu" };
+
+	for (size_t i = 0; submit_line != NULL && i < COUNT_OF(signs); i++)
+		if (strstr(submit_line, signs[i]) != NULL)
+			return true;
+	return false;
+}
+
+/* AllocTRES has GPUs only where AccountingStorageTRES names them. Old releases had AllocGRES. */
 static void
-read_requested_memory(struct parser *parser, struct run *run)
+read_other_gpus(const struct field_parser *parser, struct run *run)
 {
-	const char *text = numeric(parser, SACCT_REQUESTED_MEM);
+	const char *listed = parser->row->fields[SACCT_ALLOCATED_GRES];
+	const char *requested = parser->row->fields[SACCT_REQUESTED];
+	struct gres_list gres = { 0 };
 
-	if (text == NULL)
+	if (run->gpus > 0)
 		return;
-	const char last = text[strlen(text) - 1];
-
-	run->mem_per_cpu = last == 'c';
-	if (!isnan(run->mem_mb) || !run_has_started(run))
-		return;
-	const int64_t times = last == 'c' ? run->cpus : last == 'n' ? run->nodes : 1;
-	const double mb = scaled(parser, SACCT_REQUESTED_MEM, MIB, "cn?") / MIB * (double)times;
-
-	run->mem_mb = mb > 0 ? mb : NAN;
+	if (listed != NULL && gres_parse(listed, &gres) == NULL &&
+	    gres_count(&gres, "gpu", NULL) > 0) {
+		run->gpus = gres_count(&gres, "gpu", NULL);
+	} else if (asks_for_gpus(run->submit_line) ||
+	    (requested != NULL && strstr(requested, "gres/gpu") != NULL)) {
+		run->gpus = UNSET;
+		run->gpus_unrecorded = true;
+	}
 }
 
-static const char *
-fault(const struct parser *parser)
+/* Before 21.08 ReqMem ends in c for each CPU or n for each node; since then it is the total. */
+static double
+requested_memory(struct field_parser *parser, const struct run *run, char ending)
 {
-	if (parser->bad == SACCT_FIELD_COUNT)
-		return NULL;
-	return text_format("cannot understand '%.80s' as %s", parser->row->fields[parser->bad],
-	    sacct_field_name(parser->bad));
+	const double mb = field_scaled(parser, SACCT_REQUESTED_MEM, MIB, "cn?") / MIB;
+	struct tres requested = { 0 };
+
+	if (ending == 'c' || ending == 'n')
+		return mb * (double)(ending == 'c' ? run->cpus : run->nodes);
+	if (isnan(mb) && tres_parse(parser->row->fields[SACCT_REQUESTED], &requested) == NULL)
+		return tres_count(&requested, "mem");
+	return mb;
 }
 
-const char *
-sacct_parse_run(const struct sacct_row *row, struct run *run)
+static void
+read_requested_memory(struct field_parser *parser, struct run *run)
 {
-	const char *const *fields = row->fields;
-	struct parser parser = { row, SACCT_FIELD_COUNT };
+	const char *text = field_numeric(parser, SACCT_REQUESTED_MEM);
+	const char ending = *(text != NULL ? text + strlen(text) - 1 : "");
 
-	*run = run_unknown();
+	run->mem_per_cpu = ending == 'c';
+	if (!isnan(run->mem_mb) || run->holds_no_memory)
+		return;
+	const double mb = requested_memory(parser, run, ending);
+
+	/* A node whose RealMemory was never set has 1M, and a job there is said to ask for that. */
+	run->holds_no_memory = mb > 0 && mb <= (double)most_of(1, run->nodes);
+	run->mem_mb = mb > 0 && !run->holds_no_memory ? mb : NAN;
+}
+
+static void
+read_names(struct field_parser *parser, struct run *run)
+{
+	const char *const *fields = parser->row->fields;
+
 	run->raw_id = fields[SACCT_RAW_ID];
 	run->id = fields[SACCT_ID] != NULL ? fields[SACCT_ID] : run->raw_id;
+	run->uid = field_count(parser, SACCT_UID);
+	run->qos_number = field_count(parser, SACCT_QOS_NUMBER);
 	run->provisional = text_equal(fields[SACCT_NAME], "allocation") &&
-	    text_equal(fields[SACCT_QOS], "Unknown");
+	    (run->qos_number == 0 || text_equal(fields[SACCT_QOS], "Unknown"));
 	run->name = run->provisional ? NULL : fields[SACCT_NAME];
 	run->user = fields[SACCT_USER];
 	run->group = fields[SACCT_GROUP];
@@ -259,36 +264,43 @@ sacct_parse_run(const struct sacct_row *row, struct run *run)
 	run->partition = fields[SACCT_PARTITION];
 	run->qos = run->provisional ? NULL : fields[SACCT_QOS];
 	run->work_directory = fields[SACCT_WORK_DIRECTORY];
-	if (!text_equal(fields[SACCT_NODE_LIST], "None assigned"))
-		run->node_list = fields[SACCT_NODE_LIST];
-	run->submit = numeric(&parser, SACCT_SUBMIT);
-	run->start = numeric(&parser, SACCT_START);
-	run->end = numeric(&parser, SACCT_END);
-	run->submitted = timestamp_seconds(run->submit);
-	run->started = timestamp_seconds(run->start);
-	run->ended = timestamp_seconds(run->end);
 	run->submit_line = fields[SACCT_SUBMIT_LINE];
 	run->log_out = fields[SACCT_LOG_OUT];
 	run->log_error = fields[SACCT_LOG_ERROR];
-	run->state = read_state(fields[SACCT_STATE], &run->cancelled_by);
-	read_exit_code(&parser, &run->exit_code, &run->signal);
-	run->suspended_s = whole_seconds(&parser, SACCT_SUSPENDED);
-	run->uid = count(&parser, SACCT_UID);
-	run->elapsed_s = elapsed(&parser);
-	run->limit_s = time_limit(&parser);
-	run->cpus = count_of_either(&parser, SACCT_CPUS, SACCT_NCPUS);
-	run->requested_cpus = count(&parser, SACCT_REQUESTED_CPUS);
-	run->nodes = count_of_either(&parser, SACCT_NODES, SACCT_ALLOCATED_NODES);
-	if (fields[SACCT_ALLOCATED] != NULL &&
-	    tres_parse(fields[SACCT_ALLOCATED], &run->allocated) != NULL)
-		parser.bad = SACCT_ALLOCATED;
-	read_allocated(run);
-	read_requested_memory(&parser, run);
-	const double cpu_s = clock_time(&parser, SACCT_CPU_TIME);
+	if (!text_equal(fields[SACCT_NODE_LIST], "None assigned"))
+		run->node_list = fields[SACCT_NODE_LIST];
+}
 
+const char *
+sacct_parse_run(const struct sacct_row *row, struct run *run)
+{
+	struct field_parser parser = { row, SACCT_FIELD_COUNT };
+
+	*run = run_unknown();
+	read_names(&parser, run);
+	read_allocated(&parser, run);
+	const struct extent extent = read_extent(&parser, run->cpus, run->nodes);
+	const double cpu_s = cpu_time(&parser);
+
+	run->submit = field_numeric(&parser, SACCT_SUBMIT);
+	run->start = field_numeric(&parser, SACCT_START);
+	run->end = field_numeric(&parser, SACCT_END);
+	run->submitted = timestamp_seconds(run->submit);
+	run->started = extent.started;
+	run->ended = extent.ended;
+	run->elapsed_s = extent.elapsed_s;
+	run->suspended_s = extent.suspended_s;
+	run->cpus = extent.cpus;
+	run->nodes = extent.nodes;
+	run->state = read_state(row->fields[SACCT_STATE], &run->cancelled_by);
+	read_exit_code(&parser, &run->exit_code, &run->signal);
+	run->limit_s = time_limit(&parser);
+	run->requested_cpus = field_count(&parser, SACCT_REQUESTED_CPUS);
+	read_other_gpus(&parser, run);
+	read_requested_memory(&parser, run);
 	run->usage.cpu_s = cpu_s > 0 ? cpu_s : NAN;
 	run->usage.energy_j = energy(&parser);
-	return fault(&parser);
+	return field_fault(&parser);
 }
 
 static void
@@ -315,14 +327,49 @@ read_usage(const char *item, struct usage *usage)
 		/* 25.05.0 to 25.05.6 record no TotalCPU, and sstat has none. */
 		else if (*item == 'c' && !(usage->cpu_s > 0) &&
 		    (value = text_after(item, "cpu=")) != NULL)
-			scan_clock(&value, &usage->cpu_s);
+			sacct_scan_clock(&value, &usage->cpu_s);
 	}
+}
+
+/* A mean over the tasks tells the total where their number is known, and so does a lone task. */
+static void
+read_usage_by_task(struct field_parser *parser, struct step *step)
+{
+	const char *const *fields = parser->row->fields;
+	const double tasks = step->type == STEP_BATCH ? 1 : real_or_nan(step->tasks);
+	struct usage mean = usage_unknown(), most = usage_unknown();
+
+	mean.mem_mb = field_scaled(parser, SACCT_MEAN_RSS, 1, "") / MIB;
+	mean.cpu_s = field_clock(parser, SACCT_MEAN_CPU_TIME);
+	read_usage(fields[SACCT_MEAN_USAGE], &mean);
+	read_usage(fields[SACCT_MOST_USAGE], &most);
+	if (tasks == 1)
+		read_usage(fields[SACCT_MOST_USAGE], &mean);
+	if (isnan(step->task_mem_mb))
+		step->task_mem_mb = most.mem_mb;
+	if (isnan(step->usage.cpu_s))
+		step->usage.cpu_s = mean.cpu_s * tasks;
+	step->usage.mem_mb = mean.mem_mb * tasks;
+	step->usage.gpu_busy = mean.gpu_busy * tasks;
+	step->usage.gpu_mem_mb = mean.gpu_mem_mb * tasks;
+}
+
+static struct extent
+read_step_extent(struct field_parser *parser)
+{
+	const char *const *fields = parser->row->fields;
+	struct run counts = { .cpus = UNSET, .nodes = UNSET };
+
+	if (fields[SACCT_ALLOCATED] != NULL &&
+	    (fields[SACCT_CPUS] == NULL || fields[SACCT_NODES] == NULL))
+		read_allocated(parser, &counts);
+	return read_extent(parser, counts.cpus, counts.nodes);
 }
 
 const char *
 sacct_parse_step(const struct sacct_row *row, const char *name, struct step *step)
 {
-	struct parser parser = { row, SACCT_FIELD_COUNT };
+	struct field_parser parser = { row, SACCT_FIELD_COUNT };
 	const char *cancelled_by;
 
 	*step = (struct step){ .id = text_copy(name), .usage = usage_unknown() };
@@ -335,15 +382,20 @@ sacct_parse_step(const struct sacct_row *row, const char *name, struct step *ste
 	step->running = text_equal(step->state, "RUNNING") || text_equal(step->state, "SUSPENDED");
 	step->out_of_memory = text_equal(step->state, "OUT_OF_MEMORY");
 	read_exit_code(&parser, &step->exit_code, &step->signal);
-	step->started = timestamp_seconds(row->fields[SACCT_START]);
-	step->ended = timestamp_seconds(row->fields[SACCT_END]);
-	step->cpus = count_of_either(&parser, SACCT_CPUS, SACCT_NCPUS);
-	step->elapsed_s = elapsed(&parser);
-	step->nodes = count_of_either(&parser, SACCT_NODES, SACCT_ALLOCATED_NODES);
-	step->tasks = count(&parser, SACCT_TASKS);
-	step->task_mem_mb = scaled(&parser, SACCT_MAX_RSS, 1, "") / MIB;
-	step->usage.cpu_s = clock_time(&parser, SACCT_CPU_TIME);
+	const struct extent extent = read_step_extent(&parser);
+
+	step->started = extent.started;
+	step->ended = extent.ended;
+	step->elapsed_s = extent.elapsed_s;
+	step->cpus = extent.cpus;
+	step->nodes = extent.nodes;
+	step->tasks = field_count(&parser, SACCT_TASKS);
+	step->task_mem_mb = field_scaled(&parser, SACCT_MAX_RSS, 1, "") / MIB;
+	step->usage.cpu_s = cpu_time(&parser);
 	step->usage.energy_j = energy(&parser);
-	read_usage(row->fields[SACCT_USAGE], &step->usage);
-	return fault(&parser);
+	if (row->fields[SACCT_USAGE] != NULL)
+		read_usage(row->fields[SACCT_USAGE], &step->usage);
+	else
+		read_usage_by_task(&parser, step);
+	return field_fault(&parser);
 }

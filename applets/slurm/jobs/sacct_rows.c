@@ -1,68 +1,24 @@
+/*
+ * sacct quotes nothing, so a name may hold the delimiter or a newline. Spare delimiters are given
+ * to the columns of free text in the way that makes the other columns look right, and a row that
+ * ends too early in such a column goes on in the next line. What a person saved with the output is
+ * passed over: indentation, and lines such as prompts before a header or after the last row.
+ */
 #include <bsd/stdlib.h>
 #include <ctype.h>
 #include <endian.h>
 #include <string.h>
 #include <strings.h>
 
+#include "slurm/client/saved_output.h"
 #include "slurm/jobs/sacct_rows.h"
 #include "util/lines.h"
 #include "util/text.h"
 
-#define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-#define FREE_TEXT_COLUMNS \
-	"JobName,WorkDir,Constraints,Comment,AdminComment,SystemComment,SubmitLine,Extra," \
-	"StdIn,StdOut,StdErr,Container,WCKey,Licenses"
 /* Room for a pasted prompt, or for warnings that were saved with the output. */
 #define LINES_BEFORE_HEADER 20
 #define MOST_SHARED_SPARES 32
 #define BLOCK_BYTES 64
-
-static const char *const field_names[SACCT_FIELD_COUNT] = {
-	[SACCT_ID] = "JobID",
-	[SACCT_RAW_ID] = "JobIDRaw",
-	[SACCT_NAME] = "JobName",
-	[SACCT_USER] = "User",
-	[SACCT_UID] = "UID",
-	[SACCT_GROUP] = "Group",
-	[SACCT_ACCOUNT] = "Account",
-	[SACCT_CLUSTER] = "Cluster",
-	[SACCT_PARTITION] = "Partition",
-	[SACCT_QOS] = "QOS",
-	[SACCT_STATE] = "State",
-	[SACCT_EXIT_CODE] = "ExitCode",
-	[SACCT_SUBMIT] = "Submit",
-	[SACCT_START] = "Start",
-	[SACCT_END] = "End",
-	[SACCT_ELAPSED] = "Elapsed",
-	[SACCT_LIMIT] = "Timelimit",
-	[SACCT_CPUS] = "AllocCPUS",
-	[SACCT_REQUESTED_CPUS] = "ReqCPUS",
-	[SACCT_NODES] = "NNodes",
-	[SACCT_TASKS] = "NTasks",
-	[SACCT_NODE_LIST] = "NodeList",
-	[SACCT_ALLOCATED] = "AllocTRES",
-	[SACCT_REQUESTED_MEM] = "ReqMem",
-	[SACCT_CPU_TIME] = "TotalCPU",
-	[SACCT_MAX_RSS] = "MaxRSS",
-	[SACCT_USAGE] = "TRESUsageInTot",
-	[SACCT_ENERGY] = "ConsumedEnergyRaw",
-	[SACCT_WORK_DIRECTORY] = "WorkDir",
-	[SACCT_SUSPENDED] = "Suspended",
-	[SACCT_SUBMIT_LINE] = "SubmitLine",
-	[SACCT_LOG_OUT] = "StdOut",
-	[SACCT_LOG_ERROR] = "StdErr",
-	[SACCT_ELAPSED_RAW] = "ElapsedRaw",
-	[SACCT_LIMIT_RAW] = "TimelimitRaw",
-	[SACCT_NCPUS] = "NCPUS",
-	[SACCT_ALLOCATED_NODES] = "AllocNodes",
-	[SACCT_ENERGY_ROUNDED] = "ConsumedEnergy",
-};
-
-const char *
-sacct_field_name(enum sacct_field field)
-{
-	return field_names[field];
-}
 
 /* A bit for each of the 64 bytes that is the wanted one, worked out eight at a time. */
 static uint64_t
@@ -113,14 +69,15 @@ find_delimiters(struct sacct_rows *rows, const char *text, size_t length)
 			out_of_memory();
 	}
 	uint32_t *cuts = rows->cuts;
-	const size_t found = find_bytes(text, length, rows->delimiter[0], cuts);
+	const size_t found = find_bytes(text, length, rows->header.delimiter[0], cuts);
 
-	if (rows->delimiter_length == 1)
+	if (rows->header.delimiter_length == 1)
 		return found;
 	for (size_t i = 0, free_from = 0; i < found; i++) {
 		if (cuts[i] >= free_from &&
-		    strncmp(text + cuts[i], rows->delimiter, rows->delimiter_length) == 0) {
-			free_from = cuts[i] + rows->delimiter_length;
+		    strncmp(text + cuts[i], rows->header.delimiter,
+			rows->header.delimiter_length) == 0) {
+			free_from = cuts[i] + rows->header.delimiter_length;
 			cuts[count++] = cuts[i];
 		}
 	}
@@ -130,75 +87,7 @@ find_delimiters(struct sacct_rows *rows, const char *text, size_t length)
 static size_t
 delimiters_in_a_row(const struct sacct_rows *rows)
 {
-	return rows->column_count - !rows->closed;
-}
-
-static void
-add_column(struct sacct_rows *rows, const char *name)
-{
-	enum sacct_field field = 0;
-
-	while (field < SACCT_FIELD_COUNT && !text_equal_nocase(name, field_names[field]))
-		field++;
-	if (field < SACCT_FIELD_COUNT)
-		rows->has[field] = true;
-	rows->free_text[rows->column_count] = text_list_has(FREE_TEXT_COLUMNS, name);
-	rows->fields[rows->column_count++] = field;
-}
-
-/* The delimiter is whatever follows the first name, so that --delimiter may have been anything. */
-static const char *
-read_header(struct sacct_rows *rows, const char *line)
-{
-	char *name = text_trim(line), *end = name + strspn(name, LETTERS);
-	const size_t length = strcspn(end, LETTERS);
-
-	if (strcasestr(name, "JobID") == NULL)
-		return "it has no header with a JobID column; save it with sacct -P, without -n";
-	if (end == name || length == 0 || *end == ' ')
-		return "its columns are not parted by '|'; save it with sacct -P";
-	rows->delimiter = text_copy_bytes(end, length);
-	rows->delimiter_length = length;
-	rows->column_count = 0;
-	rows->row = (struct sacct_row){ 0 };
-	memset(rows->has, 0, sizeof(rows->has));
-	for (; name != NULL && *name != '\0'; name = end != NULL ? end + length : NULL) {
-		if (rows->column_count == SACCT_COLUMN_LIMIT)
-			return text_format("it has more than %d columns", SACCT_COLUMN_LIMIT);
-		if ((end = strstr(name, rows->delimiter)) != NULL)
-			*end = '\0';
-		add_column(rows, name);
-	}
-	rows->closed = name != NULL;
-	return rows->has[SACCT_ID] || rows->has[SACCT_RAW_ID] ? NULL : "it has no JobID column";
-}
-
-static void
-look_for_header(struct sacct_rows *rows, const char *line)
-{
-	const char *fault = read_header(rows, line);
-
-	if (fault == NULL)
-		return;
-	rows->delimiter = NULL;
-	if (rows->why_no_header == NULL || strcasestr(line, "JobID") != NULL)
-		rows->why_no_header = fault;
-	if (rows->lines_read > LINES_BEFORE_HEADER)
-		rows->error = rows->why_no_header;
-}
-
-/* Outputs that were joined with cat have a header each. */
-static bool
-is_another_header(const struct sacct_rows *rows, const char *line)
-{
-	if (*line >= '0' && *line <= '9')
-		return false;
-	const char *rest = text_after(line, UTF8_BOM);
-
-	for (line = rest != NULL ? rest : line; *line != '\0'; line++)
-		if (!isalpha((unsigned char)*line) && strchr(rows->delimiter, *line) == NULL)
-			return false;
-	return true;
+	return rows->header.column_count - !rows->header.closed;
 }
 
 static bool
@@ -237,15 +126,15 @@ end_of(const struct sacct_rows *rows, size_t column, const struct spares *spares
 static size_t
 start_of(const struct sacct_rows *rows, size_t column, const struct spares *spares)
 {
-	return column == 0 ? 0 : end_of(rows, column - 1, spares) + rows->delimiter_length;
+	return column == 0 ? 0 : end_of(rows, column - 1, spares) + rows->header.delimiter_length;
 }
 
 /* Whether the columns then look right. */
 static bool
 fits(const struct sacct_rows *rows, const char *text, const struct spares *spares)
 {
-	for (size_t column = 0; column < rows->column_count; column++)
-		if (!can_begin(rows->fields[column], text[start_of(rows, column, spares)]))
+	for (size_t column = 0; column < rows->header.column_count; column++)
+		if (!can_begin(rows->header.fields[column], text[start_of(rows, column, spares)]))
 			return false;
 	return true;
 }
@@ -255,13 +144,14 @@ static bool
 place_spares(const struct sacct_rows *rows, const char *text, size_t count, struct spares *spares)
 {
 	for (size_t moved = 0; moved < count && moved <= MOST_SHARED_SPARES; moved++) {
-		for (size_t one = 0; one < rows->column_count; one++) {
-			const size_t last = moved == 0 ? one : rows->column_count - 1;
+		for (size_t one = 0; one < rows->header.column_count; one++) {
+			const size_t last = moved == 0 ? one : rows->header.column_count - 1;
 
-			for (size_t other = one; rows->free_text[one] && other <= last; other++) {
+			for (size_t other = one; rows->header.free_text[one] && other <= last;
+			     other++) {
 				*spares =
 				    (struct spares){ { one, other }, { count - moved, moved } };
-				if (rows->free_text[other] && fits(rows, text, spares))
+				if (rows->header.free_text[other] && fits(rows, text, spares))
 					return true;
 			}
 		}
@@ -272,11 +162,11 @@ place_spares(const struct sacct_rows *rows, const char *text, size_t count, stru
 static const char *
 wrong_count(const struct sacct_rows *rows, size_t delimiters)
 {
-	const size_t count = delimiters + !rows->closed;
+	const size_t count = delimiters + !rows->header.closed;
 
 	return text_format("this row has %zu field%s, but the header has %zu%s", count,
-	    text_plural((double)count), rows->column_count,
-	    count < rows->column_count ? "; was it cut short?" : "");
+	    text_plural((double)count), rows->header.column_count,
+	    count < rows->header.column_count ? "; was it cut short?" : "");
 }
 
 /* Leaves only the delimiters that end columns. False if the others fit in no text. */
@@ -296,8 +186,8 @@ drop_spares(struct sacct_rows *rows, const char *text, size_t count)
 static const char *
 hand_on(struct sacct_rows *rows, char *text, size_t length, size_t delimiters)
 {
-	const size_t wanted = delimiters_in_a_row(rows), gap = rows->delimiter_length,
-		     columns = rows->column_count;
+	const size_t wanted = delimiters_in_a_row(rows), gap = rows->header.delimiter_length,
+		     columns = rows->header.column_count;
 	struct sacct_row *row = &rows->row;
 	uint32_t *cuts = rows->cuts;
 
@@ -311,7 +201,7 @@ hand_on(struct sacct_rows *rows, char *text, size_t length, size_t delimiters)
 		const size_t end = cuts[column];
 
 		text[end] = '\0';
-		row->fields[rows->fields[column]] = end > start ? text + start : NULL;
+		row->fields[rows->header.fields[column]] = end > start ? text + start : NULL;
 		start = end + gap;
 	}
 	return rows->handler(row, rows->context);
@@ -343,9 +233,10 @@ static bool
 may_go_on(const struct sacct_rows *rows, size_t delimiters)
 {
 	if (delimiters >= delimiters_in_a_row(rows))
-		return !rows->closed && rows->free_text[rows->column_count - 1];
+		return !rows->header.closed &&
+		    rows->header.free_text[rows->header.column_count - 1];
 	for (size_t column = 0; column <= delimiters; column++)
-		if (rows->free_text[column])
+		if (rows->header.free_text[column])
 			return true;
 	return false;
 }
@@ -372,6 +263,18 @@ take_line(struct sacct_rows *rows, char *line, size_t length)
 		flush(rows);
 }
 
+/* Whether it has one of the marks with which shells end their prompts, before any delimiter. */
+static bool
+is_prompt(const struct sacct_rows *rows, const char *line)
+{
+	const char *end = strstr(line, rows->header.delimiter);
+
+	for (const char *mark = line; (mark = strpbrk(mark, "$#%>")) != NULL; mark++)
+		if ((end == NULL || mark < end) && (mark[1] == ' ' || mark[1] == '\0'))
+			return true;
+	return false;
+}
+
 /* A line that has all the fields of a row is one, unless it completes a row by its first field. */
 static bool
 ends_pending(struct sacct_rows *rows, const char *line, size_t length)
@@ -380,7 +283,7 @@ ends_pending(struct sacct_rows *rows, const char *line, size_t length)
 		     found = find_delimiters(rows, line, length);
 
 	if (rows->pending_delimiters >= wanted)
-		return found > 0;
+		return found > 0 || is_prompt(rows, line);
 	return rows->pending_delimiters > 0 && found >= wanted &&
 	    fits(rows, line, &(struct spares){ 0 });
 }
@@ -393,26 +296,156 @@ is_blank(const char *line)
 	return *line == '\0';
 }
 
+/* Both forms of header end here. The aligned one has been rewritten with delimiters. */
+static const char *
+take_header(struct sacct_rows *rows, const char *line)
+{
+	const char *fault = sacct_header_read(&rows->header, line);
+
+	if (fault == NULL) {
+		rows->row = (struct sacct_row){ 0 };
+		rows->stray = NULL;
+	}
+	return fault;
+}
+
+/* Outputs that were joined with cat have a header each, and may differ in their form. */
+static const char *
+try_header(struct sacct_rows *rows, const char *line)
+{
+	const char *mark = text_after(line, UTF8_BOM), *fault;
+
+	line = mark != NULL ? mark : line;
+	if (rows->heading.length > 0 && sacct_table_is_rule(line)) {
+		fault =
+		    take_header(rows, sacct_table_begin(&rows->table, rows->heading.text, line));
+	} else if ((fault = take_header(rows, line)) == NULL) {
+		rows->table.count = 0;
+	}
+	strbuf_truncate(&rows->heading, 0);
+	if (fault != NULL && strcasestr(line, "JobID") != NULL)
+		strbuf_add(&rows->heading, line);
+	return fault;
+}
+
+static void
+look_for_header(struct sacct_rows *rows, const char *line)
+{
+	const char *other = saved_output_refusal(line, OUTPUT_OF_SACCT);
+	const char *fault = other != NULL ? other : try_header(rows, line);
+
+	if (fault == NULL)
+		return;
+	if (other != NULL && !rows->is_other_output) {
+		rows->is_other_output = true;
+		rows->why_no_header = other;
+	}
+	if (rows->why_no_header == NULL || (rows->heading.length > 0 && !rows->is_other_output))
+		rows->why_no_header = fault;
+	if (rows->lines_read > LINES_BEFORE_HEADER)
+		rows->error = rows->why_no_header;
+}
+
+/* Outside a row, a line that cannot be the beginning of one, even of one that was cut short. */
+static bool
+is_stray(struct sacct_rows *rows, const char *line, size_t length)
+{
+	const struct sacct_header *header = &rows->header;
+
+	if (rows->table.count > 0)
+		return !sacct_table_has_id(&rows->table, header, line);
+	if (isdigit((unsigned char)*line) && header->fields[0] == SACCT_ID &&
+	    line[strspn(line, "0123456789")] != ':')
+		return false;
+	const size_t delimiters = find_delimiters(rows, line, length);
+
+	if (delimiters >= delimiters_in_a_row(rows))
+		return false;
+	return is_prompt(rows, line) || (delimiters == 0 && !can_begin(header->fields[0], *line));
+}
+
+static bool
+may_be_header(const struct sacct_rows *rows, const char *line)
+{
+	return rows->heading.length > 0 ||
+	    (!isdigit((unsigned char)*line) && strpbrk(line, "0123456789") == NULL &&
+		strcasestr(line, "JobID") != NULL);
+}
+
+/* A message of sacct's own among the rows says that they are not all there. */
+static void
+note_stray(struct sacct_rows *rows, const char *line)
+{
+	if (rows->stray == NULL) {
+		rows->stray = text_format("'%.80s' is not a row of sacct's", text_trim(line));
+		rows->stray_line = rows->lines_read;
+	}
+	if (text_after(line, "sacct: ") != NULL) {
+		rows->error = text_format("sacct did not finish: %.200s", line);
+		rows->line = rows->lines_read;
+	}
+}
+
+static void
+take_aligned_line(struct sacct_rows *rows, const char *line)
+{
+	rows->line = rows->lines_read;
+	rows->error = sacct_table_rewrite(&rows->table, &rows->header, line, &rows->pending);
+	flush(rows);
+}
+
+/* Blanks may be a part of a name, and then only as many go as stood before the header. */
+static size_t
+indent_of(const struct sacct_rows *rows, const char *line)
+{
+	if ((*line != ' ' && *line != '\t') || rows->table.count > 0)
+		return 0;
+	const size_t blanks = strspn(line, " \t");
+	const bool in_text = rows->pending.length > 0 || rows->header.free_text[0];
+
+	return in_text && blanks > rows->header.indent ? rows->header.indent : blanks;
+}
+
+static void
+take_line_between_rows(struct sacct_rows *rows, char *line, size_t length)
+{
+	if (may_be_header(rows, line) && try_header(rows, line) == NULL)
+		return;
+	const size_t indent = indent_of(rows, line);
+
+	if (is_stray(rows, line + indent, length - indent)) {
+		note_stray(rows, line + indent);
+	} else if (rows->stray != NULL) {
+		rows->error = rows->stray;
+		rows->line = rows->stray_line;
+	} else if (rows->table.count > 0) {
+		take_aligned_line(rows, line);
+	} else {
+		take_line(rows, line + indent, length - indent);
+	}
+}
+
 void
 sacct_rows_line(char *line, size_t length, void *context)
 {
 	struct sacct_rows *rows = context;
 
 	rows->lines_read++;
-	if (rows->pending.length > 0 && ends_pending(rows, line, length))
+	const size_t indent = indent_of(rows, line);
+
+	if (rows->pending.length > 0 && ends_pending(rows, line + indent, length - indent))
 		flush(rows);
 	const bool inside_row =
 	    rows->pending.length > 0 && rows->pending_delimiters < delimiters_in_a_row(rows);
 
 	if (rows->error != NULL || (!inside_row && is_blank(line)))
 		return;
-	if (rows->delimiter == NULL)
+	if (rows->header.delimiter == NULL)
 		look_for_header(rows, line);
-	else if (rows->pending.length == 0 && is_another_header(rows, line) &&
-	    strcasestr(line, "JobID") != NULL)
-		rows->error = read_header(rows, line + strcspn(line, LETTERS));
+	else if (rows->pending.length > 0)
+		take_line(rows, line + indent, length - indent);
 	else
-		take_line(rows, line, length);
+		take_line_between_rows(rows, line, length);
 }
 
 void
@@ -420,9 +453,10 @@ sacct_rows_finish(struct sacct_rows *rows)
 {
 	flush(rows);
 	strbuf_release(&rows->pending);
+	strbuf_release(&rows->heading);
 	free(rows->cuts);
 	rows->cuts = NULL;
 	rows->cut_capacity = 0;
-	if (rows->delimiter == NULL && rows->error == NULL)
+	if (rows->header.delimiter == NULL && rows->error == NULL)
 		rows->error = rows->why_no_header;
 }

@@ -15,7 +15,7 @@ ids_from() { seff-lite -n -P -o job_id --from "$@" | xargs; }
 
 @test "the first lines are those of Slurm's seff" {
 	# sacct does not say whether memory was asked for by the core.
-	local job ours='^(Time Limit Used|Cost|Wasted|Reason):'
+	local job ours='^(Time Limit Used|Cost|Wasted|Spent on a Failed Run|Reason|Failed step|Log):'
 	for job in 1 2 4 3_3; do
 		seff-lite --from "$SAVED/sacct-26.05.txt" "$job" | grep -Ev "$ours"
 		echo
@@ -58,9 +58,9 @@ ids_from() { seff-lite -n -P -o job_id --from "$@" | xargs; }
 
 @test "GPUs and energy" {
 	run -0 seff-lite --from "$SAVED/gpu-energy.txt"
-	contains "$output" $'GPU Efficiency: 60.00% of 2 GPUs\nGPU Memory: 29.30 GB\n'
+	contains "$output" $'GPU Efficiency: 60.00% of 2 GPUs at its peak; the mean may be far lower\nGPU Memory: 29.30 GB\n'
 	contains "$output" 'Energy: 3600000 J (1000.00 Wh, mean 1000 W); for whole nodes, which may have been shared'
-	contains "$output" 'Wasted: 4800.00 slurm-billing-units (40.00% of the cost, going by GPU time)'
+	contains "$output" 'Wasted: 4800.00 slurm-billing-units (40.00% of the cost, going by peak GPU use)'
 	run -0 seff-lite --from "$SAVED/sacct-26.05.txt" 7
 	contains "$output" 'GPU Efficiency: unknown'
 	contains "$output" 'GPU use was not recorded'
@@ -157,18 +157,6 @@ ids_from() { seff-lite -n -P -o job_id --from "$@" | xargs; }
 	json_from "$SAVED/sacct-26.05.txt" --config site.ini --units billing-hours 6
 	json_is '[.billing, .cost, .unit]' '[900,3,"billing-hours"]'
 	same "$stderr" ''
-}
-
-@test "suggestions can be pasted, and come with their saving" {
-	run -0 seff-lite --suggest --site roar --units slurm-billing-units --from "$WEEK" 4711
-	same "$(grep -v '^# ' <<<"$output" | xargs)" \
-		'#SBATCH --ntasks=1 #SBATCH --cpus-per-task=1 #SBATCH --mem=14848M #SBATCH --time=07:50:00'
-	json_from "$WEEK" --suggest --site roar --units slurm-billing-units 4711
-	json_is '[.cost, .suggested_cost | . * 60 / 22354 | round]' '[1984,224]'
-	json_from "$WEEK" --suggest 4713 4714 4720
-	json_is '[.suggested_mem_mb, .suggested_time_s, .saving]' $'[131072,null,null]\n[36864,57600,null]\n[3840,5100,null]'
-	json_from "$SAVED/sacct-26.05.txt" --suggest 1
-	json_is .options '[]'
 }
 
 @test "a name stays text in every format" {

@@ -11,7 +11,7 @@
 	(SACCT(RAW_ID) | SACCT(NAME) | SACCT(USER) | SACCT(UID) | SACCT(GROUP) | SACCT(ACCOUNT) | \
 	    SACCT(CLUSTER) | SACCT(PARTITION) | SACCT(QOS) | SACCT(EXIT_CODE) | \
 	    SACCT_BILLED_TIME | SACCT(LIMIT) | SACCT(REQUESTED_CPUS) | SACCT(NODE_LIST) | \
-	    SACCT_RESOURCES | SACCT_MEASURES)
+	    SACCT_RESOURCES | SACCT_MEASURES | SACCT(SUBMIT_LINE) | SACCT(WORK_DIRECTORY))
 /* The kernel takes no argument longer than 128 KiB. */
 #define LONGEST_ID_LIST 100000
 /* sstat calls on every node of each. */
@@ -324,8 +324,14 @@ gather_live(struct collector *collector)
 
 	/* The database works on it while the prices, which its first row needs, are read. */
 	process_start(call);
-	const char *warning =
-	    tariffs_read(gathering->session, gathering->needs_nodes, gathering->pricing);
+	const struct filters *filters = &selection->filters;
+	const struct live_query more = { .nodes = gathering->needs_nodes,
+		.accounts = gathering->needs_nodes,
+		.licenses = gathering->needs_nodes,
+		.all_users = gathering->needs_nodes &&
+		    (filters->all_users || filters->users.count > 0 ||
+			filters->accounts.count > 0 || filters->partitions.count > 0) };
+	const char *warning = tariffs_read(gathering->session, &more, gathering->pricing);
 
 	finish_call(collector, call);
 	ask_for_rest(collector, &ids, next);

@@ -226,6 +226,6 @@ listing_finish(struct listing *listing)
 void
 listing_release(struct listing *listing)
 {
-	strbuf_release(&listing->table.kept);
+	table_release(&listing->table);
 	arena_release(&listing->kept);
 }

@@ -33,15 +33,15 @@ do_without_controller(struct session *session, const char *error)
 }
 
 const char *
-tariffs_read(struct session *session, bool needs_nodes, struct pricing *pricing)
+tariffs_read(struct session *session, const struct live_query *more, struct pricing *pricing)
 {
 	const struct accounts *accounts = &session->cluster.accounts;
-	const struct live_query query = { .partitions = true,
-		.nodes = needs_nodes || config_prices_by_node(&session->config),
-		.qos_factors = true,
-		.patience = (int)least_of(CONTROLLER_PATIENCE, session->slurm.patience) };
+	struct live_query query = *more;
 	const char *error = NULL;
 
+	query.partitions = query.qos_factors = true;
+	query.nodes |= config_prices_by_node(&session->config);
+	query.patience = (int)least_of(CONTROLLER_PATIENCE, session->slurm.patience);
 	if (session->options->site != NULL && config_describes_site(&session->config))
 		session_apply_config(session);
 	else if ((error = session_try_slurm(session, &query)) != NULL)

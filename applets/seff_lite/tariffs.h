@@ -5,7 +5,7 @@
 #include "common.h"
 #include "core/usage/run_cost.h"
 
-/* Returns a warning about what is missing, or NULL. Nodes are read too if the config needs them. */
-const char *tariffs_read(struct session *, bool needs_nodes, struct pricing *);
+/* Returns a warning about what is missing, or NULL. The query names what else to read. */
+const char *tariffs_read(struct session *, const struct live_query *more, struct pricing *);
 
 #endif

@@ -27,13 +27,17 @@ take_run(const struct run *run, void *context)
 		array_add(&report->rows, &id, run, &efficiency);
 	evidence_add(&alone, run);
 	evidence_add(&report->evidence, run);
-	const struct ceilings none = { UNLIMITED, UNLIMITED };
+	const struct asked none = { 0 };
 	const struct suggestion advice = suggest(&alone, run, &none);
 
 	if (run_is(run, "TIMEOUT") && advice.minutes != UNSET)
 		REQUIRE(advice.minutes * 60 > run->limit_s);
 	if (advice.tasks != UNSET)
 		REQUIRE(advice.tasks * advice.cpus_per_task < run->cpus);
+	if (advice.tasks != UNSET)
+		REQUIRE(advice.tasks >= run->steps.most_tasks && !run->steps.by_mpirun);
+	if (run_ran_out_of_memory(run) && advice.node_mem_mb != UNSET && run->mem_mb < 1e9)
+		REQUIRE((double)advice.node_mem_mb * (double)advice.nodes > run->mem_mb);
 	suggest(&report->evidence, run, &none);
 }
 

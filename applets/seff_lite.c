@@ -5,6 +5,7 @@
 #include "seff_lite/arrays.h"
 #include "seff_lite/gather.h"
 #include "seff_lite/listing.h"
+#include "seff_lite/log_finder.h"
 #include "seff_lite/single.h"
 
 /* More would bury a table of jobs that were not named. */
@@ -14,7 +15,7 @@
 struct options {
 	struct common_options common;
 	struct filters filters;
-	const char *group_by;
+	const char *group_by, *script;
 	bool suggest, no_log;
 };
 
@@ -31,6 +32,8 @@ static const struct option_spec option_specs[] = {
 	{ "starttime", 'S', OPTION_TEXT, AT(filters.since), "TIME", "since then (7 days ago)" },
 	{ "endtime", 'E', OPTION_TEXT, AT(filters.until), "TIME", "until then (now)" },
 	{ "suggest", 0, OPTION_FLAG, AT(suggest), NULL, "print #SBATCH lines for next time" },
+	{ "apply", 0, OPTION_TEXT, AT(script), "FILE",
+	    "print this script with the suggestion in it" },
 	{ "no-log", 0, OPTION_FLAG, AT(no_log), NULL, "do not quote the log of a failed job" },
 	{ "group-by", 0, OPTION_TEXT, AT(group_by), "user|account|name|partition",
 	    "rank groups by their waste" },
@@ -53,6 +56,7 @@ struct report {
 	struct listing listing;
 	struct arrays arrays;
 	struct advice advice;
+	struct log_finder logs;
 	struct arena scratch;
 
 	int64_t runs;
@@ -85,8 +89,9 @@ take_run(const struct run *run, void *context)
 	note_qos(report, run->qos);
 	struct arena *outer = arena_enter(&report->scratch);
 
+	run = with_log(&report->logs, run);
 	if (report->options->suggest)
-		advice_add(&report->advice, &report->pricing, run);
+		advice_add(&report->advice, run);
 	else
 		listing_add(&report->listing, run, &efficiency);
 	arena_enter(outer);
@@ -106,10 +111,6 @@ is_about_one_job(const struct report *report)
 static void
 print_report(struct report *state)
 {
-	if (state->options->suggest) {
-		advice_finish(&state->advice, &state->session, &state->pricing);
-		return;
-	}
 	if (is_about_one_job(state)) {
 		single_print(&state->session, &state->pricing, &state->last,
 		    state->options->no_log ? LOG_NAMED : LOG_QUOTED);
@@ -158,13 +159,37 @@ static void
 check_options(const struct options *options, const struct strings *operands)
 {
 	const struct table_style *style = &options->common.table;
+	const bool is_table = style->format != OUTPUT_TEXT && style->format != OUTPUT_JSON;
 
-	if (options->suggest &&
-	    (options->group_by != NULL || style->format == OUTPUT_PIPE || style->columns != NULL))
+	if (options->suggest && (is_table || style->columns != NULL))
 		usage_error(&seff_lite_command,
-		    "--suggest prints no table, so it goes with none of --group-by, -P and -o");
+		    "--suggest and --apply print no table, so they go with none of -P, --csv and "
+		    "-o");
+	if (options->suggest && options->group_by != NULL &&
+	    !text_equal_nocase(options->group_by, "name"))
+		usage_error(&seff_lite_command, "suggestions can be grouped by name only");
+	if (options->script != NULL && style->format == OUTPUT_JSON)
+		usage_error(
+		    &seff_lite_command, "--apply prints a script; use --suggest with --json");
+	if (text_equal(options->script, "-") &&
+	    (text_equal(options->common.from, "-") || strings_have(operands, "-")))
+		usage_error(&seff_lite_command, "stdin cannot give both the script and the jobs");
 	if (text_equal(options->common.from, "-") && strings_have(operands, "-"))
 		usage_error(&seff_lite_command, "stdin cannot give both job ids and --from");
+}
+
+static enum log_need
+log_need_of(const struct options *options)
+{
+	const struct table_style *style = &options->common.table;
+
+	if (options->suggest)
+		return LOGS_FOR_CAUSE;
+	const bool has_column = style->columns != NULL
+	    ? strcasestr(style->columns, "log") != NULL
+	    : style->format == OUTPUT_JSON || style->format == OUTPUT_CSV;
+
+	return has_column && options->group_by == NULL ? LOGS_FOR_PATH : LOGS_UNUSED;
 }
 
 static int
@@ -174,7 +199,9 @@ run_seff_lite(int argc, char **argv)
 	const struct strings operands = options_parse(&seff_lite_command, &options, argc, argv);
 	const struct table_style *style = &options.common.table;
 	struct report state = { .options = &options };
+	enum status status = STATUS_YES;
 
+	options.suggest |= options.script != NULL;
 	check_options(&options, &operands);
 	session_open(&state.session, &options.common);
 	listing_init(&state.listing, &state.session, &state.pricing, options.group_by);
@@ -182,6 +209,13 @@ run_seff_lite(int argc, char **argv)
 	state.for_reader = style->format == OUTPUT_TEXT && !style->no_header &&
 	    options.group_by == NULL && !options.suggest;
 	state.one_job = state.for_reader && style->columns == NULL;
+	state.advice = (struct advice){ .session = &state.session,
+		.pricing = &state.pricing,
+		.by_name = options.group_by != NULL,
+		.script = options.script };
+	state.logs.need = log_need_of(&options);
+	if (state.selection.names_jobs && options.common.from == NULL)
+		state.logs.slurm = &state.session.slurm;
 	if (!state.selection.names_jobs || state.selection.wanted.count > 0)
 		gather(&(struct gathering){ .session = &state.session,
 		    .selection = &state.selection,
@@ -189,11 +223,13 @@ run_seff_lite(int argc, char **argv)
 		    .pricing = &state.pricing,
 		    .on_run = take_run,
 		    .context = &state });
-	if (state.runs > 0)
+	if (options.suggest && (state.runs > 0 || state.selection.wanted.count == 0))
+		status = advice_finish(&state.advice);
+	else if (state.runs > 0)
 		print_report(&state);
 	listing_release(&state.listing);
 	print_caveats(&state);
-	return (int)report_missing(&state.selection);
+	return (int)(report_missing(&state.selection) != STATUS_YES ? STATUS_BAD_INPUT : status);
 }
 
 const struct command seff_lite_command = {
@@ -204,6 +240,7 @@ const struct command seff_lite_command = {
 	.examples = "seff-lite                                    # your last 7 days\n"
 		    "seff-lite 4711                               # one job, or an array\n"
 		    "seff-lite --suggest slurm-4711.out           # what to ask for next time\n"
+		    "seff-lite 4711 --apply job.sh >next.sh       # the script, with that in it\n"
 		    "squeue --me -h -o %i | seff-lite -           # ids from stdin\n"
 		    "seff-lite -a -S now-30days --group-by user   # who wastes most",
 	.main = run_seff_lite,

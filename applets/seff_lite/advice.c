@@ -1,175 +1,185 @@
-#include <inttypes.h>
-#include <math.h>
-#include <string.h>
-
+/*
+ * A job's advice needs all of its runs, which sacct need not print together. So jobs are kept until
+ * the end, but only so many: beyond that, those that can have no further run are printed and
+ * dropped. Arrays, requeued jobs and names stay open, and then come last.
+ */
 #include "seff_lite/advice.h"
-#include "seff_lite/format.h"
-#include "util/escape.h"
-#include "util/json.h"
+#include "seff_lite/advice_text.h"
+#include "seff_lite/apply.h"
 #include "util/number.h"
 
-/* What adding the same costs in another order may differ by. */
-#define NO_CHANGE 1e-9
+#define MOST_RECENT_JOBS 20000
+/* In a longer report, scripts are looked for in files only, to spare Slurm a call for each. */
+#define MOST_SCRIPTS_FROM_SLURM 20
+
+static void
+print_job(struct advice *advice, const struct advised_job *job, bool may_ask)
+{
+	const struct session *session = advice->session;
+	struct arena scratch = { 0 }, *outer = arena_enter(&scratch);
+	struct origin origin = origin_of(&job->run);
+
+	if (may_ask && session->options->from == NULL && job->evidence.runs > 0 &&
+	    origin.submission.submitter == SUBMITTER_SBATCH && !origin.wrapped) {
+		/* The file may have been edited since. */
+		const struct contents *script = script_from_slurm(&session->slurm, &job->run);
+
+		origin.submission.script = script != NULL ? script : origin.submission.script;
+	}
+	const struct outcome outcome = outcome_of(session, advice->pricing, job, &origin, NULL);
+
+	if (session->options->table.format == OUTPUT_JSON) {
+		advice_print_json(&session->config.units, job, &outcome);
+	} else {
+		fputs(advice->printed > 0 ? "\n" : "", stdout);
+		advice_print_text(&session->config.units, job, &outcome);
+	}
+	advice->printed++;
+	arena_enter(outer);
+	arena_release(&scratch);
+}
+
+static void
+release(struct advised_jobs *jobs)
+{
+	arena_release(&jobs->arena);
+	*jobs = (struct advised_jobs){ 0 };
+}
+
+static void
+print_closed_jobs(struct advice *advice)
+{
+	for (size_t i = 0; i < advice->recent.count; i++)
+		if (!advice->recent.items[i]->is_open)
+			print_job(advice, advice->recent.items[i], false);
+	advice->set_aside = advice->open.count;
+	release(&advice->recent);
+}
+
+/* A job with no name on record stands alone, and its id is never taken for a name. */
+static const char *
+key_of(const struct advice *advice, const struct run *run)
+{
+	if (advice->by_name && run->name != NULL)
+		return text_format("/%s", run->name);
+	return text_copy_bytes(run->id, strcspn(run->id, "_"));
+}
+
+static struct run
+without_steps(const struct run *run)
+{
+	struct run bare = *run;
+
+	bare.step_list = (struct step_list){ 0 };
+	return run_copy(&bare);
+}
+
+static struct advised_job *
+add_job(struct advice *advice, const char *key, const struct run *run, const char *pool)
+{
+	const bool is_named = advice->by_name && run->name != NULL;
+	const bool is_open = is_named || strchr(run->id, '_') != NULL || run_was_interrupted(run);
+	struct advised_jobs *jobs = is_open ? &advice->open : &advice->recent;
+
+	if (advice->recent.count == MOST_RECENT_JOBS && advice->script == NULL)
+		print_closed_jobs(advice);
+	struct arena *outer = arena_enter(&jobs->arena);
+	struct advised_job *job = allocate(1, sizeof(*job));
+
+	key = text_copy(key);
+	*job = (struct advised_job){ .id = is_named ? NULL : key,
+		.run = without_steps(run),
+		.pool = pool,
+		.last_end = UNSET, .is_open = is_open };
+	map_put(&jobs->by_key, key, job);
+	if (is_open)
+		*PUSH(&advice->open) = job;
+	arena_enter(&advice->recent.arena);
+	*PUSH(&advice->recent) = job;
+	arena_enter(outer);
+	return job;
+}
+
+/* The tasks of an array are submitted at once, whatever is done to their names afterwards. */
+static bool
+is_of_job(const struct advised_job *job, const struct run *run)
+{
+	if (job == NULL || job->id == NULL)
+		return job != NULL;
+	if (strchr(run->id, '_') != NULL && run->submitted == job->run.submitted)
+		return true;
+	struct run latest = job->run;
+
+	latest.ended = job->last_end;
+	return !run_is_other_job(&latest, run);
+}
 
 static bool
-asked_for_more(const struct run *run, const struct run *other)
+held_more(const struct run *run, const struct run *other)
 {
-	return run->cpus > other->cpus || run->mem_mb > other->mem_mb ||
-	    run->limit_s > other->limit_s;
+	if (run_has_started(run) != run_has_started(other))
+		return run_has_started(run);
+	if (run->cpus != other->cpus)
+		return run->cpus > other->cpus;
+	return run->mem_mb > other->mem_mb;
+}
+
+static void
+add_ended_run(struct advised_job *job, const struct run *run, const struct run_cost *cost)
+{
+	const struct run *other = &job->run;
+
+	job->cpus_differ |= job->lengths.count > 0 && run->cpus != other->cpus;
+	job->prices_differ |= job->lengths.count > 0 &&
+	    (run->gpus != other->gpus || run->nodes != other->nodes ||
+		!text_equal(run->partition, other->partition) || !text_equal(run->qos, other->qos));
+	job->cost += text_equal_nocase(cost->pool, job->pool) ? cost->amount : NAN;
+	*PUSH(&job->lengths) = run_billed_s(run);
 }
 
 void
-advice_add(struct advice *advice, const struct pricing *pricing, const struct run *run)
+advice_add(struct advice *advice, const struct run *run)
 {
-	const char *id = text_copy_bytes(run->id, strcspn(run->id, "_"));
+	const char *key = key_of(advice, run);
 	const struct efficiency efficiency = efficiency_of(run);
-	const struct run_cost cost = cost_of(pricing, run, &efficiency);
-	struct advised_job *job = map_get(&advice->by_id, id);
-	struct arena *outer = arena_enter(&advice->kept);
+	const struct run_cost cost = cost_of(advice->pricing, run, &efficiency);
+	struct advised_job *job = map_get(&advice->recent.by_key, key);
 
-	if (job == NULL) {
-		job = *PUSH(advice) = allocate(1, sizeof(*job));
-		*job = (struct advised_job){
-			.id = text_copy(id), .run = run_copy(run), .cost.pool = cost.pool
-		};
-		map_put(&advice->by_id, job->id, job);
-	} else if (run_has_started(run) &&
-	    (!run_has_started(&job->run) || asked_for_more(run, &job->run))) {
-		job->run = run_copy(run);
-	}
+	if (!is_of_job(job, run))
+		job = map_get(&advice->open.by_key, key);
+	if (!is_of_job(job, run))
+		job = add_job(advice, key, run, cost.pool);
+	struct arena *outer =
+	    arena_enter(job->is_open ? &advice->open.arena : &advice->recent.arena);
+	const int64_t longest_limit = most_of(job->run.limit_s, run->limit_s);
+
 	evidence_add(&job->evidence, run);
-	if (run_has_started(run) && !run_is_active(run)) {
-		job->cost.amount +=
-		    text_equal_nocase(cost.pool, job->cost.pool) ? cost.amount : NAN;
-		*PUSH(&job->lengths) = run->elapsed_s;
-	}
+	if (run_has_started(run) && !run_is_active(run))
+		add_ended_run(job, run, &cost);
+	if (held_more(run, &job->run))
+		job->run = without_steps(run);
+	job->run.limit_s = longest_limit;
+	job->last_end = most_of(job->last_end, run->ended);
 	arena_enter(outer);
 }
 
-static void
-add_note(struct strings *notes, const char *what, bool changed, const char *note)
+enum status
+advice_finish(struct advice *advice)
 {
-	strings_add(notes, text_format("%s%s: %s", what, changed ? "" : " stays", note));
-}
+	const bool is_short =
+	    advice->printed == 0 && advice->recent.count <= MOST_SCRIPTS_FROM_SLURM;
+	enum status status = STATUS_YES;
 
-static struct strings
-notes_of(const struct advised_job *job, const struct suggestion *advice)
-{
-	const struct run *run = &job->run;
-	struct strings notes = { 0 };
-
-	if (advice->refusal != NULL) {
-		strings_add(&notes, text_format("No advice: %s", advice->refusal));
-		return notes;
+	if (advice->script != NULL) {
+		status = apply_advice(advice->session, advice->pricing, advice->recent.items,
+		    advice->recent.count, advice->script);
+	} else {
+		for (size_t i = 0; i < advice->recent.count; i++)
+			print_job(advice, advice->recent.items[i], is_short);
+		for (size_t i = 0; i < advice->set_aside; i++)
+			print_job(advice, advice->open.items[i], false);
 	}
-	add_note(&notes, "CPU count", advice->tasks != UNSET, advice->cpu_note);
-	add_note(&notes, "Memory", advice->node_mem_mb != UNSET, advice->mem_note);
-	add_note(&notes, "Time", advice->minutes != UNSET, advice->time_note);
-	if (advice->node_mem_mb != UNSET)
-		strings_add(&notes,
-		    "Drop any --mem-per-cpu or --mem-per-gpu: sbatch takes no two memory options");
-	if (job->evidence.cut_short || job->evidence.unfinished > 0)
-		strings_add(&notes, "Runs that failed or have not ended may need more");
-	if (advice->tasks != UNSET && run->requested_cpus > 0 &&
-	    run->cpus > 2 * run->requested_cpus)
-		strings_add(&notes,
-		    "It was given more CPUs than it asked for: drop --exclusive, if it has that");
-	return notes;
-}
-
-static void
-print_saving(
-    const struct units *units, const struct advised_job *job, const struct outcome *outcome)
-{
-	const struct unit unit = unit_for_pool(units, job->cost.pool);
-	const double before = job->cost.amount / unit.size, after = outcome->cost / unit.size;
-	const double change = fabs(before - after);
-	const char *name = escape_terminal(unit.name);
-
-	if (isnan(change))
-		puts("# What this would have saved is not known without the partition's rates.");
-	else if (change <= before * NO_CHANGE)
-		printf("# This would have cost the same: %s %s.\n", show_amount(before), name);
-	else
-		printf("# This would have cost %s%s %s, not %s: %s of %s%s.\n",
-		    outcome->placed ? "" : "about ", show_amount(after), name, show_amount(before),
-		    after < before ? "a saving" : "a rise", show_amount(change),
-		    before > 0 ? text_format(" (%.0f%%)", 100 * change / before) : "");
-}
-
-/* All but the directives are comments, so that the whole can be pasted into a script. */
-static void
-print_text(const struct units *units, const struct advised_job *job, const struct outcome *outcome)
-{
-	const struct strings notes = notes_of(job, &outcome->suggestion);
-
-	printf("# Job %s%s%s\n", escape_terminal(job->id),
-	    job->run.name != NULL ? text_format(" (%s)", escape_terminal(job->run.name)) : "",
-	    job->evidence.runs > 1
-		? text_format(", by the worst of %" PRId64 " runs", job->evidence.runs)
-		: "");
-	for (size_t i = 0; i < outcome->options.count; i++)
-		printf("%s\n",
-		    terminal_paint(
-			stdout, COLOUR_BOLD, text_format("#SBATCH %s", outcome->options.items[i])));
-	for (size_t i = 0; i < notes.count; i++)
-		printf("# %s.\n", notes.items[i]);
-	if (outcome->options.count > 0)
-		print_saving(units, job, outcome);
-}
-
-static void
-add_json_list(struct json *json, const char *key, const struct strings *list)
-{
-	json_open_array(json, key);
-	for (size_t i = 0; i < list->count; i++)
-		json_string(json, NULL, list->items[i]);
-	json_close_array(json);
-}
-
-static void
-print_json(const struct units *units, const struct advised_job *job, const struct outcome *outcome)
-{
-	const struct suggestion *advice = &outcome->suggestion;
-	const struct unit unit = unit_for_pool(units, job->cost.pool);
-	const struct strings notes = notes_of(job, advice);
-	struct json json = { 0 };
-
-	json_open_object(&json, NULL);
-	json_string(&json, "job_id", job->id);
-	json_string(&json, "name", job->run.name);
-	json_integer(&json, "runs", job->evidence.runs);
-	add_json_list(&json, "options", &outcome->options);
-	json_integer(&json, "suggested_tasks", advice->tasks);
-	json_integer(&json, "suggested_cpus_per_task", advice->cpus_per_task);
-	json_integer(&json, "suggested_mem_mb", advice->node_mem_mb);
-	json_integer(
-	    &json, "suggested_time_s", advice->minutes != UNSET ? advice->minutes * 60 : UNSET);
-	json_real(&json, "cost", job->cost.amount / unit.size);
-	json_real(&json, "suggested_cost", outcome->cost / unit.size);
-	json_real(&json, "saving", (job->cost.amount - outcome->cost) / unit.size);
-	json_string(&json, "unit", unit.name);
-	add_json_list(&json, "notes", &notes);
-	json_close_object(&json);
-	json_print(&json);
-}
-
-void
-advice_finish(struct advice *advice, const struct session *session, const struct pricing *pricing)
-{
-	struct arena scratch = { 0 }, *outer = arena_enter(&scratch);
-
-	for (size_t i = 0; i < advice->count; i++) {
-		const struct outcome outcome = outcome_of(pricing, advice->items[i]);
-
-		if (session->options->table.format == OUTPUT_JSON) {
-			print_json(&session->config.units, advice->items[i], &outcome);
-		} else {
-			fputs(i > 0 ? "\n" : "", stdout);
-			print_text(&session->config.units, advice->items[i], &outcome);
-		}
-		arena_release(&scratch);
-	}
-	arena_enter(outer);
-	arena_release(&advice->kept);
+	release(&advice->recent);
+	release(&advice->open);
+	return status;
 }

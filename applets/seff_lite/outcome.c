@@ -1,177 +1,264 @@
-#include <inttypes.h>
+/*
+ * A suggestion is offered only if the next run passes the job check with it. If it does not, what
+ * is raised is raised less: a doubled time stops at the QOS's limit. If that is not enough, parts
+ * of the suggestion are left out until the rest passes, and their notes name the obstacle.
+ */
 #include <math.h>
 
-#include "core/estimate/estimate.h"
-#include "core/values/duration.h"
-#include "core/values/size.h"
+#include "core/estimate/check.h"
+#include "seff_lite/asked.h"
+#include "seff_lite/next_run.h"
 #include "seff_lite/outcome.h"
-#include "slurm/sbatch/sbatch.h"
 #include "util/number.h"
 
-static struct ceilings
-ceilings_of(const struct cluster *cluster, const struct run *run)
+enum part { PART_CPUS = 1, PART_MEMORY = 2, PART_TIME = 4 };
+
+struct checker {
+	struct cluster cluster;
+	const struct units *units;
+	const struct advised_job *job;
+	const struct component *submitted;
+	const struct asked *asked;
+	const struct script_trial *trial;
+	bool knows_cluster;
+};
+
+/* A copy of the suggestion with only those parts. The notes of the others get the reason. */
+static struct suggestion
+only(const struct checker *checker, struct suggestion advice, unsigned parts, const char *why)
 {
-	const struct partition *partition =
-	    run->partition != NULL ? cluster_find_partition(cluster, run->partition) : NULL;
-	struct ceilings ceilings = { UNLIMITED, UNLIMITED };
-
-	if (partition == NULL)
-		return ceilings;
-	const int64_t allowed = partition_defaults(cluster, partition).max_mem_per_node;
-
-	ceilings.minutes = partition->max_minutes;
-	for (size_t i = 0; i < partition->kinds.count; i++)
-		ceilings.node_mem_mb =
-		    most_of(i > 0 ? ceilings.node_mem_mb : 0, partition->kinds.items[i]->memory_mb);
-	if (allowed > 0)
-		ceilings.node_mem_mb = least_of(ceilings.node_mem_mb, allowed);
-	return ceilings;
-}
-
-static void
-add_number(struct strings *options, const char *option, int64_t number)
-{
-	strings_add(options, text_format("%s=%" PRId64, option, number));
-}
-
-static struct strings
-options_of(const struct suggestion *advice, const struct run *run)
-{
-	const int64_t cpus =
-	    advice->tasks != UNSET ? advice->tasks * advice->cpus_per_task : run->cpus;
-	struct strings options = { 0 };
-
-	/* --mem is for each node, so the tasks must not be spread over more of them. */
-	if (advice->node_mem_mb != UNSET && (advice->tasks != UNSET ? advice->tasks : cpus) > 1)
-		add_number(&options, "--nodes", advice->nodes);
-	if (advice->tasks != UNSET) {
-		add_number(&options, "--ntasks", advice->tasks);
-		add_number(&options, "--cpus-per-task", advice->cpus_per_task);
+	if (!(parts & PART_CPUS) && advice.tasks != UNSET) {
+		advice.tasks = advice.cpus_per_task = UNSET;
+		advice.cpu_note = text_format("%s, but %s", advice.cpu_note, why);
 	}
-	if (advice->node_mem_mb != UNSET)
-		strings_add(&options, text_format("--mem=%s", size_format_mb(advice->node_mem_mb)));
-	if (advice->minutes != UNSET)
-		strings_add(
-		    &options, text_format("--time=%s", duration_format_minutes(advice->minutes)));
-	return options;
-}
-
-/* The GPUs and licences that the run had, which the suggested lines leave as they are. */
-static void
-add_devices(struct strings *options, const struct run *run, int64_t nodes)
-{
-	struct strings typed = { 0 }, licenses = { 0 };
-	const bool even = run->gpus % nodes == 0;
-	const double share = even ? (double)nodes : 1;
-
-	FOR_EACH (const struct tres_item, item, &run->allocated) {
-		const char *type = text_after(item->name, "gres/gpu:");
-		const char *license = text_after(item->name, "license/");
-
-		if (type != NULL)
-			strings_add(&typed, text_format("%s:%.0f", type, item->count / share));
-		if (license != NULL)
-			strings_add(&licenses, text_format("%s:%.0f", license, item->count));
+	if (advice.keeps_memory && advice.tasks == UNSET) {
+		advice.node_mem_mb = UNSET;
+		advice.keeps_memory = false;
 	}
-	if (run->gpus > 0 && typed.count == 0)
-		strings_add(&typed, text_format("%.0f", (double)run->gpus / share));
-	if (typed.count > 0)
-		strings_add(options,
-		    even ? text_format("--gres=gpu:%s", strings_join(&typed, ",gpu:"))
-			 : text_format("--gpus=%s", strings_join(&typed, ",")));
-	if (licenses.count > 0)
-		strings_add(options, text_format("--licenses=%s", strings_join(&licenses, ",")));
+	if (!(parts & PART_MEMORY) && advice.node_mem_mb != UNSET) {
+		advice.mem_note = text_format("%s, but %s", advice.mem_note, why);
+		advice.node_mem_mb = advice.least_mem_mb = UNSET;
+	}
+	if (!(parts & PART_TIME) && advice.minutes != UNSET) {
+		advice.time_note = text_format("%s, but %s", advice.time_note, why);
+		advice.minutes = advice.least_minutes = UNSET;
+	}
+	suggestion_fit_memory(&advice, &checker->job->evidence, &checker->job->run, checker->asked);
+	return advice;
 }
 
-/* The whole request: the run as it was, and then the suggested lines, which win. */
-static struct strings
-request_of(const struct outcome *outcome, const struct run *run)
+static const char *
+first_error(const struct checker *checker, struct request *request, struct estimate *estimate)
 {
-	const struct suggestion *advice = &outcome->suggestion;
-	struct strings options = { 0 };
+	struct findings findings = { 0 };
 
-	strings_add(&options, text_format("--partition=%s", run->partition));
-	add_number(&options, "--nodes", advice->nodes);
-	add_number(&options, "--ntasks", run->cpus);
-	add_number(&options, "--cpus-per-task", 1);
-	if (run->mem_mb > 0)
-		strings_add(
-		    &options, text_format("--mem=%.0f", ceil(run->mem_mb / (double)advice->nodes)));
-	add_devices(&options, run, advice->nodes);
-	for (size_t i = 0; i < outcome->options.count; i++)
-		strings_add(&options, outcome->options.items[i]);
-	return options;
+	/* A queue that is full today says nothing of the next run. */
+	request->is_queued = true;
+	job_check(&checker->cluster, checker->units, request, estimate, &findings);
+	FOR_EACH (const struct finding, finding, &findings)
+		if (finding->level == LEVEL_ERROR)
+			return finding->text;
+	return NULL;
 }
 
 /* What Slurm would allocate: whole cores, CPUs added for memory, whole nodes. */
 static bool
-place(const struct cluster *cluster, const struct outcome *outcome, const struct run *run,
-    struct allocation *allocation)
+place(const struct checker *checker, const struct suggestion *advice, struct allocation *allocation)
 {
-	struct findings ignored = { 0 };
-	struct request request = { 0 };
+	struct request request;
+	struct estimate estimate;
 
-	if (run->partition == NULL || run->cpus <= 0 || cluster->kinds.count == 0 ||
-	    !sbatch_read(
-		&(struct submission){ .options = request_of(outcome, run) }, &request, &ignored))
+	if (checker->cluster.kinds.count == 0 ||
+	    !next_request(&checker->cluster, &checker->job->run, checker->submitted, advice, &request))
 		return false;
-	const struct estimate estimate = estimate_job(cluster, &request, &ignored);
-
+	first_error(checker, &request, &estimate);
 	*allocation = estimate.items[0].allocation;
 	return estimate.items[0].placed;
 }
 
-/* Without the cluster's nodes, the lines are taken at their word. */
-static struct allocation
-as_asked(const struct pricing *pricing, const struct suggestion *advice, const struct run *run)
+/* A config may give a partition's time limit, and none of its nodes. */
+static const char *
+over_known_time(const struct checker *checker, const struct suggestion *advice)
 {
-	struct run next = *run;
+	const char *name = checker->job->run.partition;
+	const struct partition *partition =
+	    name != NULL ? cluster_find_partition(&checker->cluster, name) : NULL;
 
-	next.allocated = (struct tres){ 0 };
-	FOR_EACH (const struct tres_item, item, &run->allocated)
-		if (!text_equal_nocase(item->name, "billing"))
-			tres_set(&next.allocated, item->name, item->count);
-	if (advice->tasks != UNSET)
-		next.cpus = advice->tasks * advice->cpus_per_task;
-	if (advice->node_mem_mb != UNSET)
-		next.mem_mb = (double)advice->node_mem_mb * (double)advice->nodes;
-	tres_set(&next.allocated, "cpu", (double)next.cpus);
-	if (next.mem_mb > 0)
-		tres_set(&next.allocated, "mem", next.mem_mb);
-	/* A billing that is the CPU count shows Slurm's default rule. */
-	if (pricing_tariff(pricing, run) == NULL &&
-	    tres_count(&run->allocated, "billing") == (double)run->cpus)
-		tres_set(&next.allocated, "billing", (double)next.cpus);
-	return pricing_allocation(pricing, &next);
+	return partition != NULL && advice->minutes > partition->max_minutes
+	    ? "the partition allows no such time"
+	    : NULL;
 }
 
-struct outcome
-outcome_of(const struct pricing *pricing, const struct advised_job *job)
+/* Why the next run would not start with the suggestion, or NULL. */
+static const char *
+obstacle_to(const struct checker *checker, struct suggestion advice)
 {
-	const struct run *run = &job->run;
-	const struct ceilings ceilings = ceilings_of(pricing->cluster, run);
-	struct outcome outcome = { .suggestion = suggest(&job->evidence, run, &ceilings) };
-	const struct suggestion *advice = &outcome.suggestion;
-	struct allocation allocation;
+	const struct advised_job *job = checker->job;
+	struct request request;
+	struct estimate estimate;
+	const char *fault = NULL;
 
-	outcome.options = options_of(advice, run);
-	/* Time is charged as it is used, so a limit alone changes no cost. */
-	if (advice->tasks == UNSET && advice->node_mem_mb == UNSET) {
-		outcome.cost = advice->refusal == NULL ? job->cost.amount : NAN;
-		outcome.placed = true;
-		return outcome;
+	suggestion_fit_memory(&advice, &job->evidence, &job->run, checker->asked);
+	if (checker->trial != NULL)
+		fault = checker->trial->request_with(&advice, &request, checker->trial->context);
+	if (fault != NULL)
+		return fault;
+	if (!checker->knows_cluster ||
+	    (checker->trial == NULL &&
+		!next_request(&checker->cluster, &job->run, checker->submitted, &advice, &request)))
+		return over_known_time(checker, &advice);
+	return first_error(checker, &request, &estimate);
+}
+
+/* The value passes as it is. It becomes the largest that does, up to the wanted one. */
+static void
+raise_towards(const struct checker *checker, struct suggestion *advice, int64_t *value,
+    int64_t wanted, const char **note)
+{
+	const char *obstacle = NULL;
+
+	for (int64_t passes = *value, fails = wanted + 1, next = wanted; passes + 1 < fails;
+	     next = passes + (fails - passes) / 2) {
+		*value = next;
+		const char *found = obstacle_to(checker, *advice);
+
+		if (found != NULL) {
+			obstacle = obstacle != NULL ? obstacle : found;
+			fails = next;
+		} else {
+			passes = next;
+		}
+		*value = passes;
 	}
-	if (!(outcome.placed = place(pricing->cluster, &outcome, run, &allocation)))
-		allocation = as_asked(pricing, advice, run);
+	if (obstacle != NULL)
+		*note = text_format("%s; this is the most that would run (%s)", *note, obstacle);
+}
+
+/* Whether the suggestion passes, if need be with less of what it raises. */
+static bool
+make_pass(const struct checker *checker, struct suggestion *advice)
+{
+	const struct suggestion wanted = *advice;
+
+	if (wanted.least_mem_mb != UNSET)
+		advice->node_mem_mb = wanted.least_mem_mb;
+	if (wanted.least_minutes != UNSET)
+		advice->minutes = wanted.least_minutes;
+	if (obstacle_to(checker, *advice) != NULL)
+		return false;
+	raise_towards(checker, advice, &advice->node_mem_mb, wanted.node_mem_mb, &advice->mem_note);
+	raise_towards(checker, advice, &advice->minutes, wanted.minutes, &advice->time_note);
+	suggestion_fit_memory(advice, &checker->job->evidence, &checker->job->run, checker->asked);
+	return true;
+}
+
+static struct suggestion
+what_passes(const struct checker *checker, struct suggestion wanted)
+{
+	/* Fewer CPUs never come without the memory, which might otherwise shrink with them. */
+	static const unsigned choices[] = { PART_CPUS | PART_MEMORY | PART_TIME,
+		PART_CPUS | PART_MEMORY, PART_MEMORY | PART_TIME, PART_TIME, PART_MEMORY };
+	const char *obstacle = obstacle_to(checker, wanted);
+
+	if (obstacle == NULL)
+		return wanted;
+	const char *why = text_format("the change would not run (%s)", obstacle);
+
+	for (size_t i = 0; i < COUNT_OF(choices); i++) {
+		struct suggestion advice = only(checker, wanted, choices[i], why);
+
+		if (make_pass(checker, &advice))
+			return advice;
+	}
+	return only(checker, wanted, 0, why);
+}
+
+static double
+cost_with(const struct checker *checker, const struct pricing *pricing,
+    const struct suggestion *advice, bool *placed)
+{
+	const struct advised_job *job = checker->job;
+	struct allocation allocation;
+	double cost = 0;
+
+	/* Time is charged as it is used, so a limit alone changes no cost. */
+	*placed = true;
+	if (advice->tasks == UNSET && advice->node_mem_mb == UNSET)
+		return advice->refusal == NULL ? job->cost : NAN;
+	if (job->prices_differ || (job->cpus_differ && advice->tasks == UNSET))
+		return NAN;
+	if (!(*placed = place(checker, advice, &allocation)))
+		allocation = allocation_as_asked(pricing, advice, &job->run);
 	struct arena scratch = { 0 }, *outer = arena_enter(&scratch);
 
 	FOR_EACH (const int64_t, seconds, &job->lengths) {
-		const struct charge charge = pricing_charge(pricing, run, &allocation, *seconds);
+		const struct charge charge = pricing_charge(pricing, &job->run, &allocation, *seconds);
 
-		outcome.cost +=
-		    text_equal_nocase(charge.pool, job->cost.pool) ? charge.amount : NAN;
+		cost += text_equal_nocase(charge.pool, job->pool) ? charge.amount : NAN;
 		arena_release(&scratch);
 	}
 	arena_enter(outer);
+	return cost;
+}
+
+/* Where no other job can have the rest of a node, less memory is a risk that must at least pay. */
+static void
+keep_unpaid_memory(const struct checker *checker, const struct pricing *pricing, struct suggestion *advice)
+{
+	struct suggestion as_before = only(checker, *advice, 0, "");
+	bool placed;
+
+	if (!checker->asked->whole_nodes || advice->node_mem_mb == UNSET || advice->least_mem_mb != UNSET)
+		return;
+	as_before.node_mem_mb = (int64_t)(checker->job->run.mem_mb / (double)advice->nodes);
+	if (cost_with(checker, pricing, advice, &placed) < cost_with(checker, pricing, &as_before, &placed))
+		return;
+	*advice = only(checker, *advice, PART_TIME, "");
+	advice->mem_note = "it gets whole nodes, so less is not known to save anything";
+}
+
+/* Saved output may be of another cluster than the config's, or have too few columns. */
+static bool
+knows_cluster(const struct checker *checker, const struct suggestion *advice)
+{
+	struct allocation allocation;
+
+	if (cluster_is_complete(&checker->cluster))
+		return true;
+	if (checker->cluster.kinds.count == 0)
+		return false;
+	const struct suggestion unchanged = only(checker, *advice, 0, "");
+
+	return place(checker, &unchanged, &allocation);
+}
+
+struct outcome
+outcome_of(const struct session *session, const struct pricing *pricing,
+    const struct advised_job *job, const struct origin *origin, const struct script_trial *trial)
+{
+	const struct run *run = &job->run;
+	const struct partition *partition =
+	    run->partition != NULL ? cluster_find_partition(pricing->cluster, run->partition) : NULL;
+	const struct request submitted = origin_request(origin);
+	const char *commands = origin->submission.script != NULL ? origin->submission.script->bytes : NULL;
+	struct outcome outcome = { 0 };
+	struct checker checker = { cluster_for_run(pricing->cluster, run), &session->config.units, job,
+		component_of_run(&submitted, run), &outcome.asked, trial, false };
+
+	outcome.asked = asked_of(run, origin, checker.submitted, trial != NULL ? trial->commands : commands);
+	outcome.asked.whole_nodes |=
+	    partition != NULL && partition_gives_whole_nodes(pricing->cluster, partition);
+	struct suggestion advice = suggest(&job->evidence, run, &outcome.asked);
+
+	keep_unpaid_memory(&checker, pricing, &advice);
+	if (trial != NULL || suggested_options(&advice, run).count > 0) {
+		outcome.checked = checker.knows_cluster = knows_cluster(&checker, &advice);
+		advice = what_passes(&checker, advice);
+	}
+	if (trial != NULL)
+		outcome.obstacle = obstacle_to(&checker, advice);
+	outcome.suggestion = advice;
+	outcome.options = suggested_options(&advice, run);
+	outcome.cost = cost_with(&checker, pricing, &advice, &outcome.placed);
 	return outcome;
 }

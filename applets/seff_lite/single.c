@@ -180,8 +180,8 @@ print_cost(const struct units *units, const struct run *run, const struct run_co
 		line("Wasted", "%s (%s of the cost, going by %s)",
 		    show_cost(units, cost->pool, cost->wasted),
 		    percent(cost->wasted / cost->amount), resources[cost->best_used]);
-	if (run_has_failed(run) && cost->amount > 0)
-		line("Spent on a Failed Run", "%s", show_cost(units, cost->pool, cost->amount));
+	if (cost->failed > 0)
+		line("Spent on a Failed Run", "%s", show_cost(units, cost->pool, cost->failed));
 }
 
 static const char *

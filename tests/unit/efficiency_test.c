@@ -7,8 +7,6 @@
 #include "slurm/client/timestamp.h"
 #include "util/number.h"
 
-static const struct ceilings no_ceilings = { UNLIMITED, UNLIMITED };
-
 /* An hour of ten on 8 CPUs and 16G, with a batch step that kept so many CPUs busy. */
 static struct run
 hour_run(const char *state, double busy_cpus, double peak_mb)
@@ -155,20 +153,19 @@ TEST(totals_weigh_runs_by_what_they_held_and_skip_the_unmeasured)
 }
 
 static struct suggestion
-advice_from(struct run run, const struct run *other, const struct ceilings *ceilings)
+advice_from(struct run run, const struct run *other)
 {
 	struct evidence evidence = { 0 };
 
 	evidence_add(&evidence, &run);
 	if (other != NULL)
 		evidence_add(&evidence, other);
-	return suggest(&evidence, &run, ceilings);
+	return suggest(&evidence, &run, &(struct asked){ 0 });
 }
 
 TEST(a_serial_run_gets_one_cpu_and_its_margins)
 {
-	const struct suggestion advice =
-	    advice_from(hour_run("COMPLETED", 1.01, 5120), NULL, &no_ceilings);
+	const struct suggestion advice = advice_from(hour_run("COMPLETED", 1.01, 5120), NULL);
 
 	CHECK_NUMBER(advice.tasks, 1);
 	CHECK_NUMBER(advice.cpus_per_task, 1);
@@ -180,35 +177,28 @@ TEST(fewer_cpus_get_more_time_or_are_not_advised)
 {
 	struct run run = hour_run("COMPLETED", 2, 5120);
 
-	CHECK_NUMBER(advice_from(run, NULL, &no_ceilings).cpus_per_task, 2);
-	CHECK_NUMBER(advice_from(run, NULL, &no_ceilings).minutes, 110);
+	CHECK_NUMBER(advice_from(run, NULL).cpus_per_task, 2);
+	CHECK_NUMBER(advice_from(run, NULL).minutes, 110);
 	run.limit_s = 4000;
-	CHECK_NUMBER(advice_from(run, NULL, &no_ceilings).cpus_per_task, UNSET);
+	CHECK_NUMBER(advice_from(run, NULL).cpus_per_task, UNSET);
 }
 
 TEST(full_memory_is_kept_when_the_cpus_shrink)
 {
-	CHECK_NUMBER(
-	    advice_from(hour_run("COMPLETED", 1, 16300), NULL, &no_ceilings).node_mem_mb, 16384);
-	CHECK_NUMBER(
-	    advice_from(hour_run("COMPLETED", 8, 16300), NULL, &no_ceilings).node_mem_mb, UNSET);
+	CHECK_NUMBER(advice_from(hour_run("COMPLETED", 1, 16300), NULL).node_mem_mb, 16384);
+	CHECK_NUMBER(advice_from(hour_run("COMPLETED", 8, 16300), NULL).node_mem_mb, UNSET);
 }
 
-TEST(what_killed_a_run_grows_as_far_as_the_partition_allows)
+TEST(what_killed_a_run_is_doubled)
 {
 	const struct run good = hour_run("COMPLETED", 8, 100),
 			 starved = hour_run("OUT_OF_MEMORY", 8, 100);
 	struct run late = hour_run("TIMEOUT", 8, 100);
 
 	late.limit_s = 3600;
-	CHECK_NUMBER(advice_from(good, &starved, &no_ceilings).node_mem_mb, 32768);
-	CHECK_NUMBER(advice_from(good, &starved, &no_ceilings).minutes, UNSET);
-	CHECK_NUMBER(
-	    advice_from(starved, NULL, &(struct ceilings){ 90, 20000 }).node_mem_mb, 20000);
-	CHECK_NUMBER(
-	    advice_from(starved, NULL, &(struct ceilings){ 90, 16384 }).node_mem_mb, UNSET);
-	CHECK_NUMBER(advice_from(late, NULL, &no_ceilings).minutes, 120);
-	CHECK_NUMBER(advice_from(late, NULL, &(struct ceilings){ 90, 20000 }).minutes, 90);
+	CHECK_NUMBER(advice_from(good, &starved).node_mem_mb, 32768);
+	CHECK_NUMBER(advice_from(good, &starved).minutes, UNSET);
+	CHECK_NUMBER(advice_from(late, NULL).minutes, 120);
 }
 
 TEST(a_sigkill_may_have_been_for_memory)
@@ -216,8 +206,7 @@ TEST(a_sigkill_may_have_been_for_memory)
 	struct run killed = hour_run("FAILED", 8, 100);
 
 	killed.exit_code = 137;
-	CHECK_NUMBER(
-	    advice_from(hour_run("COMPLETED", 8, 100), &killed, &no_ceilings).node_mem_mb, UNSET);
+	CHECK_NUMBER(advice_from(hour_run("COMPLETED", 8, 100), &killed).node_mem_mb, UNSET);
 }
 
 TEST(no_advice_comes_from_what_was_not_seen)
@@ -225,14 +214,14 @@ TEST(no_advice_comes_from_what_was_not_seen)
 	struct run brief = hour_run("COMPLETED", 0, 10), wide = hour_run("COMPLETED", 1, 10);
 	struct run crowded = hour_run("COMPLETED", 1, 10);
 	const struct run partly_seen[] = { hour_run("COMPLETED", NAN, NAN), (wide.nodes = 2, wide),
-		(crowded.steps.tasks_s = 7200, crowded) };
+		(crowded.steps.side_by_side = true, crowded) };
 
 	brief.elapsed_s = 59;
-	CHECK(advice_from(brief, NULL, &no_ceilings).refusal != NULL);
-	CHECK(advice_from(hour_run("FAILED", 1, 10), NULL, &no_ceilings).refusal != NULL);
-	CHECK(advice_from(hour_run("RUNNING", 1, 10), NULL, &no_ceilings).refusal != NULL);
+	CHECK(advice_from(brief, NULL).refusal != NULL);
+	CHECK(advice_from(hour_run("FAILED", 1, 10), NULL).refusal != NULL);
+	CHECK(advice_from(hour_run("RUNNING", 1, 10), NULL).refusal != NULL);
 	for (size_t i = 0; i < COUNT_OF(partly_seen); i++) {
-		const struct suggestion advice = advice_from(partly_seen[i], NULL, &no_ceilings);
+		const struct suggestion advice = advice_from(partly_seen[i], NULL);
 
 		CHECK_NUMBER(advice.node_mem_mb, UNSET);
 		CHECK_NUMBER(advice.cpus_per_task, UNSET);
@@ -245,10 +234,10 @@ TEST(tasks_are_never_fewer)
 	struct run run = hour_run("COMPLETED", 1, 100);
 
 	run.steps.most_tasks = 4;
-	CHECK_NUMBER(advice_from(run, NULL, &no_ceilings).tasks, 4);
-	CHECK_NUMBER(advice_from(run, NULL, &no_ceilings).cpus_per_task, 1);
+	CHECK_NUMBER(advice_from(run, NULL).tasks, 4);
+	CHECK_NUMBER(advice_from(run, NULL).cpus_per_task, 1);
 	run.steps.most_tasks = 8;
-	CHECK_NUMBER(advice_from(run, NULL, &no_ceilings).tasks, UNSET);
+	CHECK_NUMBER(advice_from(run, NULL).tasks, UNSET);
 }
 
 static void

@@ -78,12 +78,18 @@ explain_cancel(const struct run *run, const char *canceller)
 	return text_format("cancelled by %s%s", canceller, when);
 }
 
+bool
+run_was_stopped_early(const struct run *run)
+{
+	return run->limit_s != UNLIMITED && run->elapsed_s != UNSET && run->elapsed_s + 60 < run->limit_s;
+}
+
 static const char *
 explain_timeout(const struct run *run)
 {
 	if (run->limit_s == UNSET || run->limit_s == UNLIMITED)
 		return "reached its time limit";
-	if (run->elapsed_s != UNSET && run->elapsed_s + 60 < run->limit_s)
+	if (run_was_stopped_early(run))
 		return "stopped before its own time limit, by an account's limit or a "
 		       "reservation's end";
 	return text_format("reached its time limit of %s", duration_format_seconds(run->limit_s));

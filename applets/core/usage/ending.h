@@ -7,6 +7,8 @@
 
 /* Why it did not complete, in a line; or NULL. The canceller's name may be NULL. */
 const char *explain_end(const struct run *, const char *canceller);
+/* For a TIMEOUT: it was not its own limit that stopped it. */
+bool run_was_stopped_early(const struct run *);
 /* In full: 12.0, 12_3.1. */
 struct strings failed_step_ids(const struct run *);
 /* For a step that failed: "12.0 (solver): exit code 3". */

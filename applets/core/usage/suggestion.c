@@ -1,6 +1,10 @@
+/*
+ * Memory, CPUs and time are each changed only where the evidence settles it; otherwise the note
+ * names what is missing. What killed a run is doubled. What was left idle is cut to the worst use
+ * plus a margin. The number of tasks that did the work is never changed, since that changes the work.
+ */
 #include <inttypes.h>
 #include <math.h>
-#include <signal.h>
 
 #include "core/usage/suggestion.h"
 #include "core/values/duration.h"
@@ -11,6 +15,8 @@
 #define MEMORY_MARGIN 1.2
 #define TIME_MARGIN 1.25
 #define GROWTH_AFTER_KILL 2
+/* Less memory than this above what killed a run is not worth another try. */
+#define LEAST_GROWTH 1.05
 #define LEAST_MEM_MB 128
 #define LARGEST_MEM_MB 1e12
 #define TIME_STEP_MINUTES 5
@@ -19,63 +25,32 @@
 /* Cores that are used better than this are left alone. */
 #define WELL_USED 0.75
 
-static void
-add_telling_run(struct evidence *evidence, const struct run *run)
-{
-	evidence->telling++;
-	evidence->no_memory_sample |= isnan(run->usage.node_mem_mb);
-	evidence->no_cpu_sample |= isnan(run->usage.cpu_s);
-	evidence->first_node_only |= efficiency_of(run).first_node_only;
-	/* Each step's length is rounded to whole seconds. */
-	evidence->steps_overlap |= run->steps.tasks_s > run->elapsed_s + run->steps.count;
-	evidence->busy_cpus = fmax(evidence->busy_cpus,
-	    fmax(run->usage.cpu_s / (double)run->elapsed_s, run->steps.busiest_cpus));
-}
+struct case_file {
+	const struct evidence *evidence;
+	const struct run *run;
+	const struct asked *asked;
+};
 
-void
-evidence_add(struct evidence *evidence, const struct run *run)
+static int64_t
+whole_mb(double mb)
 {
-	const bool completed = run_is(run, "COMPLETED"), timed_out = run_is(run, "TIMEOUT");
-
-	if (!run_has_started(run))
-		return;
-	if (run_is_active(run)) {
-		evidence->unfinished++;
-		return;
-	}
-	evidence->runs++;
-	evidence->longest_s = most_of(evidence->longest_s, run->elapsed_s);
-	evidence->tasks = most_of(evidence->tasks, run->steps.most_tasks);
-	evidence->node_mem_mb = fmax(evidence->node_mem_mb, run->usage.node_mem_mb);
-	evidence->beside_mem_mb =
-	    fmax(evidence->beside_mem_mb, run->steps.batch_mem_mb + run->steps.tasks_mem_mb);
-	/* Where Slurm does not notice it, a lack of memory shows as a bare SIGKILL. */
-	evidence->killed |=
-	    run_is(run, "FAILED") && (run->signal == SIGKILL || run->exit_code == 128 + SIGKILL);
-	if (run_ran_out_of_memory(run)) {
-		evidence->out_of_memory = true;
-		evidence->starved_mem_mb =
-		    fmax(evidence->starved_mem_mb, run->mem_mb / (double)most_of(1, run->nodes));
-	} else if (!completed && !timed_out) {
-		evidence->cut_short = true;
-	} else if (run->elapsed_s < SHORTEST_MEASURABLE_S) {
-		evidence->too_short++;
-	} else {
-		add_telling_run(evidence, run);
-	}
-	evidence->timed_out |= timed_out;
-	if (timed_out && run->limit_s != UNLIMITED)
-		evidence->timed_out_limit_s = most_of(evidence->timed_out_limit_s, run->limit_s);
+	return (int64_t)ceil(fmin(LARGEST_MEM_MB, mb) - 1e-6);
 }
 
 /* Up to a figure that is easy to read, and at most a sixteenth more. */
 static int64_t
 round_memory(double mb)
 {
-	const double wanted = fmin(LARGEST_MEM_MB, fmax(LEAST_MEM_MB, ceil(mb - 1e-6)));
+	const double wanted = (double)most_of(LEAST_MEM_MB, whole_mb(mb));
 	const double step = exp2(floor(log2(wanted / 16)));
 
 	return (int64_t)(ceil(wanted / step) * step);
+}
+
+static int64_t
+needed_memory(const struct evidence *evidence)
+{
+	return round_memory(fmax(evidence->node_mem_mb * MEMORY_MARGIN, evidence->beside_mem_mb));
 }
 
 static const char *
@@ -83,6 +58,8 @@ why_unmeasured(const struct evidence *evidence, bool no_sample)
 {
 	if (evidence->telling == 0)
 		return "no run got far enough to tell";
+	if (evidence->mixed)
+		return "its runs differ in their nodes or tasks; ask about one of them";
 	if (no_sample)
 		return "its use was not recorded";
 	if (evidence->first_node_only)
@@ -90,51 +67,169 @@ why_unmeasured(const struct evidence *evidence, bool no_sample)
 	return NULL;
 }
 
-static void
-raise_memory(struct suggestion *advice, const struct evidence *evidence, int64_t ceiling)
+static const char *
+the_peak(const struct evidence *evidence)
 {
-	const int64_t starved = llround(fmin(LARGEST_MEM_MB, evidence->starved_mem_mb));
+	return text_format("the peak of %s%s plus 20%%",
+	    size_format_mb(whole_mb(evidence->node_mem_mb)), evidence->nodes > 1 ? " on a node" : "");
+}
 
-	if (starved == 0) {
-		advice->mem_note = "it ran out of memory, but what it had is not recorded";
-	} else if (starved >= ceiling) {
-		advice->mem_note = "it ran out of memory, and no node in the partition has more";
-	} else {
-		advice->node_mem_mb = least_of(ceiling, GROWTH_AFTER_KILL * starved);
-		advice->mem_note = text_format(
-		    "it ran out of memory at %s, so its need is a guess", size_format_mb(starved));
+static const char *
+why_not_more_memory(const struct case_file *job)
+{
+	if (job->asked->srun_fixes_memory)
+		return "an srun in its script has a memory option of its own; raise both by hand";
+	if (job->evidence->side_by_side && job->asked->memory_form == MEMORY_FORM_UNKNOWN)
+		return "its steps ran side by side, and may queue under --mem; raise the memory "
+		       "option that it has";
+	if (job->evidence->mixed && job->evidence->nodes != most_of(1, job->run->nodes))
+		return "its runs differ in their nodes; ask about one of them";
+	return NULL;
+}
+
+/* Another run may have been given more than the one that was killed, and have needed it. */
+static void
+raise_memory(struct suggestion *advice, const struct case_file *job)
+{
+	const struct evidence *evidence = job->evidence;
+	const int64_t starved = whole_mb(evidence->starved_mem_mb);
+	const char *obstacle = starved > 0 ? why_not_more_memory(job) : "what it had is not recorded";
+
+	if (obstacle != NULL) {
+		advice->mem_note = text_format("it ran out of memory, but %s", obstacle);
+		return;
 	}
+	advice->node_mem_mb = most_of(GROWTH_AFTER_KILL * starved, needed_memory(evidence));
+	advice->least_mem_mb = whole_mb(fmax((double)starved * LEAST_GROWTH, evidence->node_mem_mb));
+	advice->mem_note = text_format("it ran out of memory at %s, so its need is a guess%s",
+	    size_format_mb(starved),
+	    advice->node_mem_mb > GROWTH_AFTER_KILL * starved
+		? text_format(": %s", the_peak(evidence))
+		: "");
 }
 
 static void
-suggest_memory(struct suggestion *advice, const struct evidence *evidence, const struct run *run,
-    int64_t ceiling)
+cover_excess(struct suggestion *advice, const struct case_file *job)
 {
-	const double held = run->mem_mb / (double)advice->nodes;
-	const int64_t needed =
-	    round_memory(fmax(evidence->node_mem_mb * MEMORY_MARGIN, evidence->beside_mem_mb));
+	const char *obstacle = why_not_more_memory(job);
 
-	if (evidence->out_of_memory) {
-		raise_memory(advice, evidence, ceiling);
+	advice->mem_note = text_format("it used more than it held%s %s", obstacle ? ", but" : ", so",
+	    obstacle != NULL ? obstacle : the_peak(job->evidence));
+	if (obstacle != NULL)
 		return;
-	}
-	if ((advice->mem_note = why_unmeasured(evidence, evidence->no_memory_sample)) != NULL)
-		return;
+	advice->node_mem_mb = needed_memory(job->evidence);
+	advice->least_mem_mb = whole_mb(job->evidence->node_mem_mb);
+}
+
+static const char *
+why_not_less_memory(const struct case_file *job, double held)
+{
+	const struct evidence *evidence = job->evidence;
+	const char *unmeasured = why_unmeasured(evidence, evidence->no_memory_sample);
+
+	if (evidence->memory_unknown && !evidence->side_by_side)
+		return "MaxRSS is that of one task; the total needs NTasks or TRESUsageInTot";
+	if (evidence->side_by_side)
+		return "steps ran side by side, and their joint peak is not recorded";
+	if (unmeasured != NULL)
+		return unmeasured;
 	if (evidence->killed)
-		advice->mem_note = "a run was ended by SIGKILL, perhaps for lack of memory";
-	else if (evidence->steps_overlap)
-		advice->mem_note = "steps ran side by side, and their joint peak is not recorded";
-	else if (isnan(held))
-		advice->mem_note = "what it held is not recorded";
+		return "a run was ended by SIGKILL, perhaps for lack of memory";
+	if (isnan(held))
+		return "what it held is not recorded";
 	/* The peak may include file cache, which fills any room, so it never asks for more. */
-	else if ((double)needed >= held)
-		advice->mem_note = "it was well used";
-	if (advice->mem_note != NULL)
-		return;
-	advice->node_mem_mb = needed;
-	advice->mem_note = text_format("the peak of %s%s plus 20%%",
-	    size_format_mb((int64_t)ceil(evidence->node_mem_mb)),
-	    advice->nodes > 1 ? " on a node" : "");
+	if ((double)needed_memory(evidence) >= held)
+		return "it was well used";
+	if (job->asked->srun_fixes_memory)
+		return "an srun in its script has a memory option of its own";
+	return NULL;
+}
+
+static void
+suggest_memory(struct suggestion *advice, const struct case_file *job)
+{
+	const struct evidence *evidence = job->evidence;
+	const double held = job->run->mem_mb / (double)advice->nodes;
+
+	if (job->run->holds_no_memory) {
+		advice->mem_note = "this cluster does not allocate memory";
+	} else if (evidence->out_of_memory) {
+		raise_memory(advice, job);
+	} else if (evidence->over_memory && (double)needed_memory(evidence) > held) {
+		cover_excess(advice, job);
+	} else if ((advice->mem_note = why_not_less_memory(job, held)) == NULL) {
+		advice->node_mem_mb = needed_memory(evidence);
+		advice->mem_note = the_peak(evidence);
+	}
+}
+
+/* One node, no step and one busy CPU: MPI's ranks, which spin as they wait, would show more. */
+static bool
+ran_one_process(const struct case_file *job)
+{
+	return job->evidence->tasks == 0 && job->evidence->nodes == 1 &&
+	    job->evidence->busy_cpus <= 1 + CPU_SLACK && !job->asked->counts_tasks;
+}
+
+/* NULL if the job's tasks are known to be those that srun started. */
+static const char *
+why_tasks_unknown(const struct case_file *job, int64_t started)
+{
+	const struct evidence *evidence = job->evidence;
+	const struct asked *asked = job->asked;
+
+	if (evidence->by_mpirun || asked->starts_mpi)
+		return "mpirun started its ranks, and Slurm does not record how many; start them "
+		       "with srun";
+	if (evidence->tasks_unknown)
+		return "the number of its tasks is not known without NTasks";
+	if (evidence->names_unknown)
+		return "without JobName, a step cannot be told from one of mpirun's";
+	if (asked->tasks == started || ran_one_process(job))
+		return NULL;
+	if (asked->tasks > 0)
+		return text_format("it asked for other tasks than srun started, and its program may "
+				   "count on them; %.1f CPUs were busy",
+		    evidence->busy_cpus);
+	if (asked->was_sought && evidence->tasks <= evidence->nodes)
+		return "its script was not found, so its number of tasks is not known; give the "
+		       "script with --apply";
+	return NULL;
+}
+
+static const char *
+why_not_fewer_cpus(const struct suggestion *advice, const struct case_file *job, int64_t tasks)
+{
+	const struct evidence *evidence = job->evidence;
+	const struct run *run = job->run;
+	const char *obstacle = why_unmeasured(evidence, evidence->no_cpu_sample);
+
+	if (obstacle != NULL)
+		return obstacle;
+	if (run->cpus <= 0)
+		return "what it held is not recorded";
+	if (evidence->busy_cpus > (1 + CPU_SLACK) * (double)run->cpus)
+		return text_format("it kept %.1f busy, more than it held; ask for them, or start "
+				   "fewer threads",
+		    evidence->busy_cpus);
+	if (evidence->side_by_side)
+		return "steps ran side by side, and would wait for each other on fewer";
+	if (evidence->busy_cpus >= WELL_USED * (double)run->cpus)
+		return "they were well used";
+	if (job->asked->whole_nodes)
+		return "it gets whole nodes, however few it asks for";
+	if ((obstacle = why_tasks_unknown(job, tasks)) != NULL)
+		return obstacle;
+	if (job->asked->srun_fixes_cpus)
+		return "an srun in its script has a number of CPUs of its own";
+	if (advice->node_mem_mb != UNSET || run->holds_no_memory)
+		return NULL;
+	/* Memory that goes by the CPU would shrink with them, unless it is asked for again. */
+	if (!(run->mem_mb > 0))
+		return "its memory may shrink with them, and what it held is not recorded";
+	if (evidence->killed || evidence->out_of_memory || evidence->over_memory)
+		return "its memory may shrink with them, and may be too little already";
+	return NULL;
 }
 
 /*
@@ -149,78 +244,100 @@ slowdown(double busy, double held, double cpus)
 	return 1 - on_all + on_all * held / cpus;
 }
 
+/* A requeued job may have gone on from a checkpoint, and then its runs add up. */
+static double
+needed_seconds(const struct evidence *evidence)
+{
+	return (double)evidence->longest_s + (double)evidence->interrupted_s;
+}
+
 /* Returns by how much the run may be slower for it. */
 static double
-suggest_cpus(struct suggestion *advice, const struct evidence *evidence, const struct run *run)
+suggest_cpus(struct suggestion *advice, const struct case_file *job)
 {
+	const struct evidence *evidence = job->evidence;
+	const struct run *run = job->run;
 	const int64_t tasks = most_of(advice->nodes, evidence->tasks);
 
-	if ((advice->cpu_note = why_unmeasured(evidence, evidence->no_cpu_sample)) != NULL)
+	if ((advice->cpu_note = why_not_fewer_cpus(advice, job, tasks)) != NULL)
 		return 1;
 	const double needed = fmax(1, fmax(evidence->busy_cpus - CPU_SLACK, (double)run->gpus));
 	const double per_task = ceil(needed / (double)tasks), cpus = per_task * (double)tasks;
 
-	if (run->cpus <= 0)
-		advice->cpu_note = "what it held is not recorded";
-	else if (evidence->steps_overlap)
-		advice->cpu_note = "steps ran side by side, and would wait for each other on fewer";
-	else if (evidence->busy_cpus >= WELL_USED * (double)run->cpus)
-		advice->cpu_note = "they were well used";
-	else if (cpus >= (double)run->cpus)
+	if (cpus >= (double)run->cpus) {
 		advice->cpu_note = "its tasks cannot do with fewer";
-	if (advice->cpu_note != NULL)
 		return 1;
+	}
 	const double slower = slowdown(evidence->busy_cpus, (double)run->cpus, cpus);
 
 	if (slower > 1 &&
 	    (evidence->timed_out ||
-		(run->limit_s > 0 &&
-		    slower * (double)evidence->longest_s > (double)run->limit_s))) {
+		(run->limit_s > 0 && slower * needed_seconds(evidence) > (double)run->limit_s))) {
 		advice->cpu_note = "on fewer it might not end in time";
 		return 1;
 	}
 	advice->tasks = tasks;
 	advice->cpus_per_task = (int64_t)per_task;
-	advice->cpu_note =
-	    text_format("%.1f of %" PRId64 " CPUs were busy", evidence->busy_cpus, run->cpus);
+	advice->cpu_note = text_format("%.1f of %" PRId64 " CPUs were busy%s", evidence->busy_cpus,
+	    run->cpus,
+	    job->asked->tasks != tasks && evidence->tasks == 0
+		? "; but keep its --ntasks if the program is started by mpirun"
+		: "");
 	return slower;
 }
 
+static int64_t
+with_margin(double seconds)
+{
+	const double steps = ceil(seconds * TIME_MARGIN / 60 / TIME_STEP_MINUTES);
+
+	return (int64_t)fmin(INT32_MAX, steps * TIME_STEP_MINUTES);
+}
+
+/* Another run may have been given longer than the one that was stopped, and have needed it. */
 static void
-raise_time(struct suggestion *advice, const struct evidence *evidence, int64_t ceiling)
+raise_time(struct suggestion *advice, const struct evidence *evidence)
 {
 	const int64_t reached = divide_up(evidence->timed_out_limit_s, 60);
 
 	if (reached == 0) {
 		advice->time_note = "it ran out of time, but its limit is not recorded";
-	} else if (reached >= ceiling) {
-		advice->time_note = "it ran out of time, and the partition allows no more";
-	} else {
-		advice->minutes = least_of(ceiling, GROWTH_AFTER_KILL * reached);
-		advice->time_note = text_format("it ran out of time at %s, so its need is a guess",
-		    duration_format_minutes(reached));
+		return;
+	}
+	/* Slurm looks at time limits only now and then, so a stopped run is a little over its own. */
+	const bool another_took_longer = evidence->longest_s > (reached + 2) * 60;
+
+	advice->minutes = GROWTH_AFTER_KILL * reached;
+	advice->least_minutes = reached + 1;
+	advice->time_note = text_format(
+	    "it ran out of time at %s, so its need is a guess", duration_format_minutes(reached));
+	if (another_took_longer && with_margin((double)evidence->longest_s) > advice->minutes) {
+		advice->minutes = with_margin((double)evidence->longest_s);
+		advice->time_note = text_format("%s: the longest run's %s plus 25%%",
+		    advice->time_note, duration_format_seconds(evidence->longest_s));
 	}
 }
 
 static void
-suggest_time(struct suggestion *advice, const struct evidence *evidence, const struct run *run,
-    int64_t ceiling, double slower)
+suggest_time(struct suggestion *advice, const struct case_file *job, double slower)
 {
-	const double steps =
-	    ceil((double)evidence->longest_s * slower * TIME_MARGIN / 60 / TIME_STEP_MINUTES);
-	const int64_t minutes = (int64_t)fmin(INT32_MAX, steps * TIME_STEP_MINUTES);
+	const struct evidence *evidence = job->evidence;
+	const int64_t minutes = with_margin(needed_seconds(evidence) * slower);
 
 	if (evidence->timed_out) {
-		raise_time(advice, evidence, ceiling);
+		raise_time(advice, evidence);
 	} else if (evidence->out_of_memory || evidence->killed) {
 		advice->time_note = "a run was killed before its end";
-	} else if (run->limit_s != UNSET && minutes * 60 >= run->limit_s) {
+	} else if (evidence->telling == 0) {
+		advice->time_note = why_unmeasured(evidence, false);
+	} else if (job->run->limit_s != UNSET && minutes * 60 >= job->run->limit_s) {
 		advice->time_note = "the limit is close enough";
 	} else {
-		advice->minutes = least_of(minutes, ceiling);
-		advice->time_note = text_format("%s %s plus 25%%%s",
+		advice->minutes = minutes;
+		advice->time_note = text_format("%s %s plus 25%%%s%s",
 		    evidence->runs > 1 ? "the longest run's" : "its",
 		    duration_format_seconds(evidence->longest_s),
+		    evidence->interrupted_s > 0 ? ", and the time of the interrupted runs" : "",
 		    slower > 1 ? ", and room for running on fewer CPUs" : "");
 	}
 }
@@ -230,33 +347,84 @@ refusal(const struct evidence *evidence)
 {
 	if (evidence->runs == 0)
 		return evidence->unfinished > 0 ? "it is still running" : "it has not run";
-	if (evidence->telling > 0 || evidence->out_of_memory || evidence->timed_out)
+	if (evidence->resized)
+		return "it was resized, and Slurm does not divide the usage between its sizes";
+	if (evidence->telling > 0 || evidence->out_of_memory || evidence->timed_out ||
+	    evidence->over_memory)
 		return NULL;
+	if (evidence->killed)
+		return "it or a step was ended by SIGKILL, perhaps for lack of memory, so what it "
+		       "needs is not known";
+	if (evidence->step_failed)
+		return "a step failed, so what it needs is not known";
 	if (evidence->too_short > 0)
 		return "a run of less than a minute is too short to measure";
 	return "it did not complete, so what it needs is not known";
 }
 
-struct suggestion
-suggest(const struct evidence *evidence, const struct run *run, const struct ceilings *ceilings)
+int64_t
+suggestion_cpus(const struct suggestion *advice, const struct run *run)
 {
+	return advice->tasks != UNSET ? advice->tasks * advice->cpus_per_task : run->cpus;
+}
+
+/*
+ * --mem is the same on each node, but Slurm is free to put 15 of 16 tasks on one of two nodes. And
+ * a step takes all of --mem, so that steps that ran side by side would wait for each other.
+ */
+void
+suggestion_fit_memory(struct suggestion *advice, const struct evidence *evidence,
+    const struct run *run, const struct asked *asked)
+{
+	const int64_t tasks = advice->tasks != UNSET ? advice->tasks : asked->tasks;
+	const int64_t cpus = suggestion_cpus(advice, run);
+	const bool may_be_uneven = advice->nodes > 1 && !asked->layout_is_fixed &&
+	    (tasks > advice->nodes || (tasks == 0 && evidence->uneven));
+	const bool can_be_even = tasks > 0 && tasks != UNLIMITED && tasks % advice->nodes == 0;
+
+	advice->tasks_per_node = advice->cpu_mem_mb = UNSET;
+	if (advice->node_mem_mb == UNSET)
+		return;
+	if (asked->memory_form == MEMORY_BY_CPU && cpus > 0 &&
+	    (evidence->side_by_side || asked->reads_memory_by_cpu || (may_be_uneven && !can_be_even))) {
+		advice->cpu_mem_mb =
+		    divide_up(saturating_multiply(advice->node_mem_mb, advice->nodes), cpus);
+	} else if (may_be_uneven && can_be_even) {
+		advice->tasks_per_node = tasks / advice->nodes;
+	} else if (may_be_uneven && advice->least_mem_mb == UNSET) {
+		advice->node_mem_mb = UNSET;
+		advice->keeps_memory = false;
+		advice->mem_note = "Slurm may put most of its tasks on one node; use --ntasks-per-node";
+		if (advice->tasks != UNSET && asked->memory_form != MEMORY_BY_NODE) {
+			advice->tasks = advice->cpus_per_task = UNSET;
+			advice->cpu_note = "its memory may shrink with them";
+		}
+	}
+}
+
+struct suggestion
+suggest(const struct evidence *evidence, const struct run *run, const struct asked *asked)
+{
+	const struct case_file job = { evidence, run, asked };
 	struct suggestion advice = { .nodes = most_of(1, run->nodes),
 		.tasks = UNSET,
 		.cpus_per_task = UNSET,
 		.node_mem_mb = UNSET,
 		.minutes = UNSET,
+		.tasks_per_node = UNSET,
+		.cpu_mem_mb = UNSET,
+		.least_mem_mb = UNSET,
+		.least_minutes = UNSET,
 		.refusal = refusal(evidence) };
 
 	if (advice.refusal != NULL)
 		return advice;
-	suggest_memory(&advice, evidence, run, ceilings->node_mem_mb);
-	suggest_time(
-	    &advice, evidence, run, ceilings->minutes, suggest_cpus(&advice, evidence, run));
-	/* Memory that went by the CPU would shrink with the CPUs. */
-	if (advice.cpus_per_task != UNSET && advice.node_mem_mb == UNSET && run->mem_mb > 0) {
-		advice.node_mem_mb =
-		    (int64_t)ceil(fmin(LARGEST_MEM_MB, run->mem_mb) / (double)advice.nodes);
-		advice.mem_note = text_format("as before: %s", advice.mem_note);
+	suggest_memory(&advice, &job);
+	suggest_time(&advice, &job, suggest_cpus(&advice, &job));
+	if (advice.tasks != UNSET && advice.node_mem_mb == UNSET && run->mem_mb > 0) {
+		advice.node_mem_mb = whole_mb(run->mem_mb / (double)advice.nodes);
+		advice.keeps_memory = true;
 	}
+	suggestion_fit_memory(&advice, evidence, run, asked);
 	return advice;
 }

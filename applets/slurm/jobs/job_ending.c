@@ -1,13 +1,10 @@
 #include "slurm/jobs/job_ending.h"
 #include "core/usage/ending.h"
 #include "slurm/jobs/job_log.h"
-#include "util/number.h"
 
 #define MOST_LISTED_STEPS 5
 #define QUOTED_LINES 10
 #define QUOTED_LINE_BYTES 400
-/* Seconds. A dead controller would be tried for nine, and the account can do without it. */
-#define PATIENCE 4
 
 bool
 job_log_matters(const struct run *run)
@@ -105,15 +102,13 @@ job_ending(const struct slurm *slurm, const struct run *run, enum log_quoting qu
 	const char *reason = explain_end(
 	    run, is_live && run->cancelled_by != NULL ? slurm_user_name(run->cancelled_by) : NULL);
 	struct job_ending ending = { .failed_steps = failed_step_ids(run) };
-	struct slurm hasty = is_live ? *slurm : (struct slurm){ 0 };
 
 	if (reason != NULL)
 		strings_add(&ending.lines, text_format("Reason: %s", reason));
 	add_failed_steps(&ending, run);
 	if (!job_log_matters(run))
 		return ending;
-	hasty.patience = (int)least_of(PATIENCE, hasty.patience);
-	const struct job_logs logs = job_logs_find(is_live ? &hasty : NULL, run);
+	const struct job_logs logs = job_logs_find(slurm, run);
 
 	if ((ending.log = job_logs_main(&logs)) == NULL)
 		strings_add(&ending.lines, text_format("Log: not found: %s", logs.why_none));

@@ -16,7 +16,6 @@
 #include "slurm/jobs/origin.h"
 #include "slurm/jobs/queue.h"
 #include "slurm/jobs/sacct.h"
-#include "slurm/sbatch/words.h"
 
 #define END_BYTES ((off_t)64 * 1024)
 /* Seconds for an epilog's lines, and for a file server's clock. */
@@ -96,9 +95,10 @@ ask_controller(const struct slurm *slurm, const struct run *run, struct job_logs
 	struct queue_query query = { .ended = true, .fields = QUEUE_ALL };
 	struct log_facts facts = facts_of(run);
 	struct queue queue = { 0 };
+	const struct slurm hasty = with_little_patience(slurm);
 
 	strings_add(&query.numbers, run->raw_id);
-	if (!controller_may_know(run) || queue_read(slurm, &query, &queue) != NULL)
+	if (!controller_may_know(run) || queue_read(&hasty, &query, &queue) != NULL)
 		return false;
 	FOR_EACH (const struct queued_job, job, &queue) {
 		if (job->number != facts.number || job->output == NULL ||
@@ -173,23 +173,6 @@ logs_of_origin(const struct origin *origin, const struct run *run)
 	return logs;
 }
 
-/* sbatch --wrap 'COMMAND' -o FILE, which looks the same as a command with an -o of its own. */
-static struct origin
-with_late_options(struct origin origin)
-{
-	const struct strings *words = &origin.after_wrap;
-
-	for (size_t at = 0; at < words->count;) {
-		const size_t length =
-		    sbatch_option_length(SUBMITTER_SBATCH, words->items + at, words->count - at);
-
-		for (size_t i = 0; i < length; i++)
-			strings_add(&origin.submission.options, words->items[at + i]);
-		at += length > 0 ? length : 1;
-	}
-	return origin;
-}
-
 static struct job_logs
 work_out(const struct slurm *slurm, const struct run *run)
 {
@@ -204,7 +187,7 @@ work_out(const struct slurm *slurm, const struct run *run)
 	struct job_logs logs = logs_of_origin(&origin, run);
 
 	if (logs.output == NULL && origin.wrapped) {
-		origin = with_late_options(origin);
+		origin = origin_with_late_options(origin);
 		logs = logs_of_origin(&origin, run);
 	} else if (logs.output == NULL && slurm != NULL &&
 	    (origin.submission.script = script_from_slurm(slurm, run)) != NULL) {

@@ -1,12 +1,15 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "core/values/job_id.h"
 #include "slurm/jobs/origin.h"
 #include "slurm/sbatch/words.h"
 #include "util/number.h"
 
 /* MinJobAge is five minutes unless a site sets it. */
 #define CONTROLLER_MEMORY_S (24 * 3600)
+/* Seconds. A dead controller would be tried for nine, and we can do without it. */
+#define CONTROLLER_PATIENCE 4
 /* Each is tried as a file, and a script may have any number of arguments. */
 #define MOST_STRAY_WORDS 20
 
@@ -98,6 +101,15 @@ origin_of(const struct run *run)
 	return origin;
 }
 
+struct slurm
+with_little_patience(const struct slurm *slurm)
+{
+	struct slurm hasty = *slurm;
+
+	hasty.patience = (int)least_of(CONTROLLER_PATIENCE, slurm->patience);
+	return hasty;
+}
+
 bool
 controller_may_know(const struct run *run)
 {
@@ -111,8 +123,9 @@ script_from_slurm(const struct slurm *slurm, const struct run *run)
 	if (controller_may_know(run)) {
 		struct process *call =
 		    slurm_call(slurm, "scontrol", "write", "batch_script", run->raw_id, "-", NULL);
+		const struct slurm hasty = with_little_patience(slurm);
 		const struct contents *script =
-		    slurm_run(slurm, call) == NULL ? as_script(call->output) : NULL;
+		    slurm_run(&hasty, call) == NULL ? as_script(call->output) : NULL;
 
 		if (script != NULL)
 			return script;
@@ -125,6 +138,23 @@ script_from_slurm(const struct slurm *slurm, const struct run *run)
 	return rule != NULL ? as_script(rule + 2) : NULL;
 }
 
+/* sbatch --wrap 'COMMAND' -o FILE, which looks the same as a command with an -o of its own. */
+struct origin
+origin_with_late_options(struct origin origin)
+{
+	const struct strings *words = &origin.after_wrap;
+
+	for (size_t at = 0; at < words->count;) {
+		const size_t length =
+		    sbatch_option_length(SUBMITTER_SBATCH, words->items + at, words->count - at);
+
+		for (size_t i = 0; i < length; i++)
+			strings_add(&origin.submission.options, words->items[at + i]);
+		at += length > 0 ? length : 1;
+	}
+	return origin;
+}
+
 struct request
 origin_request(const struct origin *origin)
 {
@@ -134,4 +164,14 @@ origin_request(const struct origin *origin)
 	if (request.count == 0)
 		*PUSH(&request) = (struct component){ 0 };
 	return request;
+}
+
+const struct component *
+component_of_run(const struct request *request, const struct run *run)
+{
+	struct job_id id;
+
+	if (job_id_parse(run->id, &id) && id.component > 0 && (size_t)id.component < request->count)
+		return &request->items[id.component];
+	return request->items;
 }

@@ -18,9 +18,15 @@ struct origin {
 struct origin origin_of(const struct run *);
 /* The script as it was submitted, from the controller or the database; NULL if neither has it. */
 const struct contents *script_from_slurm(const struct slurm *, const struct run *);
+/* For a call to the controller whose answer can be done without. */
+struct slurm with_little_patience(const struct slurm *);
 /* For a run that ended long ago, the controller is not worth a call. */
 bool controller_may_know(const struct run *);
+/* The origin with those of the words after --wrap that can be options of sbatch's. */
+struct origin origin_with_late_options(struct origin);
 /* What it asks for, in one component at least. Its faults are of no interest here. */
 struct request origin_request(const struct origin *);
+/* The part of a heterogeneous job that the run is; otherwise the only one. */
+const struct component *component_of_run(const struct request *, const struct run *);
 
 #endif

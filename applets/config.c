@@ -4,9 +4,9 @@
 #include "commands.h"
 #include "common.h"
 #include "config/describe.h"
-#include "util/escape.h"
 #include "util/file.h"
 #include "util/ini.h"
+#include "util/prose.h"
 
 struct options {
 	struct common_options common;
@@ -65,9 +65,9 @@ static void
 print_checked(const struct config *config)
 {
 	if (config->files.count == 0)
-		puts("there is no config file, and none is needed");
+		prose_print("there is no config file, and none is needed");
 	for (size_t i = 0; i < config->files.count; i++)
-		printf("%s: valid\n", escape_terminal(file_display_name(config->files.items[i])));
+		prose_print("%s: valid", file_display_name(config->files.items[i]));
 }
 
 static void
@@ -75,8 +75,9 @@ print_settings(const struct session *session)
 {
 	/* The value comes last, since one may be long. */
 	static const struct column columns[] = { { .key = "section", .heading = "SECTION" },
-		{ .key = "key", .heading = "KEY" }, { .key = "source", .heading = "SOURCE" },
-		{ .key = "value", .heading = "VALUE" } };
+		{ .key = "key", .heading = "KEY", .need = NEED_ALWAYS, .role = ROLE_ID },
+		{ .key = "source", .heading = "SOURCE" },
+		{ .key = "value", .heading = "VALUE", .need = NEED_ALWAYS, .role = ROLE_PASTED } };
 	const struct description description = config_describe(&session->config, &session->cluster);
 	struct table table;
 
@@ -122,8 +123,11 @@ run(int argc, char **argv)
 
 	if (options.check && options.dump)
 		usage_error(&config_command, "give --check or --dump, not both");
-	if ((options.check || options.dump) && options.common.table.format == OUTPUT_JSON)
-		usage_error(&config_command, "--json does not go with --check or --dump");
+	if ((options.check || options.dump) &&
+	    (options.common.table.format == OUTPUT_JSON ||
+		options.common.table.format == OUTPUT_CSV))
+		usage_error(&config_command, "%s does not go with --check or --dump",
+		    options.common.table.format == OUTPUT_JSON ? "--json" : "--csv");
 	if (operands.count > (options.common.config == NULL && !options.dump))
 		usage_error(&config_command,
 		    options.dump ? "--dump writes to stdout, and takes no file" : "give one file");

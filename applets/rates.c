@@ -31,11 +31,12 @@ static const struct column columns[] = {
 	{ .key = "price_per_hour",
 	    .heading = "PRICE/H",
 	    .type = COLUMN_NUMBER,
-	    .show = real_format },
+	    .show = real_format,
+	    .role = ROLE_AMOUNT },
 	{ .key = "unit", .heading = "UNIT" },
 	{ .key = "factor", .heading = "FACTOR", .type = COLUMN_NUMBER, .show = real_format },
 	{ .key = "pool", .heading = "POOL", .optional = true },
-	{ .key = "terms", .heading = "TERMS" },
+	{ .key = "terms", .heading = "TERMS", .need = NEED_HIGH, .role = ROLE_PROSE },
 };
 
 /* What does not apply to a row is blank, since a dash would say that it is not known. */

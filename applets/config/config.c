@@ -183,7 +183,7 @@ config_load(struct config *config, const char *site, const char *path)
 {
 	const char *variable = getenv("SLURMBOX_CONF"), *error = NULL;
 
-	*config = (struct config){ .settings.timeout = DEFAULT_TIMEOUT };
+	*config = (struct config){ .settings = { .timeout = DEFAULT_TIMEOUT, .test_only = true } };
 	units_init(&config->units);
 	if (path == NULL && variable != NULL && *variable != '\0')
 		path = variable;

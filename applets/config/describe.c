@@ -91,7 +91,7 @@ static void
 describe_site(struct describer *describer)
 {
 	struct cluster cluster = *describer->cluster, blank;
-	struct settings settings = describer->config->settings, no_settings = { 0 };
+	struct settings settings = describer->config->settings, no_settings = { .test_only = true };
 	struct partition any = { .tariff = tariff_default() }, plain = any;
 	const struct config_section *site = map_get(&describer->config->sections_by_title, "site");
 	/* The site's rule shows in each partition, if there is one. */

@@ -39,6 +39,7 @@ const struct section_type section_types[] = {
 const struct config_key config_keys[] = {
 	{ "unit", SETTINGS(unit), VALUE_TEXT, NULL },
 	{ "timeout", SETTINGS(timeout), VALUE_POSITIVE, NULL },
+	{ "test_only", SETTINGS(test_only), VALUE_BOOLEAN, NULL },
 	{ "allowance", SETTINGS(allowance), VALUE_AMOUNT, NULL },
 	{ "gpu_partitions", SETTINGS(gpu_partitions), VALUE_LIST, NULL },
 	{ "dialect", PBS(pbs_dialect), VALUE_WORD, "torque,pro,nci" },
@@ -51,6 +52,7 @@ const struct config_key config_keys[] = {
 	{ "allocate", CLUSTER(allocation_unit), VALUE_CHOICE, ALLOCATION_UNITS },
 	{ "allocate_memory", CLUSTER(allocates_memory), VALUE_BOOLEAN, NULL },
 	{ "one_task_per_core", CLUSTER(one_task_per_core), VALUE_BOOLEAN, NULL },
+	{ "pack_sockets", CLUSTER(packs_sockets), VALUE_BOOLEAN, NULL },
 	{ "enforce_partition_limits", CLUSTER(partition_limits), VALUE_CHOICE, "no,any,all" },
 	{ "max_array_size", CLUSTER(max_array_size), VALUE_LIMIT, NULL },
 	{ "max_array_tasks", CLUSTER(max_array_tasks), VALUE_LIMIT, NULL },

@@ -10,6 +10,7 @@
 struct settings {
 	const char *unit;
 	int64_t timeout;  /* seconds that a client may stay silent */
+	bool test_only;   /* job_estimate may ask Slurm what a plug-in does to a job */
 	double allowance; /* what a user is given, in billing × minutes; 0 if not known */
 	struct strings gpu_partitions; /* those that gpu_avail counts; empty for all */
 	const char *pbs_dialect;       /* NULL, "torque", "pro" or "nci" */

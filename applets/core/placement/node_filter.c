@@ -94,20 +94,16 @@ read_reservation(const struct cluster *cluster, const struct setting *cause,
 	if (cause->text == NULL || cluster->reservations == NULL ||
 	    strchr(cause->text, ',') != NULL)
 		return true;
-	FOR_EACH (const struct reservation, reservation, cluster->reservations) {
-		strings_add(&names, reservation->name);
-		if (text_equal(reservation->name, cause->text))
-			filter->reservation = reservation;
-	}
-	if (filter->reservation == NULL)
+	filter->reservation = cluster_find_reservation(cluster, cause->text);
+	if (filter->reservation == NULL) {
+		FOR_EACH (const struct reservation, reservation, cluster->reservations)
+			strings_add(&names, reservation->name);
 		return refuse(findings, FINDING_NO_SUCH_RESERVATION, cause,
 		    "there is no reservation '%s' for you%s", cause->text,
 		    text_suggestion(cause->text, &names));
-	/* The user's groups may not have been read. */
-	if (filter->reservation->groups.allowed.count == 0 &&
-	    reservation_access(cluster, filter->reservation).refusal != NULL)
-		refuse(findings, FINDING_NO_SUCH_RESERVATION, cause,
-		    "reservation %s is not for you or your accounts", cause->text);
+	}
+	if (filter->reservation->flexible)
+		return true;
 	return read_hosts(cluster,
 	    &(struct setting){ .spelling = cause->spelling, .text = filter->reservation->nodes },
 	    &filter->reserved, &nodes, findings);

@@ -33,6 +33,9 @@ enum field {
 	FIELD_BEGIN,
 	FIELD_DEADLINE,
 	FIELD_DEPENDENCY,
+	FIELD_GRES_FLAGS,
+	FIELD_DISTRIBUTION,
+	FIELD_JOB_NAME,
 	FIELD_OUTPUT,
 	FIELD_ERROR,
 	/* Numbers; time is in minutes and memory in MiB */
@@ -58,9 +61,11 @@ enum field {
 	FIELD_MEM_PER_GPU,
 	FIELD_TMP,
 	FIELD_NICE,
+	FIELD_SEGMENT,
 	/* Flags: 1 when on */
 	FIELD_SOCKET_LAYOUT, /* -B was given */
 	FIELD_EXCLUSIVE,
+	FIELD_OVERSUBSCRIBE,
 	FIELD_OVERCOMMIT,
 	FIELD_SPREAD,
 	FIELD_USE_MIN_NODES,
@@ -110,11 +115,11 @@ number_or(const struct component *component, enum field field, int64_t otherwise
 	return is_given(component, field) ? component->settings[field].number : otherwise;
 }
 
-/* Such a field has no bearing on what the job gets, or when. */
+/* The logs, and the name that they may take after. These have no bearing on what the job gets. */
 static inline bool
 field_names_log(enum field field)
 {
-	return field == FIELD_OUTPUT || field == FIELD_ERROR;
+	return field == FIELD_JOB_NAME || field == FIELD_OUTPUT || field == FIELD_ERROR;
 }
 
 /* NULL if it was not given. */

@@ -20,6 +20,7 @@ read_select_parameters(struct cluster *cluster, const char *list)
 
 	cluster->allocates_memory = strstr(flags, "_memory") != NULL;
 	cluster->one_task_per_core = text_list_has(flags, "cr_one_task_per_core");
+	cluster->packs_sockets = text_list_has(flags, "cr_core_default_dist_block");
 	if (cluster->allocation_unit != ALLOCATE_NODE)
 		cluster->allocation_unit = scontrol_allocation_unit(list) != ALLOCATE_INHERIT
 		    ? scontrol_allocation_unit(list)

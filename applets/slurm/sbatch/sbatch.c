@@ -181,7 +181,7 @@ sbatch_read(const struct submission *submission, struct request *request, struct
 struct request
 sbatch_vary(const struct request *request, const struct strings *options)
 {
-	struct request varied = { .script = request->script };
+	struct request varied = { .script = request->script, .is_queued = request->is_queued };
 	struct component changes = { 0 }, *component = PUSH(&varied);
 	struct option_reader reader = { SUBMITTER_SBATCH, &varied, &changes,
 		&(struct findings){ 0 }, true };

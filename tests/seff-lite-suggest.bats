@@ -4,6 +4,9 @@
 # shellcheck disable=SC2154,SC2016
 load helpers
 
+# Debian gives each MPI's mpirun a name of its own, and Red Hat a folder.
+mpirun_of() { command -v "mpirun.$1" || echo "/usr/lib64/$1/bin/mpirun"; }
+
 # name, options, and how its program is started.
 JOBS=(
 	'plain|-c 8 --mem=64G|'
@@ -12,9 +15,9 @@ JOBS=(
 	'whole_node|-p whole -c 4|'
 	'gpu|-p gpu --gres=gpu:1g.5gb:1 -c 24|'
 	'two_nodes|-p basic -N 2 -n 4 -c 4|srun'
-	'open_mpi|-p gpu -N 2 -n 6 -c 2|mpirun.openmpi --bind-to none'
-	'open_mpi_one_node|-p gpu -N 1 -n 4 --mem-per-cpu=2G|mpirun.openmpi --bind-to none'
-	'mpich|-p gpu -N 2 -n 6 --mem=8G|mpirun.mpich'
+	"open_mpi|-p gpu -N 2 -n 6 -c 2|$(mpirun_of openmpi) --bind-to none"
+	"open_mpi_one_node|-p gpu -N 1 -n 4 --mem-per-cpu=2G|$(mpirun_of openmpi) --bind-to none"
+	"mpich|-p gpu -N 2 -n 6 --mem=8G|$(mpirun_of mpich)"
 )
 
 # script OPTIONS LAUNCHER [LINES]: each rank holds some memory for $1 seconds, and then says so.
@@ -26,7 +29,7 @@ script() {
 setup_file() {
 	LAB_EXTRA=JobAcctGatherParams=OverMemoryKill start_cluster
 	export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-	# The nodes share one host, where mpirun must not look for its own devices.
+	# All nodes are on loopback, and so are mpirun's helpers.
 	export OMPI_MCA_oob_tcp_if_include=lo HYDRA_IFACE=lo
 	cd "$BATS_FILE_TMPDIR" || return
 	sacctmgr -i modify qos premium set MaxWall=3
@@ -59,6 +62,7 @@ has_ended() { [[ -z $(squeue -h -j "$1") ]] && is_recorded "$1" '' && [[ $(sacct
 
 # first_run NAME: its id, once it is over.
 first_run() {
+	# It may take longer than one wait.
 	wait_until has_ended "$(<"$1.id")" 2>/dev/null || wait_until has_ended "$(<"$1.id")"
 	cat "$1.id"
 }

@@ -176,6 +176,22 @@ job_is_ahead(const struct known_job *job, const struct known_job *other)
 	    (other->array != 0 ? other->array : other->number);
 }
 
+size_t
+job_list_count_ahead(const struct job_list *line, const struct known_job *job)
+{
+	size_t ahead = 0;
+
+	for (size_t end = line->count; ahead < end;) {
+		const size_t middle = ahead + (end - ahead) / 2;
+
+		if (job_is_ahead(line->items[middle], job))
+			ahead = middle + 1;
+		else
+			end = middle;
+	}
+	return ahead;
+}
+
 const char *
 known_job_id(const struct known_job *job)
 {

@@ -51,6 +51,7 @@ const struct known_job *known_jobs_first_named(const struct known_jobs *, const 
 const struct job_list *known_jobs_line(const struct known_jobs *, const char *partition);
 /* A job that is not yet submitted is NULL, and comes after all. */
 bool job_is_ahead(const struct known_job *, const struct known_job *other);
+size_t job_list_count_ahead(const struct job_list *line, const struct known_job *);
 /* As squeue shows it. */
 const char *known_job_id(const struct known_job *);
 

@@ -87,7 +87,7 @@ lack_of(const struct node_room *room)
 {
 	switch (room->shortfall.lack) {
 	case LACK_NOTHING:
-		return "in use, and it needs the whole node or all its memory";
+		return "not idle";
 	case LACK_MEMORY:
 		return "short of memory";
 	case LACK_GRES:
@@ -109,7 +109,8 @@ describe_lack(const struct job_part *part, const struct node_room *room)
 	    gpus > 0 ? text_format("%s idle, but ", tres_describe("gres/gpu", (double)gpus)) : "";
 
 	if (shortfall->lack == LACK_NOTHING)
-		return text_format("%s is %s", node->name, lack_of(room));
+		return text_format("%s is in use, and the job needs %s", node->name,
+		    part->resolved.exclusive ? "whole nodes" : "all of a node's memory");
 	if (shortfall->lack == LACK_MEMORY)
 		return text_format("%s has %sonly %s of memory free, and it needs %s", node->name,
 		    beside, size_format_mb(most_of(0, shortfall->had)),

@@ -2,6 +2,7 @@
  * Two kinds of change are tried. A move asks for the same elsewhere: another partition, type of
  * GPU, QOS, account or reservation. A dial turns one amount down, to the most that starts now.
  */
+#include <fnmatch.h>
 #include <inttypes.h>
 
 #include "core/values/duration.h"
@@ -11,6 +12,8 @@
 
 /* Memory is offered in steps of 1/64 of what was asked for, in round MiB. */
 #define MEMORY_STEPS 64
+/* What a job keeps of a whole GPU when it gets a slice: little enough to come last. */
+#define SLICE_WORTH 0.01
 
 struct candidate {
 	struct strings options;
@@ -81,21 +84,48 @@ changes_gpu(const struct job_part *was, const struct job_part *is)
 	return false;
 }
 
-/* Of equal moves, one that keeps the account and the type of GPU is better, then the cheaper. */
+/* Another payer is the largest step, then other hardware, then other rules. */
+static int
+distance(const struct job_part *was, const struct job_part *is)
+{
+	return 8 * !text_equal(is->account, was->account) + 4 * changes_gpu(was, is) +
+	    (is->partition != was->partition) + !text_equal(is->qos_name, was->qos_name);
+}
+
+/* A far lower price has a catch, such as a QOS that comes last in line. */
+static double
+price_gap(const struct job_part *was, const struct job_part *is)
+{
+	return fabs(log((1 + price_amount(&is->price)) / (1 + price_amount(&was->price))));
+}
+
 static bool
-is_better(const struct search *search, const struct candidate *one, const struct candidate *other)
+is_better(const struct job_part *was, const struct candidate *one, const struct candidate *other)
 {
 	if (other->options.count == 0 || one->kept != other->kept)
 		return one->kept > other->kept;
 	const struct job_part *first = one->estimate.items, *second = other->estimate.items;
-	const int strangeness[] = { 2 * !text_equal(first->account, search->part->account) +
-		    changes_gpu(search->part, first),
-		2 * !text_equal(second->account, search->part->account) +
-		    changes_gpu(search->part, second) };
 
-	if (strangeness[0] != strangeness[1])
-		return strangeness[0] < strangeness[1];
-	return price_amount(&one->estimate.price) < price_amount(&other->estimate.price);
+	if (distance(was, first) != distance(was, second))
+		return distance(was, first) < distance(was, second);
+	return price_gap(was, first) < price_gap(was, second);
+}
+
+/* NVIDIA names a slice of a GPU by its size: 1g.5gb. */
+static bool
+has_slices(const struct job_part *part)
+{
+	return fnmatch("*[0-9]g.[0-9]*gb*", gpu_types_of(&part->allocation), 0) == 0;
+}
+
+/* Beside that name, the price is all that tells a weaker GPU from a stronger. */
+static double
+gpu_kept(const struct job_part *was, const struct job_part *is)
+{
+	if (!changes_gpu(was, is))
+		return 1;
+	return fmin(1, price_rate(&is->price) / price_rate(&was->price)) *
+	    (has_slices(is) && !has_slices(was) ? SLICE_WORTH : 1);
 }
 
 static struct candidate
@@ -107,14 +137,11 @@ consider(struct search *search, struct strings options)
 		return (struct candidate){ 0 };
 	const struct job_part *part = candidate.estimate.items;
 
-	candidate.kept = search->part->placed ? part_kept(search->part, part) : 1;
-	/* The price is all that tells a weaker GPU from a stronger. */
-	if (search->part->placed && changes_gpu(search->part, part) &&
-	    price_rate(&part->price) < price_rate(&search->part->price))
-		candidate.kept *= price_rate(&part->price) / price_rate(&search->part->price);
+	candidate.kept =
+	    search->part->placed ? part_kept(search->part, part) * gpu_kept(search->part, part) : 1;
 	struct candidate *best = candidate.kept >= 1 ? &search->move : &search->cut;
 
-	if (is_better(search, &candidate, best))
+	if (is_better(search->part, &candidate, best))
 		*best = candidate;
 	return candidate;
 }
@@ -263,6 +290,7 @@ struct dial {
 	const char *option;
 	int64_t amount, step;
 	const char *(*spell)(int64_t);
+	int64_t tasks_each; /* if not 0, --ntasks follows, with so many for each of the amount */
 };
 
 static const char *
@@ -274,7 +302,12 @@ spell_count(int64_t count)
 static struct strings
 set_dial(const struct dial *dial, int64_t steps)
 {
-	return one_option(text_format("%s%s", dial->option, dial->spell(steps * dial->step)));
+	struct strings options =
+	    one_option(text_format("%s%s", dial->option, dial->spell(steps * dial->step)));
+
+	if (dial->tasks_each > 0)
+		strings_add(&options, text_format("--ntasks=%" PRId64, steps * dial->tasks_each));
+	return options;
 }
 
 static bool
@@ -312,13 +345,31 @@ turn_down_memory(struct search *search, const char *option, int64_t mb)
 
 	while (step * 2 * MEMORY_STEPS <= mb)
 		step *= 2;
-	turn_down(search, (struct dial){ option, mb, step, size_format_mb });
+	turn_down(search, (struct dial){ option, mb, step, size_format_mb, 0 });
 }
 
 static void
 turn_down_count(struct search *search, const char *option, int64_t count)
 {
-	turn_down(search, (struct dial){ option, count, 1, spell_count });
+	turn_down(search, (struct dial){ option, count, 1, spell_count, 0 });
+}
+
+/* Where the job gives its tasks both in all and for each node, the two must stay in step. */
+static void
+try_fewer_tasks(struct search *search)
+{
+	const struct component *component = search->request.items;
+	const int64_t nodes = number_or(component, FIELD_NODES, 1),
+		      tasks = number_or(component, FIELD_TASKS, 0);
+	const int64_t on_node = number_or(component, FIELD_TASKS_PER_NODE, 0);
+	const bool is_product = tasks > 0 && tasks == saturating_multiply(nodes, on_node);
+
+	if (!is_product)
+		turn_down_count(search, "--ntasks=", tasks);
+	turn_down(search,
+	    (struct dial){ "--ntasks-per-node=", on_node, 1, spell_count, is_product ? nodes : 0 });
+	turn_down(
+	    search, (struct dial){ "--nodes=", nodes, 1, spell_count, is_product ? on_node : 0 });
 }
 
 /* sbatch refuses two forms of one request, so each dial is the form that the job has. */
@@ -332,12 +383,9 @@ try_dials(struct search *search)
 
 	search->shorter = turn_down(search,
 	    (struct dial){
-		"--time=", least_of(part->minutes, INT32_MAX), 1, duration_format_minutes });
-	turn_down_count(search, "--ntasks=", number_or(component, FIELD_TASKS, 1));
+		"--time=", least_of(part->minutes, INT32_MAX), 1, duration_format_minutes, 0 });
+	try_fewer_tasks(search);
 	turn_down_count(search, "--cpus-per-task=", number_or(component, FIELD_CPUS_PER_TASK, 1));
-	turn_down_count(
-	    search, "--ntasks-per-node=", number_or(component, FIELD_TASKS_PER_NODE, 1));
-	turn_down_count(search, "--nodes=", number_or(component, FIELD_NODES, 1));
 	if (!is_given(component, FIELD_CPUS_PER_TASK))
 		turn_down_count(search, "--cpus-per-gpu=", job->cpus_per_gpu);
 	if (job->mem_per_gpu > 0)
@@ -369,8 +417,8 @@ describe_effect(const struct search *search, const struct job_part *is)
 
 	if (is->minutes < was->minutes)
 		strings_add(&effects,
-		    text_format(
-			"has less time than its %s", duration_format_minutes(was->minutes)));
+		    text_format("has less time than the %s that it asks for",
+			duration_format_minutes(was->minutes)));
 	for (size_t i = 0; was->placed && i < COUNT_OF(compared); i++) {
 		const double had = tres_count(&was->counted_least, compared[i]),
 			     has = tres_count(&is->counted, compared[i]);
@@ -392,12 +440,8 @@ describe_effect(const struct search *search, const struct job_part *is)
 	if (!was->placed || price_amount(&is->price) > price_amount(&was->price) ||
 	    !text_equal(charge->pool, was->price.items[0].pool))
 		strings_add(&effects,
-		    text_format("costs %s%s",
-			units_describe(search->outlook->units, charge->pool, charge->amount),
-			was->placed ? text_format(", not %s",
-					  units_describe(search->outlook->units,
-					      was->price.items[0].pool, was->price.items[0].amount))
-				    : ""));
+		    text_format("costs %s%s", was->placed ? "more, " : "",
+			units_describe(search->outlook->units, charge->pool, charge->amount)));
 	return effects.count > 0 ? text_format("it %s", strings_join(&effects, "; it ")) : NULL;
 }
 
@@ -414,19 +458,17 @@ add_remedy(
 			candidate->estimate.items };
 }
 
-/* Slurm shows the CPUs of a node's tasks as --mincpus too, which would undo any cut in them. */
-static struct request
-without_derived_minimum(const struct request *request)
+struct request
+remedy_base(const struct request *request)
 {
 	struct request copy = *request;
 	struct component *component = copy.items = allocate(1, sizeof(*component));
 
 	copy.room = NULL;
 	*component = request->items[0];
-	if (request->is_queued &&
-	    number_or(component, FIELD_MIN_CPUS, 0) <=
-		number_or(component, FIELD_CPUS_PER_TASK, 1) *
-		    number_or(component, FIELD_TASKS_PER_NODE, 1))
+	if (number_or(component, FIELD_MIN_CPUS, 0) <=
+	    number_or(component, FIELD_CPUS_PER_TASK, 1) *
+		number_or(component, FIELD_TASKS_PER_NODE, 1))
 		component->settings[FIELD_MIN_CPUS] = (struct setting){ 0 };
 	return copy;
 }
@@ -444,7 +486,8 @@ wait_remedies(const struct outlook *outlook, const struct waiter *waiter, const 
 		return remedies;
 	struct search search = { .outlook = outlook,
 		.waiter = waiter,
-		.request = without_derived_minimum(waiter->request),
+		.request =
+		    waiter->request->is_queued ? remedy_base(waiter->request) : *waiter->request,
 		.part = waiter->estimate->items,
 		.vary = vary };
 

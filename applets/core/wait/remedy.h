@@ -15,6 +15,9 @@ struct remedies {
 	VECTOR(struct remedy);
 };
 
+/* A queued job's request without the --mincpus that Slurm derived, which would undo a cut in CPUs.
+ */
+struct request remedy_base(const struct request *);
 /* The best first: one that gives the job no less, then the one that takes least from it. */
 struct remedies wait_remedies(
     const struct outlook *, const struct waiter *, const struct wait *, request_variation *);

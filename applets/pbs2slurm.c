@@ -1,7 +1,6 @@
 /* pbs2slurm: turns PBS job scripts into Slurm scripts that behave as they did. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "commands.h"
 #include "common.h"
@@ -12,6 +11,7 @@
 #include "slurm/sbatch/sbatch.h"
 #include "util/escape.h"
 #include "util/json.h"
+#include "util/progress.h"
 #include "util/scheduler.h"
 
 struct options {
@@ -137,7 +137,7 @@ convert(struct run *run, const struct found_file *file, struct findings *finding
 		verify(run, file->path, &translation);
 	*findings = translation.findings;
 	if (run->options.diff)
-		totals_hide_progress(&run->totals);
+		progress_hide();
 	return deliver(run, &(struct change){ file, &original, &translation.script });
 }
 
@@ -161,7 +161,6 @@ print_finding(struct run *run, const struct finding *finding)
 {
 	struct json json = { 0 };
 
-	totals_hide_progress(&run->totals);
 	if (run->options.common.table.format != OUTPUT_JSON) {
 		finding_print(finding, true);
 		return;
@@ -190,7 +189,6 @@ conclude(struct run *run, const struct findings *findings, const char *error)
 	if (error == passed_over) {
 		run->totals.passed_over++;
 	} else if (error != NULL) {
-		totals_hide_progress(&run->totals);
 		report(LEVEL_ERROR, "%s", error);
 		run->totals.failed++;
 	} else if (needs_hand) {
@@ -215,7 +213,8 @@ visit(const struct found_file *file, void *context)
 	arena_enter(lasting);
 	totals_findings(&run->totals, &findings, least_level(run));
 	arena_release(&scratch);
-	totals_show_progress(&run->totals);
+	if (run->is_many && !prints_scripts(&run->options))
+		totals_show_progress(&run->totals);
 }
 
 static void
@@ -272,8 +271,6 @@ prepare(struct run *run, const struct strings *operands)
 		session_read_cluster(&run->session, &query);
 	if (options->output_dir != NULL)
 		run->root = common_folder(operands);
-	run->totals.shows_progress =
-	    run->is_many && !prints_scripts(options) && isatty(STDERR_FILENO);
 }
 
 static int

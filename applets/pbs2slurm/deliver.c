@@ -80,29 +80,18 @@ common_folder(const struct strings *operands)
 	return common != NULL ? text_copy_bytes(common, strlen(common) - 1) : "";
 }
 
-/* An administrator's rewrite leaves the file its owner's. Others cannot give a file away. */
 static const char *
-give_to_owner(const char *path, const struct stat *model)
+write_like(const char *path, const struct contents *contents, const struct file_model *model)
 {
-	if (lchown(path, model->st_uid, model->st_gid) == 0 || errno == EPERM || errno == EINVAL)
-		return NULL;
-	return failure(path);
+	return file_replace_like(path, contents->bytes, contents->length, model);
 }
 
+/* The backup is the old file in all but its name. The new one takes after `model`. */
 static const char *
-write_like(const char *path, const struct contents *contents, const struct stat *model)
+replace_with_backup(const struct file_model *old_file, const struct contents *old,
+    const struct contents *new, const struct file_model *model)
 {
-	const char *error =
-	    file_replace(path, contents->bytes, contents->length, model->st_mode & ACCESSPERMS);
-
-	return error != NULL ? error : give_to_owner(path, model);
-}
-
-static const char *
-replace_with_backup(const char *path, const struct contents *old, const struct contents *new,
-    const struct stat *model)
-{
-	const char *backup = text_format("%s" BACKUP_SUFFIX, path), *error;
+	const char *path = old_file->path, *backup = text_format("%s" BACKUP_SUFFIX, path), *error;
 	struct stat status;
 
 	if (are_same(old, new))
@@ -111,13 +100,12 @@ replace_with_backup(const char *path, const struct contents *old, const struct c
 		backup = text_format("%s" BACKUP_SUFFIX ".%u", path, number);
 	if (errno != ENOENT)
 		return failure(backup);
-	if ((error = write_like(backup, old, model)) != NULL)
+	if ((error = write_like(backup, old, old_file)) != NULL)
 		return error;
 	/* While the file is as it was, a backup would only fill the disk further. */
-	if ((error = file_replace(path, new->bytes, new->length, model->st_mode & ACCESSPERMS)) !=
-	    NULL)
+	if ((error = write_like(path, new, model)) != NULL)
 		unlink(backup);
-	return error != NULL ? error : give_to_owner(path, model);
+	return error;
 }
 
 const char *
@@ -130,24 +118,27 @@ deliver_in_place(const struct change *change)
 		return text_format("%s: it is not a regular file", file->path);
 	if (path == NULL)
 		return failure(file->path);
-	return replace_with_backup(path, change->original, change->result, &file->status);
+	return replace_with_backup(&(struct file_model){ path, file->status, true },
+	    change->original, change->result, &(struct file_model){ path, file->status, false });
 }
 
 /* Only an earlier result may be replaced, and its owner may have worked on it since. */
 static const char *
 replace_result(const char *target, const struct change *change)
 {
+	const struct file_model source = { change->file->path, change->file->status, false };
 	struct contents old;
 	struct stat status;
 
 	if (lstat(target, &status) != 0)
-		return errno == ENOENT ? write_like(target, change->result, &change->file->status)
+		return errno == ENOENT ? write_like(target, change->result, &source)
 				       : failure(target);
 	if (!S_ISREG(status.st_mode) || file_read(target, SCRIPT_LIMIT, &old) != NULL ||
 	    pbs_script_kind(&old) != SCRIPT_SLURM)
 		return text_format(
 		    "%s: it exists and is no Slurm script, so it is left alone", target);
-	return replace_with_backup(target, &old, change->result, &change->file->status);
+	return replace_with_backup(
+	    &(struct file_model){ target, status, true }, &old, change->result, &source);
 }
 
 const char *
@@ -155,9 +146,8 @@ deliver_to_folder(const struct change *change, const char *root, const char *fol
 {
 	const struct found_file *file = change->file;
 	const char *source = folder_of(file->operand), *slash = strrchr(file->path, '/');
-	const char *rest = !file->is_named ? file->path + strlen(file->operand)
-	    : slash != NULL                ? slash
-					   : file->path;
+	const char *name = slash != NULL ? slash : file->path;
+	const char *rest = file->is_named ? name : file->path + strlen(file->operand);
 
 	if (!S_ISREG(file->status.st_mode) || source == NULL || text_after(source, root) == NULL)
 		return text_format("%s: it is not a regular file", file->path);

@@ -3,9 +3,8 @@
 #include <string.h>
 
 #include "pbs2slurm/totals.h"
-#include "util/text.h"
-
-#define CLEAR_LINE "\r\033[K"
+#include "util/progress.h"
+#include "util/prose.h"
 
 static size_t
 script_count(const struct totals *totals)
@@ -41,29 +40,10 @@ totals_findings(struct totals *totals, const struct findings *findings, enum lev
 }
 
 void
-totals_show_progress(struct totals *totals)
+totals_show_progress(const struct totals *totals)
 {
-	struct timespec now;
-
-	if (!totals->shows_progress || clock_gettime(CLOCK_MONOTONIC, &now) != 0)
-		return;
-	const time_t tenths = 10 * now.tv_sec + now.tv_nsec / 100000000;
-
-	if (tenths == totals->progress_tenths)
-		return;
-	totals->progress_tenths = tenths;
-	totals->has_progress_line = true;
-	fflush(stdout);
-	fprintf(stderr, CLEAR_LINE "%zu PBS scripts in %zu files so far", script_count(totals),
+	progress_show("%zu PBS scripts in %zu files so far", script_count(totals),
 	    script_count(totals) + totals->failed + totals->passed_over);
-}
-
-void
-totals_hide_progress(struct totals *totals)
-{
-	if (totals->has_progress_line)
-		fputs(CLEAR_LINE, stderr);
-	totals->has_progress_line = false;
 }
 
 /* The gravest first, and then the commonest. */
@@ -83,18 +63,20 @@ void
 totals_print(struct totals *totals)
 {
 	const size_t scripts = script_count(totals);
+	struct strbuf line = { 0 };
 
-	totals_hide_progress(totals);
+	progress_end();
 	fflush(stdout);
-	fprintf(stderr, "%s%zu script%s: %zu faithful, %zu needing a hand",
-	    totals->rows.count > 0 ? "\n" : "", scripts, text_plural((double)scripts),
-	    totals->faithful, totals->needing_hand);
+	strbuf_format(&line, "%zu script%s: %zu faithful, %zu to edit by hand", scripts,
+	    text_plural((double)scripts), totals->faithful, totals->needing_hand);
 	if (totals->failed > 0)
-		fprintf(stderr, "; %zu failed", totals->failed);
+		strbuf_format(&line, "; %zu failed", totals->failed);
 	if (totals->passed_over > 0)
-		fprintf(stderr, "; %zu other file%s passed over", totals->passed_over,
+		strbuf_format(&line, "; %zu other file%s passed over", totals->passed_over,
 		    text_plural((double)totals->passed_over));
-	fputc('\n', stderr);
+	if (totals->rows.count > 0)
+		fputc('\n', stderr);
+	prose_write(stderr, strbuf_finish(&line));
 	if (totals->rows.count == 0)
 		return;
 	SORT(&totals->rows, compare_rows);

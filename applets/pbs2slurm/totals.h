@@ -2,8 +2,6 @@
 #ifndef PBS2SLURM_TOTALS_H
 #define PBS2SLURM_TOTALS_H
 
-#include <time.h>
-
 #include "util/finding.h"
 
 struct totals_row {
@@ -18,15 +16,11 @@ struct totals {
 	struct {
 		VECTOR(struct totals_row);
 	} rows;
-	bool shows_progress, has_progress_line;
-	time_t progress_tenths; /* when the line was last drawn */
 };
 
 /* Counts a script's findings of that level or above. The rows grow in the current arena. */
 void totals_findings(struct totals *, const struct findings *, enum level least);
-void totals_show_progress(struct totals *);
-/* To be called before anything else is printed. */
-void totals_hide_progress(struct totals *);
+void totals_show_progress(const struct totals *);
 void totals_print(struct totals *);
 
 #endif

@@ -1,10 +1,12 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "util/file.h"
@@ -86,9 +88,53 @@ file_read_lines(const char *path, line_handler *handler, void *context)
 	return error;
 }
 
+/* Linux keeps an ACL as an extended attribute. Returns 0, or an errno. */
+static int
+copy_acl(int descriptor, const char *model, const char *name)
+{
+	char *value = allocate(XATTR_SIZE_MAX, 1);
+	const ssize_t length = getxattr(model, name, value, XATTR_SIZE_MAX);
+
+	if (length >= 0)
+		return fsetxattr(descriptor, name, value, (size_t)length, 0) == 0 ? 0 : errno;
+	if (errno != ENODATA && errno != ENOTSUP)
+		return errno;
+	/* The folder may have handed one down. */
+	fremovexattr(descriptor, name);
+	return 0;
+}
+
+/* An administrator's rewrite leaves a file its owner's. Others can give it only its group. */
+static int
+take_after(int descriptor, const struct file_model *model)
+{
+	const struct stat *status = &model->status;
+
+	if (model->path == NULL)
+		return fchmod(descriptor, status->st_mode) == 0 ? 0 : errno;
+	if (fchown(descriptor, status->st_uid, status->st_gid) != 0 &&
+	    fchown(descriptor, (uid_t)-1, status->st_gid) != 0 && errno != EPERM && errno != EINVAL)
+		return errno;
+	mode_t mode = status->st_mode & ACCESSPERMS;
+	const int failure = copy_acl(descriptor, model->path, "system.posix_acl_access");
+
+	if (failure != 0 && failure != ENOTSUP)
+		return failure;
+	/* With an ACL, the mode's group bits are its mask, and may be more than the group had. */
+	if (failure == ENOTSUP)
+		mode &= (mode_t)~S_IRWXG;
+	if (fchmod(descriptor, mode) != 0 ||
+	    (model->keeps_date &&
+		futimens(descriptor, (struct timespec[]){ status->st_atim, status->st_mtim }) != 0))
+		return errno;
+	const int nfs_failure = copy_acl(descriptor, model->path, "system.nfs4_acl");
+
+	return nfs_failure == ENOTSUP ? 0 : nfs_failure;
+}
+
 /* Closes the descriptor. Returns 0, or an errno. */
 static int
-write_and_close(int descriptor, const char *bytes, size_t length, mode_t mode)
+write_and_close(int descriptor, const char *bytes, size_t length, const struct file_model *model)
 {
 	int failure = 0;
 
@@ -102,13 +148,23 @@ write_and_close(int descriptor, const char *bytes, size_t length, mode_t mode)
 			length -= (size_t)written;
 		}
 	}
-	if (failure == 0 && (fchmod(descriptor, mode) != 0 || fsync(descriptor) != 0))
+	if (failure == 0)
+		failure = take_after(descriptor, model);
+	if (failure == 0 && fsync(descriptor) != 0)
 		failure = errno;
 	return close(descriptor) != 0 && failure == 0 ? errno : failure;
 }
 
 const char *
 file_replace(const char *path, const char *bytes, size_t length, mode_t mode)
+{
+	return file_replace_like(
+	    path, bytes, length, &(struct file_model){ .status.st_mode = mode });
+}
+
+const char *
+file_replace_like(
+    const char *path, const char *bytes, size_t length, const struct file_model *model)
 {
 	const char *slash = strrchr(path, '/');
 	char *temporary =
@@ -118,7 +174,7 @@ file_replace(const char *path, const char *bytes, size_t length, mode_t mode)
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &previous);
 	const int descriptor = mkstemp(temporary);
-	int failure = descriptor < 0 ? errno : write_and_close(descriptor, bytes, length, mode);
+	int failure = descriptor < 0 ? errno : write_and_close(descriptor, bytes, length, model);
 
 	if (failure == 0 && rename(temporary, path) != 0)
 		failure = errno;
@@ -126,6 +182,14 @@ file_replace(const char *path, const char *bytes, size_t length, mode_t mode)
 		unlink(temporary);
 	sigprocmask(SIG_SETMASK, &previous, NULL);
 	return about(path, failure != 0 ? strerror(failure) : NULL);
+}
+
+bool
+file_is_directory(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
 const char *

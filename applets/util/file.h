@@ -2,7 +2,8 @@
 #ifndef UTIL_FILE_H
 #define UTIL_FILE_H
 
-#include <sys/types.h>
+#include <stdbool.h>
+#include <sys/stat.h>
 
 #include "util/lines.h"
 
@@ -14,6 +15,13 @@ struct contents {
 	size_t length;
 };
 
+/* A file whose mode, ACL and, where that is allowed, owner another is to have. */
+struct file_model {
+	const char *path;
+	struct stat status;
+	bool keeps_date;
+};
+
 /* What messages call the path. */
 const char *file_display_name(const char *path);
 const char *file_read(const char *path, size_t limit, struct contents *);
@@ -23,6 +31,9 @@ const char *file_read_lines(const char *path, line_handler *, void *context);
  * contents or the new, and no temporary file is left.
  */
 const char *file_replace(const char *path, const char *bytes, size_t length, mode_t mode);
+const char *file_replace_like(
+    const char *path, const char *bytes, size_t length, const struct file_model *);
+bool file_is_directory(const char *path);
 /* Creates the directories that lead to a file. */
 const char *file_make_parents(const char *path, mode_t mode);
 

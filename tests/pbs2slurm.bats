@@ -112,7 +112,7 @@ make_tree() {
 	run -1 --separate-stderr pbs2slurm --check jobs
 	same "$output" ''
 	contains "$stderr" 'jobs/deep/b c.sh:2: warning: -l scratch=1gb: '
-	contains "$stderr" '2 scripts: 1 faithful, 1 needing a hand; 6 other files passed over'
+	contains "$stderr" '2 scripts: 1 faithful, 1 to edit by hand; 6 other files passed over'
 	contains "$stderr" '1  warning  site-resource'
 	lacks "$stderr" 'so far'
 	same "$(find jobs -newer jobs/pipe -type f)" ''
@@ -122,7 +122,8 @@ make_tree() {
 
 @test "a terminal sees progress" {
 	make_tree
-	run -1 script -qec 'pbs2slurm --check jobs' /dev/null
+	# It appears after a second.
+	run -1 script -qec 'bash -c "pbs2slurm --check jobs <(sleep 1.5; cat jobs/a.pbs)"' /dev/null
 	contains "$output" 'files so far'
 }
 
@@ -229,7 +230,7 @@ make_tree() {
 
 # shellcheck disable=SC2016
 @test "a job stops at its start rather than expand a variable of PBS's to nothing" {
-	for body in '$PBS_MICFILE' '${PBS_RESC_MEM}' '$TORQUE_RESC_TOTAL_PROCS' '$PFSDIR' '$SCRATCH_VOLUME' '$PBS_WALLTIME'; do
+	for body in '$PBS_MICFILE' '${PBS_RESC_MEM}' '$TORQUE_RESC_TOTAL_PROCS' '$PFSDIR' '$SCRATCH_VOLUME'; do
 		printf '#!/bin/bash\n#PBS -V -l nodes=1:pfsdir,scratch_ssd=1gb\necho ran %s\n' "$body" >job.pbs
 		run -1 --separate-stderr pbs2slurm job.pbs
 		contains "$stderr" 'so the job stops at its start'
@@ -264,4 +265,30 @@ make_tree() {
 	done
 	run -0 --separate-stderr qsub --dry-run <<<$'#$HOME/old\ncat <<END\n#BSUB -n 1\nEND'
 	same "$stderr" ''
+}
+
+@test "--in-place keeps a script's ACL, and its backup's date" {
+	mkdir jobs
+	job '-N a' | tee jobs/shared.pbs >jobs/plain.pbs
+	chmod 640 jobs/*.pbs
+	setfacl -m u:nobody:rw jobs/shared.pbs
+	setfacl -d -m u:daemon:rw jobs
+	touch -d '2019-05-04 03:02:01' jobs/shared.pbs
+	local shared plain
+	shared=$(getfacl -c jobs/shared.pbs) plain=$(getfacl -c jobs/plain.pbs)
+	run -0 pbs2slurm --in-place jobs
+	for suffix in '' .bak; do
+		same "$(getfacl -c "jobs/shared.pbs$suffix")" "$shared"
+		same "$(getfacl -c "jobs/plain.pbs$suffix")" "$plain"
+	done
+	same "$(date -r jobs/shared.pbs.bak '+%F %T')" '2019-05-04 03:02:01'
+	[[ jobs/shared.pbs -nt jobs/shared.pbs.bak ]]
+}
+
+@test "--diff ends when stdout or stderr is closed" {
+	job '-N a' >a.pbs
+	run -2 timeout 20 bash -c 'pbs2slurm --diff a.pbs >&-'
+	contains "$output" 'cannot write the output'
+	run -0 timeout 20 bash -c 'pbs2slurm --diff a.pbs 2>&- <&-'
+	contains "$output" $'\n+#SBATCH --job-name=a\n'
 }

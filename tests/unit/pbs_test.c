@@ -214,7 +214,7 @@ TEST(a_submission_has_the_usual_variables_and_those_of_the_moment)
 
 	CHECK(result.is_array && result.is_quiet && result.blocks);
 	CHECK(has(result, "export PBS_O_PATH='/my bin'\n") && has(result, "export PBS_NODEFILE="));
-	CHECK(!has(result, "PBS_ENVIRONMENT") && !has(result, "--wait"));
+	CHECK(has(result, "unset PBS_ENVIRONMENT") && !has(result, "--wait"));
 }
 
 TEST(the_prefix_can_be_changed_or_turned_off)

@@ -18,8 +18,10 @@ read_cluster(const struct strings *words, size_t *at, int line, struct pbs_argum
 			*PUSH(&arguments->options) = (struct pbs_option){ *letter, "", line };
 			continue;
 		}
-		if (strchr(LETTERS_WITH_VALUE, *letter) == NULL)
+		if (strchr(LETTERS_WITH_VALUE, *letter) == NULL) {
+			arguments->unknown_letter = *letter;
 			return text_format("qsub has no option -%c", *letter);
+		}
 		if (letter[1] == '\0' && *at + 1 == words->count)
 			return text_format("-%c needs a value", *letter);
 		const char *value = letter[1] != '\0' ? letter + 1 : words->items[++*at];

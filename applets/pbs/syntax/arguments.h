@@ -15,6 +15,7 @@ struct pbs_arguments {
 		VECTOR(struct pbs_option);
 	} options;
 	struct strings operands; /* the script; with -I -x, a command */
+	char unknown_letter;     /* of the option that stopped the reading, or '\0' */
 	struct strings command;  /* what follows "--" */
 };
 

@@ -1,98 +1,43 @@
+/*
+ * Each line is cut into words, and a few commands are known by their names. This is no shell's
+ * grammar, so in doubt a word counts as a command: a needless finding costs less than a missed one.
+ */
 #include <string.h>
 
 #include "pbs/syntax/body.h"
 #include "pbs/syntax/script.h"
 
 #define BLANKS " \t"
-#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define LATE_DIRECTIVES_LISTED 100
+
+static const char *const stand_in_names[STAND_IN_COUNT + 1] = { [STAND_IN_PBSDSH] = "pbsdsh",
+	[STAND_IN_TMRSH] = "pbs_tmrsh",
+	[STAND_IN_APRUN] = "aprun",
+	[STAND_IN_QDEL] = "qdel",
+	[STAND_IN_QSTAT] = "qstat",
+	[STAND_IN_CLEAN_SCRATCH] = "clean_scratch" };
+
+/* A line, cut out of a copy of the text. */
+struct line {
+	const char *text;
+	const char *uncut; /* the same place in the whole text */
+	int number;
+};
 
 /* The words of one line, and where each stands in its command. */
 struct words {
 	const char *at;
 	bool is_first;     /* the next word names a command */
 	bool is_printed;   /* the command is echo or the like, so its words are only text */
+	bool is_remote;    /* ssh runs them, with another PATH */
 	bool has_met_trap; /* the first look at a trap takes in the rest of the line */
 };
 
 struct word {
+	const char *start;
 	const char *name; /* without its directory; not terminated */
-	size_t length;
-	bool has_directory;
+	size_t length;    /* of the name */
 };
-
-static bool
-is_identifier_character(char byte)
-{
-	return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') ||
-	    (byte >= '0' && byte <= '9') || byte == '_';
-}
-
-size_t
-identifier_length(const char *text)
-{
-	size_t length = 0;
-
-	while (is_identifier_character(text[length]))
-		length++;
-	return length;
-}
-
-static bool
-follows(const char *line, const char *at, const char *text)
-{
-	const size_t length = strlen(text);
-
-	return (size_t)(at - line) >= length && memcmp(at - length, text, length) == 0;
-}
-
-/* ${NAME:-word} and its kin, [ -z "$NAME" ], [ -n ${NAME} ], and csh's $?NAME. */
-static bool
-is_test(const char *line, const char *start, const char *end)
-{
-	if (follows(line, start, "$?") ||
-	    (follows(line, start, "${") && strspn(end + (*end == ':'), "-+=?") > 0))
-		return true;
-	while (start > line && strchr("${\"", start[-1]) != NULL)
-		start--;
-	return follows(line, start, " -z ") || follows(line, start, " -n ");
-}
-
-static void
-add_mention(struct pbs_body *body, const char *line, const char *start, size_t length, int number)
-{
-	const char *name = text_copy_bytes(start, length);
-	struct mention *mention = map_get(&body->variables, name);
-
-	if (mention == NULL) {
-		const bool is_escaped = follows(line, start, "\\$") || follows(line, start, "\\${");
-
-		mention = allocate(1, sizeof(*mention));
-		*mention = (struct mention){ .name = name,
-			.line = number,
-			.is_read_first = start > line && strchr("${'\"", start[-1]) != NULL,
-			.is_expanded = start > line && strchr("${", start[-1]) && !is_escaped };
-		map_put(&body->variables, name, mention);
-		strings_add(&body->names, name);
-	}
-	mention->is_assigned |= start[length] == '=' && (start == line || start[-1] != '$');
-	mention->is_tested |= is_test(line, start, start + length);
-}
-
-static void
-scan_variables(struct pbs_body *body, const char *line, int number)
-{
-	for (const char *at = line; (at = strpbrk(at, CAPITALS)) != NULL;
-	     at += identifier_length(at)) {
-		const size_t length = strspn(at, CAPITALS "0123456789_");
-
-		if (at > line && is_identifier_character(at[-1]))
-			continue;
-		body->names_pbs_variables |= text_after(at, "PBS_") != NULL;
-		if (!is_identifier_character(at[length]))
-			add_mention(body, line, at, length, number);
-	}
-}
 
 static bool
 is_word_character(char byte)
@@ -116,10 +61,10 @@ next_word(struct words *words, struct word *word)
 			words->is_printed = false;
 		}
 	}
-	*word = (struct word){ .name = words->at };
+	*word = (struct word){ .start = words->at, .name = words->at };
 	for (; is_word_character(*words->at); words->at++)
 		if (*words->at == '/')
-			*word = (struct word){ .name = words->at + 1, .has_directory = true };
+			word->name = words->at + 1;
 	word->length = (size_t)(words->at - word->name);
 	return true;
 }
@@ -204,41 +149,131 @@ scan_command_name(struct pbs_body *body, struct words *words, const struct word 
 static void
 add_pbs_command(struct pbs_body *body, const char *name, int number)
 {
-	FOR_EACH (const struct mention, earlier, &body->pbs_commands)
+	FOR_EACH (const struct call, earlier, &body->pbs_commands)
 		if (text_equal(earlier->name, name))
 			return;
-	*PUSH(&body->pbs_commands) = (struct mention){ .name = name, .line = number };
+	*PUSH(&body->pbs_commands) = (struct call){ name, number };
+}
+
+/* Whether the line only shows a job, so that any layout will do: qstat -f $PBS_JOBID >>log */
+static bool
+only_shows_jobs(const struct line *line, const struct word *word)
+{
+	if (word->start != line->text || strpbrk(line->text, "|`\\") != NULL ||
+	    strstr(line->text, "&&") != NULL)
+		return false;
+	const struct strings words = text_split(line->text, BLANKS);
+
+	for (size_t i = 1; i < words.count && *words.items[i] != '#'; i++) {
+		const char *text = words.items[i];
+
+		if (*text == '-' && text[strspn(text, "-afnstuw1")] != '\0')
+			return false;
+		if (*text == '>' && text[1] != '>' && text[1] != '&')
+			return false;
+	}
+	return true;
+}
+
+static void
+add_launch(struct launches *launches, struct launch launch)
+{
+	const struct launch *last =
+	    launches->count > 0 ? &launches->items[launches->count - 1] : NULL;
+
+	if (last == NULL || last->ranks != launch.ranks ||
+	    last->ranks_per_node != launch.ranks_per_node ||
+	    last->cpus_per_rank != launch.cpus_per_rank ||
+	    !text_equal(last->unknown_option, launch.unknown_option))
+		*PUSH(launches) = launch;
+}
+
+/* Many MPIs add to the name: mpirun.openmpi, mpiexec_mpt, mpirun_rsh. */
+static bool
+is_mpirun(const struct word *word)
+{
+	const struct word stem = { word->start, word->name,
+		strspn(word->name, "abcdefghijklmnopqrstuvwxyz") };
+
+	return (stem.length == word->length || strchr("._", word->name[stem.length]) != NULL) &&
+	    WORD_AMONG(&stem, "mpirun", "mpiexec", "orterun", "prterun") != NULL;
 }
 
 /* These count anywhere in a command, since ssh, xargs, time and others may run them. */
 static void
-scan_program(struct pbs_body *body, const struct word *word, int number)
+scan_program(
+    struct pbs_body *body, const struct line *line, const struct word *word, bool is_remote)
 {
-	const char *command = WORD_AMONG(word, "qsub", "qstat", "qdel", "qhold", "qrls", "qsig",
-	    "qselect", "qalter", "qrerun", "qmove", "qmgr", "pbsnodes", "pbs_tmrsh", "pbs_attach");
+	const char *arguments = line->uncut + (word->name + word->length - line->text);
+	const char *name = word_among(word, stand_in_names);
+	enum stand_in which = 0;
 
-	if (command != NULL)
-		add_pbs_command(body, command, number);
-	else if (WORD_AMONG(word, "pbsdsh") != NULL && word->has_directory)
-		add_pbs_command(body, "pbsdsh", number);
-	else if (WORD_AMONG(word, "pbsdsh") != NULL)
-		mark(&body->calls_pbsdsh, number);
-	else if (WORD_AMONG(word, "aprun") != NULL)
-		mark(&body->calls_aprun, number);
-	else if (WORD_AMONG(word, "mpirun", "mpiexec", "mpiexec_mpt", "mpiexec.hydra") != NULL)
-		mark(&body->launches_mpi, number);
+	if (is_mpirun(word))
+		add_launch(&body->mpiruns, launch_read_mpirun(arguments, line->number));
+	if (is_mpirun(word) || WORD_AMONG(word, "aprun", "pbsdsh", "ibrun", "charmrun") != NULL)
+		mark(&body->starts_ranks, line->number);
+	if (name == NULL) {
+		name = WORD_AMONG(word, "qsub", "qhold", "qrls", "qsig", "qselect", "qalter",
+		    "qrerun", "qmove", "qmgr", "pbsnodes", "pbs_attach");
+		if (name != NULL)
+			add_pbs_command(body, name, line->number);
+		return;
+	}
+	while (stand_in_names[which] != name)
+		which++;
+	/* A stand-in is found only through the job's PATH. */
+	if (word->start != word->name || is_remote ||
+	    (which == STAND_IN_QSTAT && !only_shows_jobs(line, word))) {
+		add_pbs_command(body, name, line->number);
+		return;
+	}
+	mark(&body->calls[which], line->number);
+	if (which == STAND_IN_APRUN)
+		add_launch(&body->apruns, launch_read_aprun(arguments, line->number));
+}
+
+/* ./run, ../data, or the name of a program's source or input. */
+static bool
+is_relative_path(const struct word *word)
+{
+	static const char *const endings[] = { ".py", ".sh", ".R", ".r", ".pl", ".jl", ".jar",
+		".in", ".inp", NULL };
+	const char *end = word->name + word->length, *dot = memrchr(word->name, '.', word->length);
+
+	if (text_after(word->start, "./") != NULL || text_after(word->start, "../") != NULL)
+		return true;
+	return dot != NULL && is_identifier_character(*word->start) &&
+	    memchr(word->start, '=', (size_t)(end - word->start)) == NULL &&
+	    word_among(&(struct word){ dot, dot, (size_t)(end - dot) }, endings) != NULL;
 }
 
 static void
-scan_commands(struct pbs_body *body, const char *line, int number)
+scan_directories(struct pbs_body *body, const struct line *line, const struct word *word)
 {
-	struct words words = { .at = line, .is_first = true };
+	if (WORD_AMONG(word, "cd", "pushd", "chdir", "os.chdir", "setwd") != NULL)
+		mark(&body->changes_directory, line->number);
+	else if (WORD_AMONG(word, "mkdir", "os.mkdir", "os.makedirs") != NULL)
+		mark(&body->makes_directory, line->number);
+	/* After a bracket, the word may be the end of a longer one: ${dir}run.sh */
+	else if (body->has_relative_path == 0 &&
+	    (word->start == line->text || strchr("})", word->start[-1]) == NULL) &&
+	    is_relative_path(word))
+		body->has_relative_path = line->number;
+}
+
+static void
+scan_commands(struct pbs_body *body, const struct line *line)
+{
+	struct words words = { .at = line->text, .is_first = true };
 
 	for (struct word word; next_word(&words, &word);) {
 		if (words.is_first)
-			scan_command_name(body, &words, &word, number);
-		if (!words.is_printed)
-			scan_program(body, &word, number);
+			scan_command_name(body, &words, &word, line->number);
+		if (words.is_printed)
+			continue;
+		words.is_remote |= WORD_AMONG(&word, "ssh") != NULL;
+		scan_program(body, line, &word, words.is_remote);
+		scan_directories(body, line, &word);
 	}
 }
 
@@ -265,7 +300,7 @@ void
 pbs_body_scan(const char *text, int first_line, struct pbs_body *body)
 {
 	bool has_command = false, may_be_text = false;
-	char *rest = text_copy(text);
+	char *const copy = text_copy(text), *rest = copy;
 
 	*body = (struct pbs_body){ 0 };
 	for (int number = first_line; rest != NULL; number++) {
@@ -278,35 +313,26 @@ pbs_body_scan(const char *text, int first_line, struct pbs_body *body)
 			body->has_inner_job |= may_be_text;
 		}
 		if (*line != '#' || may_be_text)
-			scan_variables(body, line, number);
+			mentions_add_line(&body->variables, line, number);
 		if (*line == '#' || *line == '\0')
 			continue;
 		body->leaves_at_once |= !has_command && goes_to_submit_directory(line);
 		has_command = true;
 		may_be_text = may_be_text || opens_text(line);
-		scan_commands(body, line, number);
+		scan_commands(body, &(struct line){ line, text + (line - copy), number });
 	}
+	body->names = body->variables.names;
+	body->launches_mpi = body->starts_ranks;
 }
 
 const struct mention *
 pbs_body_mention(const struct pbs_body *body, const char *name)
 {
-	return map_get(&body->variables, name);
+	return map_get(&body->variables.by_name, name);
 }
 
 const char *
-pbs_body_rename(const char *text, const struct map *names)
+stand_in_name(enum stand_in which)
 {
-	struct strbuf renamed = { 0 };
-
-	for (size_t length; *text != '\0'; text += length) {
-		const char *name = NULL;
-
-		if ((length = identifier_length(text)) == 0)
-			length = 1;
-		else if (text_after(text, "PBS_") != NULL)
-			name = map_get(names, text_copy_bytes(text, length));
-		strbuf_add_bytes(&renamed, name ? name : text, name ? strlen(name) : length);
-	}
-	return strbuf_finish(&renamed);
+	return stand_in_names[which];
 }

@@ -2,33 +2,48 @@
 #ifndef PBS_SYNTAX_BODY_H
 #define PBS_SYNTAX_BODY_H
 
-#include "util/map.h"
-#include "util/text.h"
+#include "pbs/syntax/launch.h"
+#include "pbs/syntax/mentions.h"
 
-struct mention {
+/* Commands that the preamble can give a program in place of. */
+enum stand_in {
+	STAND_IN_PBSDSH,
+	STAND_IN_TMRSH,
+	STAND_IN_APRUN,
+	STAND_IN_QDEL,
+	STAND_IN_QSTAT, /* only where its answer is shown, and not read */
+	STAND_IN_CLEAN_SCRATCH,
+	STAND_IN_COUNT
+};
+
+struct call {
 	const char *name;
 	int line; /* the first */
-	bool is_read_first, is_assigned;
-	bool is_expanded; /* first as $NAME, which gives nothing if it is unset */
-	bool is_tested;   /* the script looks whether it is set, or has a default for it */
+};
+
+struct launches {
+	VECTOR(struct launch); /* each that differs from the one before it */
 };
 
 struct pbs_body {
-	struct map variables; /* each name in capitals, to its struct mention */
-	struct strings names; /* the same, in the script's order */
+	struct mentions variables;
 	struct {
-		VECTOR(struct mention);
-	} pbs_commands; /* qsub and its kin, each once */
+		VECTOR(struct call);
+	} pbs_commands; /* qsub and its kin, each once, where no stand-in would do */
 	struct {
 		VECTOR(int);
 	} late_directives;
+	struct launches mpiruns, apruns;
 
 	/* The first line that does each of these, or 0 */
-	int launches_mpi, calls_aprun, calls_pbsdsh, calls_module;
+	int calls[STAND_IN_COUNT];
+	int starts_ranks; /* by mpirun, aprun, pbsdsh or their kin */
+	int calls_module, makes_directory, changes_directory, has_relative_path;
 	int defeats_exit_trap; /* it sets one of its own, or replaces the shell */
 	int has_csh_syntax;
 
-	bool names_pbs_variables;
+	struct strings names; /* of the variables */
+	int launches_mpi, calls_aprun, calls_pbsdsh;
 	bool has_inner_job;  /* directives in a here-document or a string */
 	bool leaves_at_once; /* its first command is cd $PBS_O_WORKDIR */
 };
@@ -36,9 +51,6 @@ struct pbs_body {
 void pbs_body_scan(const char *text, int first_line, struct pbs_body *);
 /* NULL if the body does not name the variable. */
 const struct mention *pbs_body_mention(const struct pbs_body *, const char *name);
-/* The text with whole names replaced. `names` maps each old name to its new one. */
-const char *pbs_body_rename(const char *text, const struct map *names);
-/* How many bytes at the start of the text are letters, digits and underscores. */
-size_t identifier_length(const char *);
+const char *stand_in_name(enum stand_in);
 
 #endif

@@ -2,8 +2,6 @@
 
 #include "pbs/syntax/dialect.h"
 
-#define DIALECT_VARIABLE "SLURMBOX_PBS_DIALECT"
-
 static const char *const names[] = {
 	[PBS_TORQUE] = "torque", [PBS_PRO] = "pro", [PBS_NCI] = "nci"
 };

@@ -4,6 +4,8 @@
 
 #include "config/config.h"
 
+#define DIALECT_VARIABLE "SLURMBOX_PBS_DIALECT"
+
 /* NCI's is PBS Pro with resources counted for the whole job. */
 enum pbs_dialect { PBS_UNSTATED, PBS_TORQUE, PBS_PRO, PBS_NCI };
 

@@ -159,6 +159,17 @@ closing_quote(const char *value)
 	return close != NULL && (close[1] == ',' || close[1] == '\0') ? close : NULL;
 }
 
+/* Adds the text up to a comma that no backslash protects. Returns its end. */
+static const char *
+add_up_to_comma(struct strbuf *item, const char *text)
+{
+	for (; *text != '\0' && *text != ','; text++) {
+		text += text[0] == '\\' && text[1] == ',';
+		strbuf_add_char(item, *text);
+	}
+	return text;
+}
+
 struct strings
 pbs_list_split(const char *text)
 {
@@ -167,13 +178,13 @@ pbs_list_split(const char *text)
 	while (*(text += strspn(text, ", \t")) != '\0') {
 		const char *equals = text + strcspn(text, ",=");
 		const char *close = *equals == '=' ? closing_quote(equals + 1) : NULL;
-		const char *end = close != NULL ? close + 1 : strchrnul(text, ',');
+		struct strbuf item = { 0 };
 
-		strings_add(&items,
-		    close == NULL ? text_copy_bytes(text, (size_t)(end - text))
-				  : text_format("%.*s=%.*s", (int)(equals - text), text,
-					(int)(close - equals - 2), equals + 2));
-		text = end;
+		if (close != NULL)
+			strbuf_format(&item, "%.*s=%.*s", (int)(equals - text), text,
+			    (int)(close - equals - 2), equals + 2);
+		text = close != NULL ? close + 1 : add_up_to_comma(&item, text);
+		strings_add(&items, strbuf_finish(&item));
 	}
 	return items;
 }

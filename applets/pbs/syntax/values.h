@@ -21,7 +21,7 @@ enum date_result { DATE_READ, DATE_INVALID, DATE_NEEDS_TODAY };
 /* From [[[[CC]YY]MM]DD]hhmm[.SS] to a value for --begin. `now` is NULL if it is not known. */
 enum date_result pbs_date_parse(const char *, const time_t *now, const char **begin);
 
-/* Splits NAME=value,... at commas. Quotes around a whole value protect its commas, and go. */
+/* Splits NAME=value,... at commas. A backslash, or quotes around a whole value, protect a comma. */
 struct strings pbs_list_split(const char *);
 
 #endif

@@ -1,3 +1,4 @@
+/* The options and resources that stand alone: each becomes one option, or one command. */
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>

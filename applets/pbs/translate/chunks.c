@@ -1,3 +1,7 @@
+/*
+ * A job asks for processors in one of eight forms. The strongest is chosen and read into chunks:
+ * nodes=2:ppn=4+1:ppn=8 gives two pieces of 4 CPUs and 4 ranks, and one of 8, a node for each.
+ */
 #include <inttypes.h>
 #include <string.h>
 
@@ -55,7 +59,7 @@ read_field(struct job *job, const struct item *field, struct fields *fields)
 		job_drop(job, FINDING_NO_EQUIVALENT, field,
 		    "Slurm has no such request; see --gres, --hint and srun's --cpu-bind");
 	else
-		site_drop_resource(job, field);
+		site_translate_resource(job, field, &fields->needs);
 }
 
 /* A word without '=': a count or a host if it comes first, else a property. */
@@ -98,6 +102,7 @@ read_part(struct job *job, const struct item *request, const char *text)
 			continue;
 		}
 		field.name = text_lower(text_copy_bytes(word, (size_t)(equals - word)));
+		field.list = text_equal(request->name, "select") ? request->name : NULL;
 		read_field(job, &field, &fields);
 	}
 	if (fields.memory == UNSET && fields.virtual_memory != UNSET) {
@@ -118,8 +123,10 @@ add_chunk(struct chunks *chunks, const struct fields *fields)
 
 	*PUSH(chunks) = (struct chunk){ .count = or_else(fields->count, 1),
 		.cpus = ppn * ncpus,
-		.ranks = most_of(or_else(fields->mpiprocs, ppn), 1),
-		.threads = or_else(fields->ompthreads, fields->ncpus > 0 ? ncpus : ppn),
+		.ranks = or_else(fields->mpiprocs, fields->ncpus == 0 ? 0 : ppn),
+		.threads = or_else(fields->ompthreads, ppn * ncpus),
+		.states_cpus = fields->ncpus != UNSET || fields->ppn != UNSET,
+		.states_ranks = fields->mpiprocs != UNSET || fields->ppn != UNSET,
 		.gpus = or_else(fields->gpus, 0),
 		.memory = fields->memory,
 		.needs = fields->needs };
@@ -147,7 +154,6 @@ static void
 read_parts(struct job *job, const struct item *request, const char *text, struct chunks *chunks)
 {
 	const struct strings parts = text_split(text, "+");
-	bool lacks_ranks = false;
 
 	if (parts.count == 0)
 		job_refuse(job, request, "a count");
@@ -156,18 +162,8 @@ read_parts(struct job *job, const struct item *request, const char *text, struct
 
 		if (parts.count == 1)
 			read_outer_fields(job, &fields);
-		lacks_ranks |= fields.mpiprocs == UNSET && fields.ppn == UNSET && fields.ncpus != 1;
-		if (fields.ncpus == UNSET && text_equal(request->name, "select"))
-			job_report(job, FINDING_DEFAULT_CPUS, request->line,
-			    "a chunk without ncpus gets one CPU; set --cpus-per-task if the old "
-			    "site gave more");
 		add_chunk(chunks, &fields);
 	}
-	if (lacks_ranks && job->body.launches_mpi > 0 && text_equal(request->name, "select"))
-		job_report(job, FINDING_MPIPROCS, request->line,
-		    "line %d starts MPI, but without mpiprocs each chunk is one task; if the old "
-		    "site gave more, set --ntasks-per-node and --cpus-per-task",
-		    job->body.launches_mpi);
 }
 
 static void
@@ -192,7 +188,6 @@ read_select(struct job *job, struct chunks *chunks)
 {
 	read_parts(job, chunks->request, chunks->request->value, chunks);
 	chunks->arrangement = ARRANGE_FREE;
-	chunks->lists_cpus = false;
 }
 
 static void
@@ -204,6 +199,7 @@ read_numa_requests(struct job *job, struct chunks *chunks)
 			read_parts(job, item, item->value, chunks);
 		}
 	}
+	chunks->lists_cpus = true;
 	chunks->arrangement = ARRANGE_FREE;
 }
 
@@ -228,7 +224,6 @@ read_cray(struct job *job, struct chunks *chunks)
 	add_chunk(chunks, &fields);
 	chunks->ranks_per_node = job_count(job, job_take_resource(job, "mppnppn"), 1);
 	chunks->arrangement = ARRANGE_FREE;
-	chunks->lists_cpus = false;
 }
 
 static void
@@ -341,8 +336,7 @@ read_placement(struct job *job, struct chunks *chunks)
 struct chunks
 chunks_read(struct job *job)
 {
-	struct chunks chunks = { .ranks_per_node = UNSET,
-		.lists_cpus = job->dialect == PBS_TORQUE };
+	struct chunks chunks = { .ranks_per_node = UNSET };
 	const struct form *form = choose_form(job);
 
 	if (form != NULL) {

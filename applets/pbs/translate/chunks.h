@@ -9,6 +9,7 @@ struct chunk {
 	int64_t count;
 	int64_t cpus, ranks, threads, gpus; /* of each piece */
 	int64_t memory;                     /* MiB, or UNSET */
+	bool states_cpus, states_ranks;     /* or they are left to the old site's defaults */
 	struct needs needs;
 };
 
@@ -27,6 +28,12 @@ struct chunks {
 };
 
 struct chunks chunks_read(struct job *);
+/* Holds the chunks against the body's calls of mpirun and aprun, and enlarges them for aprun. */
+void chunks_fit_launches(struct job *, struct chunks *);
+/* The tasks that Slurm is asked for on a chunk's node. They divide its CPUs. */
+int64_t chunk_tasks(const struct chunk *);
+/* `single` is what Slurm is asked for in place of them all, or NULL if each is a component. */
+struct pbs_layout chunks_layout(const struct chunks *, const struct chunk *single, bool has_nodes);
 /* The sum of one member over every piece. */
 #define CHUNKS_TOTAL(chunks, member) chunks_total(chunks, offsetof(struct chunk, member))
 int64_t chunks_total(const struct chunks *, size_t offset);

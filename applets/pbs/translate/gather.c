@@ -1,3 +1,7 @@
+/*
+ * Turns the directives and the command line into one list of items: finds the dialect by their
+ * signs, and where something is given twice keeps what that PBS would have obeyed.
+ */
 #include <string.h>
 
 #include "pbs/syntax/values.h"
@@ -53,10 +57,32 @@ read_directive(struct job *job, struct head_line *directive, struct pbs_argument
 	arguments->operands = arguments->command = (struct strings){ 0 };
 }
 
+/* Some tools join job-wide resources as if they were a chunk's: ncpus=2:mem=1gb. */
+static struct strings
+split_resources(const char *list)
+{
+	const struct strings parts = pbs_list_split(list);
+	struct strings resources = { 0 };
+
+	for (size_t i = 0; i < parts.count; i++) {
+		const char *part = parts.items[i];
+		const bool is_joined = text_list_has(
+		    "ncpus,ngpus,procs,mem,vmem,pmem", text_copy_bytes(part, strcspn(part, "=")));
+		const struct strings fields = text_split(is_joined ? part : NULL, ":");
+
+		for (size_t j = 0; j < fields.count; j++)
+			strings_add(&resources, fields.items[j]);
+		if (!is_joined)
+			strings_add(&resources, part);
+	}
+	return resources;
+}
+
 static void
 add_named_items(struct job *job, const struct pbs_option *option)
 {
-	const struct strings parts = pbs_list_split(option->value);
+	const struct strings parts =
+	    option->letter == 'l' ? split_resources(option->value) : pbs_list_split(option->value);
 
 	for (size_t i = 0; i < parts.count; i++) {
 		const char *part = parts.items[i], *equals = strchrnul(part, '=');
@@ -144,10 +170,22 @@ read_signs(const struct job *job)
 }
 
 static bool
-adds_up(const struct job *job, const struct item *item)
+adds_up(const struct job *job, const struct item *earlier, const struct item *later)
 {
-	return item->letter == 'L' || (item->letter == 'v' && job->dialect == PBS_TORQUE) ||
-	    (item->letter == 'W' && text_equal(item->name, "x"));
+	if (later->letter == 'v')
+		return job->dialect == PBS_TORQUE && earlier->line > 0;
+	return later->letter == 'L' || (later->letter == 'W' && text_equal(later->name, "x"));
+}
+
+/*
+ * PBS Pro waits for every dependency of the script, or for every one of the command line. Torque
+ * takes the last, but a job that may be either's must not start early.
+ */
+static bool
+joins(const struct job *job, const struct item *earlier, const struct item *later)
+{
+	return text_equal(later->name, "depend") && (earlier->line > 0) == (later->line > 0) &&
+	    !(job->dialect == PBS_TORQUE && job->is_dialect_known);
 }
 
 /* Leaves in the earlier item's place the one that PBS obeys. */
@@ -174,13 +212,12 @@ settle_repeats(struct job *job)
 	job->items.count = 0;
 	for (size_t i = 0; i < count; i++) {
 		const struct item item = job->items.items[i];
-		struct item *earlier =
-		    adds_up(job, &item) ? NULL : job_find(job, item.letter, item.name);
+		struct item *earlier = job_find(job, item.letter, item.name);
 
-		if (earlier != NULL)
-			settle_repeat(job, earlier, &item);
-		else
+		if (earlier == NULL || adds_up(job, earlier, &item) || joins(job, earlier, &item))
 			job->items.items[job->items.count++] = item;
+		else
+			settle_repeat(job, earlier, &item);
 	}
 }
 
@@ -199,7 +236,11 @@ gather_items(struct job *job)
 	add_items(job, &directives);
 	if (source->submission != NULL)
 		add_items(job, &source->submission->arguments);
-	job->dialect = pbs_dialect_choose(source->dialect, read_signs(job), source->config);
+	const enum pbs_dialect signs = read_signs(job);
+
+	job->dialect = pbs_dialect_choose(source->dialect, signs, source->config);
+	job->is_dialect_known = source->dialect != PBS_UNSTATED || signs != PBS_UNSTATED ||
+	    source->config->settings.pbs_dialect != NULL;
 	job_report(
 	    job, FINDING_DIALECT, 0, "read in the dialect '%s'", pbs_dialect_name(job->dialect));
 	settle_repeats(job);

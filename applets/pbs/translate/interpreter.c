@@ -72,16 +72,6 @@ settable_flags(const struct strings *words, size_t first, const char *shell, boo
 	return strbuf_finish(&flags);
 }
 
-/*
- * PBS starts a login shell. A job that is given the submitter's PATH has all that a login sets
- * but the shell's functions, and some systems' profiles would replace that PATH.
- */
-static bool
-needs_login(const struct job *job)
-{
-	return !job->is_native && (!job->preamble.keeps_path || job->body.calls_module > 0);
-}
-
 static bool
 is_awkward_in_csh(struct shell_word word)
 {
@@ -103,9 +93,10 @@ fits_csh(const struct job *job)
 {
 	const struct preamble *preamble = &job->preamble;
 
-	return !job_needs_files(job) && preamble->arguments.count == 0 &&
-	    preamble->required_names.count == 0 && !is_awkward_in_csh(preamble->directory) &&
-	    !have_awkward_value(&preamble->variables) &&
+	return !job_needs_files(job) && !preamble->has_sh_code &&
+	    preamble->arguments.count + preamble->required_names.count + preamble->parents.count ==
+	    0 &&
+	    !is_awkward_in_csh(preamble->directory) && !have_awkward_value(&preamble->variables) &&
 	    !have_awkward_value(&preamble->user_variables);
 }
 
@@ -117,11 +108,13 @@ has_no_preamble(const struct job *job)
 	return !job_needs_files(job) && preamble->directory.expanded == NULL &&
 	    preamble->directory.literal == NULL &&
 	    preamble->variables.count + preamble->user_variables.count + preamble->commands.count +
-		preamble->arguments.count + preamble->required_names.count ==
+		preamble->arguments.count + preamble->required_names.count +
+		preamble->parents.count ==
 	    0;
 }
 
-/* False if the shell's flags leave no room for -l. */
+/* The shell's flags are set after the preamble, which -e or -u would break. False if they cannot
+ * be. */
 static bool
 use_posix_shell(struct job *job, const struct strings *words, size_t at)
 {
@@ -133,11 +126,17 @@ use_posix_shell(struct job *job, const struct strings *words, size_t at)
 	if (flags == NULL)
 		return false;
 	interpreter->is_bash = text_equal(shell, "bash");
-	if (!is_login && !needs_login(job) && words->count <= 2)
+	job->preamble.logs_in = !job->is_native;
+	if (job->is_native && !is_login && words->count <= 2)
 		return true;
+	/* The preamble's login stands for that of bash and sh. */
+	is_login &= job->is_native || !text_list_has("sh,bash", shell);
 	/* The kernel passes a #! line one argument at most. */
 	if (at == 0)
-		interpreter->shebang = text_format("#!%s -l", words->items[0]);
+		interpreter->shebang =
+		    text_format("#!%s%s", words->items[0], is_login ? " -l" : "");
+	else if (!is_login)
+		interpreter->shebang = text_format("#!%s %s", words->items[0], words->items[at]);
 	else if (text_list_has("sh,bash", shell))
 		interpreter->shebang = text_format("#!/bin/%s -l", shell);
 	else
@@ -155,7 +154,8 @@ wrap(struct job *job)
 
 	job->interpreter.family = SHELL_WRAPPED;
 	job->interpreter.is_bash = true;
-	job->interpreter.shebang = needs_login(job) ? "#!/bin/bash -l" : "#!/bin/bash";
+	job->interpreter.shebang = "#!/bin/bash";
+	job->preamble.logs_in = !job->is_native;
 	if (signal != NULL)
 		job_report(job, FINDING_NO_EQUIVALENT, signal->line,
 		    "%s reaches only the wrapper round this script; pass it on from the wrapper's "
@@ -184,9 +184,17 @@ choose_interpreter(struct job *job)
 	interpreter->command = words;
 	interpreter->shebang = text_format("#!%s", strings_join(&words, " "));
 	interpreter->family = is_csh ? SHELL_CSH : SHELL_POSIX;
-	if (is_posix && !(job_needs_files(job) && job->body.defeats_exit_trap > 0) &&
-	    use_posix_shell(job, &words, at))
-		return;
-	if (!(is_csh && fits_csh(job)) && !(has_no_preamble(job) && *words.items[0] == '/'))
+	const bool is_direct = is_posix &&
+	    !(job_needs_files(job) && job->body.defeats_exit_trap > 0) &&
+	    use_posix_shell(job, &words, at);
+
+	if (!is_direct && !(is_csh && fits_csh(job)) &&
+	    !(has_no_preamble(job) && *words.items[0] == '/'))
 		wrap(job);
+	struct header_entry *export = job_option(job, "export");
+
+	/* With NONE, Slurm reads the login files too, where they know of no job. So does 22.05 with
+	 * NIL. */
+	if (job->preamble.logs_in && export != NULL && text_equal(export->value, "NONE"))
+		export->value = "NIL";
 }

@@ -6,6 +6,31 @@
 #include "pbs/translate/job.h"
 #include "util/escape.h"
 
+bool
+job_needs_files(const struct job *job)
+{
+	const struct preamble *preamble = &job->preamble;
+
+	return preamble->needs_node_file || preamble->needs_gpu_file || preamble->needs_tmpdir ||
+	    preamble->scratch_names.count + preamble->log_moves.count > 0 ||
+	    memchr(preamble->stand_ins, true, sizeof(preamble->stand_ins)) != NULL;
+}
+
+const char *
+job_variable(const struct job *job, const char *name)
+{
+	const struct pbs_submission *submission = job->source->submission;
+	const struct assignments *given = &job->preamble.user_variables;
+	const char *copied = text_after(name, "PBS_O_");
+
+	for (size_t i = given->count; i-- > 0;)
+		if (text_equal(given->items[i].name, name))
+			return given->items[i].value.literal;
+	if (submission == NULL || (copied == NULL && job_find(job, 'V', "") == NULL))
+		return NULL;
+	return pbs_submission_variable(submission, copied != NULL ? copied : name);
+}
+
 struct item *
 job_find(const struct job *job, char letter, const char *name)
 {
@@ -52,8 +77,8 @@ item_text(const struct item *item)
 	    item->name, has_name && has_value ? "=" : "", item->value);
 }
 
-static struct header_entry *
-find_entry(const struct job *job, const char *name)
+struct header_entry *
+job_option(const struct job *job, const char *name)
 {
 	FOR_EACH (struct header_entry, entry, &job->header)
 		if (entry->component == 0 && text_equal(entry->name, name))
@@ -64,7 +89,7 @@ find_entry(const struct job *job, const char *name)
 void
 job_set(struct job *job, int line, const char *name, const char *value)
 {
-	struct header_entry *entry = find_entry(job, name);
+	struct header_entry *entry = job_option(job, name);
 
 	if (value != NULL && strchr(value, '\n') != NULL) {
 		job_report(
@@ -85,7 +110,7 @@ job_set_number(struct job *job, int line, const char *name, int64_t value)
 void
 job_imply(struct job *job, const char *name, const char *value)
 {
-	if (!job->is_slurm && !job->source->is_change && find_entry(job, name) == NULL)
+	if (!job->is_slurm && !job->source->is_change && job_option(job, name) == NULL)
 		job_set(job, 0, name, value);
 }
 
@@ -93,6 +118,18 @@ void
 job_export(struct job *job, const char *name, struct shell_word value)
 {
 	*PUSH(&job->preamble.variables) = (struct assignment){ .name = name, .value = value };
+}
+
+void
+job_export_text(struct job *job, const char *name, const char *value)
+{
+	job_export(job, name, (struct shell_word){ NULL, value });
+}
+
+void
+job_export_number(struct job *job, const char *name, int64_t value)
+{
+	job_export_text(job, name, text_format("%" PRId64, value));
 }
 
 static void
@@ -134,6 +171,9 @@ job_drop(struct job *job, enum finding_kind kind, const struct item *item, const
 	const char *spelling = item_text(item), *reason;
 
 	FORMAT_ARGUMENTS(reason, format);
+	if (kind == FINDING_BAD_VALUE && job->result->refusal.letter == '\0')
+		job->result->refusal =
+		    (struct pbs_refusal){ item->letter, item->name, item->list, false };
 	job_keep(job, kind, item->line, spelling);
 	add_finding(job, kind, item->line, text_format("%s: %s", spelling, reason));
 }

@@ -17,6 +17,7 @@ struct item {
 	const char *value; /* "" if it has none */
 	int line;          /* 0 on the command line */
 	bool is_taken;
+	const char *list; /* "select" for a field of one of its chunks; else NULL */
 };
 
 /* An option for sbatch or, without a name, a directive that stays as a comment. */
@@ -40,9 +41,13 @@ struct pbs_layout {
 	int64_t lines, lines_on_first_host;
 	int64_t cpus, gpus; /* of the whole job */
 	int64_t threads;
-	int64_t ranks_per_node; /* if Slurm is asked for more tasks than that, else 0 */
+	bool has_idle_hosts;    /* some have no line */
+	bool is_oversubscribed; /* some have more ranks than CPUs */
+	bool has_task_per_cpu;  /* since its ranks do not divide its CPUs */
 	int64_t nodes;          /* UNSET if Slurm chooses */
-	size_t components;      /* more than one in a heterogeneous job */
+	struct {
+		VECTOR(int64_t);
+	} components; /* the nodes of each, in a heterogeneous job */
 };
 
 /* A shell word: text in which $VARIABLES are to be expanded, then text that stays as it is. */
@@ -61,6 +66,12 @@ struct assignments {
 	VECTOR(struct assignment);
 };
 
+/* A log that Slurm cannot write under PBS's name. Both are shell words. */
+struct log_move {
+	const char *from, *to;
+	bool is_at_end;
+};
+
 /* What must happen before the body runs. */
 struct preamble {
 	struct assignments variables, user_variables; /* those of -v come last, and so win */
@@ -71,7 +82,14 @@ struct preamble {
 	struct shell_word directory;                  /* to start in; empty to stay */
 	struct strings scratch_names;                 /* of variables for one private directory */
 	struct strings required_names;                /* the job stops if one of these is empty */
-	bool needs_node_file, needs_pbsdsh, needs_tmpdir;
+	struct strings parents; /* jobs that must have run, and not only have ended */
+	struct {
+		VECTOR(struct log_move);
+	} log_moves;
+	bool stand_ins[STAND_IN_COUNT];
+	bool needs_node_file, needs_gpu_file, needs_tmpdir;
+	bool has_sh_code; /* a value or a command that csh could not read */
+	bool logs_in;
 	bool keeps_path; /* the submitter's PATH is passed on */
 };
 
@@ -81,7 +99,7 @@ enum shell_family { SHELL_POSIX, SHELL_CSH, SHELL_WRAPPED };
 struct interpreter {
 	enum shell_family family;
 	const char *shebang;    /* of the result */
-	const char *flags;      /* for `set`, that made room for -l on that line; or NULL */
+	const char *flags;      /* for `set`, taken from that line; or NULL */
 	struct strings command; /* that runs a wrapped body */
 	bool is_bash;
 };
@@ -90,6 +108,7 @@ struct job {
 	const struct pbs_source *source;
 	struct pbs_translation *result;
 	enum pbs_dialect dialect;
+	bool is_dialect_known; /* and not only Torque for want of a sign */
 	bool is_slurm;  /* a Slurm script given to qsub: it gets nothing that it did not ask for */
 	bool is_native; /* Slurm's start directory and environment */
 	bool is_nqsv;
@@ -100,8 +119,10 @@ struct job {
 		VECTOR(struct item);
 	} items;
 
-	const char *name; /* NULL if it is left to sbatch */
-	int64_t walltime; /* seconds, or UNSET */
+	const char *name;    /* NULL if it is left to sbatch */
+	bool may_lose_name;  /* so a log's name cannot leave it to %x */
+	int64_t walltime;    /* seconds, or UNSET */
+	int64_t first_index; /* of an array that Slurm counts from 0; else 0 */
 	struct needs needs;
 	struct strings resources; /* the names of all that it asks for, mapped or not */
 	struct pbs_layout layout;
@@ -114,12 +135,9 @@ struct job {
 };
 
 /* Whether the preamble makes a directory for the job, which it must then remove. */
-static inline bool
-job_needs_files(const struct job *job)
-{
-	return job->preamble.needs_node_file || job->preamble.needs_tmpdir ||
-	    job->preamble.scratch_names.count > 0;
-}
+bool job_needs_files(const struct job *);
+/* The value of the job's variable, if it is known before the job starts. */
+const char *job_variable(const struct job *, const char *name);
 
 /* The item in force, or NULL. The name is "" for a plain option. */
 struct item *job_find(const struct job *, char letter, const char *name);
@@ -133,9 +151,13 @@ const char *item_text(const struct item *);
 /* Adds --name=value to the header, in place of an earlier option of that name. */
 void job_set(struct job *, int line, const char *name, const char *value);
 void job_set_number(struct job *, int line, const char *name, int64_t value);
+/* NULL if the header has no such option. */
+struct header_entry *job_option(const struct job *, const char *name);
 /* Adds what PBS does unasked, unless the header has that option or the script is Slurm's. */
 void job_imply(struct job *, const char *name, const char *value);
 void job_export(struct job *, const char *name, struct shell_word value);
+void job_export_text(struct job *, const char *name, const char *value);
+void job_export_number(struct job *, const char *name, int64_t value);
 
 PRINTF_LIKE(4, 5)
 void job_report(struct job *, enum finding_kind, int line, const char *format, ...);

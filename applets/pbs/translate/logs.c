@@ -1,6 +1,5 @@
-/* Where the job's output and errors go. */
+/* Where the job's output and errors go: PBS's name for each log, as one of sbatch's patterns. */
 #include <string.h>
-#include <sys/stat.h>
 
 #include "pbs/translate/steps.h"
 
@@ -21,6 +20,7 @@ struct log_path {
 	struct strbuf pattern;
 	struct strbuf plain; /* the same for the disk, which helps only if it does not vary */
 	bool varies;
+	bool is_in_directory; /* the text being added is that of -d or -w */
 };
 
 static void
@@ -43,6 +43,13 @@ add_pattern(struct log_path *path, const char *pattern)
 {
 	strbuf_add(&path->pattern, pattern);
 	path->varies = true;
+}
+
+static void
+add_slash(struct log_path *path)
+{
+	if (path->pattern.length == 0 || !text_ends_with(path->pattern.text, "/"))
+		add_text(path, "/", 1);
 }
 
 static void
@@ -71,7 +78,7 @@ add_job_name(struct log_path *path)
 {
 	const char *name = path->job->name;
 
-	if (name == NULL || strpbrk(name, "/%\\") == NULL) {
+	if (name == NULL || (strpbrk(name, "/%\\") == NULL && !path->job->may_lose_name)) {
 		add_pattern(path, "%x");
 		return;
 	}
@@ -85,10 +92,52 @@ add_job_name(struct log_path *path)
 		    "the job's name has a slash, so the log's name has _ there");
 }
 
-static const char *
-job_id_pattern(const struct job *job)
+/* As $PBS_JOBID has it. */
+static void
+add_job_id(struct log_path *path)
 {
-	return job->result->is_array ? "%A[%a]" : "%j";
+	const struct pbs_submission *submission = path->job->source->submission;
+	const char *server = submission != NULL && submission->server
+	    ? submission->server(submission->context)
+	    : NULL;
+
+	add_pattern(path, path->job->result->is_array ? "%A[%a]" : "%j");
+	if (server != NULL)
+		add_text(path, text_format(".%s", server), strlen(server) + 1);
+}
+
+/* Torque expands any variable of the job. */
+static const char *
+known_value(const struct job *job, const char *name)
+{
+	const struct header_entry *partition = job_option(job, "partition");
+
+	if (text_list_has("PBS_QUEUE,PBS_O_QUEUE", name))
+		return partition != NULL ? partition->value : NULL;
+	return job_variable(job, name);
+}
+
+static void add_given_path(struct log_path *, const char *text);
+
+/* Adds the directory that Torque's -d or -w names, where a relative path would start otherwise. */
+static void
+add_directory(struct log_path *path, const struct item *directory)
+{
+	if (directory == NULL || path->is_in_directory) {
+		add_text(path, ".", 1);
+		return;
+	}
+	path->is_in_directory = true;
+	add_given_path(path, directory->value);
+	path->is_in_directory = false;
+}
+
+static const struct item *
+work_directory(const struct job *job)
+{
+	const struct item *work = job_find(job, 'w', "");
+
+	return work != NULL ? work : job_find(job, 'd', "");
 }
 
 /* False if sbatch has nothing for the variable. */
@@ -96,9 +145,10 @@ static bool
 add_variable(struct log_path *path, const char *name, bool is_first)
 {
 	const struct job *job = path->job;
+	const char *value;
 
 	if (text_equal(name, "PBS_JOBID"))
-		add_pattern(path, job_id_pattern(job));
+		add_job_id(path);
 	else if (text_equal(name, "PBS_JOBNAME"))
 		add_job_name(path);
 	else if (text_equal(name, "PBS_ARRAYID") || text_equal(name, "PBS_ARRAY_INDEX"))
@@ -109,7 +159,11 @@ add_variable(struct log_path *path, const char *name, bool is_first)
 	else if (is_first && (text_equal(name, "HOME") || text_equal(name, "PBS_O_HOME")))
 		add_home(path);
 	else if (is_first && text_equal(name, "PBS_O_WORKDIR"))
+		add_directory(path, work_directory(job));
+	else if (is_first && text_equal(name, "PWD"))
 		add_text(path, ".", 1);
+	else if ((value = known_value(job, name)) != NULL)
+		add_text(path, value, strlen(value));
 	else
 		return false;
 	if (text_equal(name, "PBS_JOBNAME") && job->result->is_array && job->dialect == PBS_TORQUE)
@@ -147,7 +201,7 @@ skip_host(struct log_path *path, const char *text)
 	text += length + 1;
 	if (*text == '\0' || strchr("/$~", *text) == NULL) {
 		add_home(path);
-		add_text(path, "/", 1);
+		add_slash(path);
 	}
 	return text;
 }
@@ -179,78 +233,54 @@ add_given_path(struct log_path *path, const char *text)
 	}
 }
 
-static bool
-is_directory(const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-/* A script that is kept may be submitted from here, or from where it lies. */
-static bool
-is_directory_for(const struct pbs_source *source, const char *path)
-{
-	const char *slash = source->path != NULL ? strrchr(source->path, '/') : NULL;
-
-	if (is_directory(path))
-		return true;
-	return source->submission == NULL && slash != NULL && *path != '/' &&
-	    is_directory(text_format("%.*s/%s", (int)(slash - source->path), source->path, path));
-}
-
-static void
-check_folder(const struct log_path *path)
-{
-	const struct pbs_source *source = path->job->source;
-	const char *slash = strrchr(path->pattern.text, '/');
-	const size_t length = slash != NULL ? (size_t)(slash - path->pattern.text) : 0;
-	const char *folder = text_copy_bytes(path->pattern.text, length);
-
-	if (length == 0 || text_equal(folder, ".") || text_equal(folder, "/dev"))
-		return;
-	if (source->submission == NULL)
-		job_report(path->job, FINDING_LOG_FOLDER, path->line,
-		    "%s must exist when the job starts, or Slurm before 23.02 fails it", folder);
-	else if (strchr(folder, '%') == NULL && !is_directory(folder))
-		job_report(path->job, FINDING_MISSING_FOLDER, path->line,
-		    "there is no directory %s for the log; Slurm before 23.02 fails such a job",
-		    folder);
-}
-
 static void
 add_default_name(struct log_path *path, const struct stream *stream)
 {
 	const struct job *job = path->job;
+	const char *member = job->dialect == PBS_TORQUE ? "%A-%a" : "%A.%a";
 
 	add_job_name(path);
-	strbuf_format(&path->pattern, ".%c%s", stream->letter,
-	    !job->result->is_array           ? "%j"
-		: job->dialect == PBS_TORQUE ? "%A-%a"
-					     : "%A.%a");
+	strbuf_format(
+	    &path->pattern, ".%c%s", stream->letter, job->result->is_array ? member : "%j");
+}
+
+/* Torque makes a path absolute as it reads it, so only a -d before it counts. */
+static bool
+starts_at(const struct item *start, const struct item *given)
+{
+	const char *text = given->value;
+
+	return start != NULL && start < given && strchr("/~$", *text) == NULL &&
+	    text[strcspn(text, ":/ ")] != ':';
 }
 
 static void
-add_destination(struct log_path *path, const struct stream *stream, const char *given)
+add_destination(struct log_path *path, const struct stream *stream, const struct item *given)
 {
 	const struct job *job = path->job;
+	const struct item *start = job_find(job, 'd', "");
 
-	add_given_path(path, given);
+	if (starts_at(start, given)) {
+		add_directory(path, start);
+		add_slash(path);
+	}
+	add_given_path(path, given->value);
+	strbuf_add(&path->pattern, "");
 	const bool has_slash = text_ends_with(path->pattern.text, "/");
 	const char *plain = strbuf_finish(&path->plain);
 
 	if (has_slash || (!path->varies && is_directory_for(job->source, plain))) {
 		strbuf_add(&path->pattern, has_slash ? "" : "/");
-		if (job->dialect == PBS_TORQUE)
+		if (job->dialect == PBS_TORQUE) {
 			add_default_name(path, stream);
-		else
-			strbuf_format(
-			    &path->pattern, "%s.%s", job_id_pattern(job), stream->pro_suffix);
+		} else {
+			add_job_id(path);
+			strbuf_format(&path->pattern, ".%s", stream->pro_suffix);
+		}
 	} else if (job->result->is_array && job->dialect == PBS_TORQUE &&
 	    text_after(path->pattern.text, "/dev/") == NULL) {
 		add_pattern(path, "-%a");
 	}
-	check_folder(path);
 }
 
 /* `keep` is the -k that holds this stream at home, or NULL. */
@@ -265,25 +295,32 @@ translate_stream(
 		    job, FINDING_NOT_NEEDED, given, "%s keeps the log at home", item_text(keep));
 	else if (given != NULL && *given->value == '\0')
 		job_refuse(job, given, "a path");
-	const struct item *cause = keep != NULL ? keep : given && *given->value ? given : NULL;
+	if (given != NULL && *given->value == '\0')
+		given = NULL;
+	const struct item *cause = keep != NULL ? keep : given;
 	struct log_path path = { .job = job, .line = cause != NULL ? cause->line : 0 };
 
 	if (keep != NULL) {
 		add_home(&path);
-		add_text(&path, "/", 1);
+		add_slash(&path);
+	} else if (given == NULL && work_directory(job) != NULL) {
+		add_directory(&path, work_directory(job));
+		add_slash(&path);
 	}
-	if (cause == NULL || keep != NULL)
-		add_default_name(&path, stream);
+	if (keep == NULL && given != NULL)
+		add_destination(&path, stream, given);
 	else
-		add_destination(&path, stream, cause->value);
+		add_default_name(&path, stream);
 	const char *pattern = strbuf_finish(&path.pattern), *relative = text_after(pattern, "./");
 
 	strbuf_release(&path.plain);
+	if (relative != NULL && *relative != '/')
+		pattern = relative;
+	pattern = place_log(job, path.line, pattern, stream->pro_suffix);
 	if (cause == NULL)
 		job_imply(job, option, pattern);
 	else
-		job_set(
-		    job, cause->line, option, relative && *relative != '/' ? relative : pattern);
+		job_set(job, cause->line, option, pattern);
 }
 
 /* Takes an option whose value is made of these letters. */

@@ -1,48 +1,49 @@
 /* The shell code that gives the body what PBS gave it. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "pbs/translate/steps.h"
 #include "util/escape.h"
 
-/* `runs` is like SLURM_TASKS_PER_NODE: 4(x2),3. */
-#define NODE_FILE_CODE \
-	"export PBS_NODEFILE=\"$pbs_files/nodes\"\n" \
-	"scontrol show hostnames%s | awk -v runs=\"%s\" '\n" \
-	"\t!left-- { split(runs, run, \",\"); split(run[++r] \"x1\", n, \"x\"); left = n[2] - 1 " \
-	"}\n" \
-	"\t{ for (i = 0; i < n[1] %s; i++) print }' >\"$PBS_NODEFILE\"\n"
+/*
+ * PBS starts the user's login shell, whose files see the job's variables, and that runs the script.
+ * So the script starts itself again through bash -l, and first through the user's own shell if that
+ * has other files. The %s is the second start.
+ */
+#define LOGIN_CODE \
+	"if [ \"${pbs_login-}\" != \"${SLURM_JOB_ID-}\" ]; then # start again, through the login " \
+	"shell\n" \
+	"\tpbs_user=$(getent passwd \"$(id -u)\") pbs_login=$SLURM_JOB_ID " \
+	"PBS_ENVIRONMENT=PBS_BATCH\n" \
+	"\tUSER=$SLURM_JOB_USER LOGNAME=$SLURM_JOB_USER SHELL=${pbs_user##*:}\n" \
+	"\tHOME=${HOME:-$(echo \"$pbs_user\" | cut -d: -f6)} PATH=$(printenv PATH || getconf " \
+	"PATH)\n" \
+	"\texport pbs_login PBS_ENVIRONMENT USER LOGNAME SHELL HOME PATH%s\n" \
+	"\tset -- %s \"$0\" \"$@\"\n" \
+	"\tcase $SHELL in\n" \
+	"\t*csh) exec \"$SHELL\" -c 'if (-r ~/.login) source ~/.login; exec $argv:q' \"$@\" ;;\n" \
+	"\t*zsh) exec \"$SHELL\" -lc 'exec \"$@\"' zsh \"$@\" ;;\n" \
+	"\t*) exec \"$@\" ;;\n" \
+	"\tesac\n" \
+	"fi\n" \
+	"unset PBS_ENVIRONMENT # it would mislead MPI\n"
 
-/* A program and not a function, so that any interpreter, and xargs or time, can run it. */
-static const char pbsdsh_code[] =
-    "cat >\"$pbs_files/pbsdsh\" <<'END'\n"
-    "#!/bin/bash\n"
-    "mapfile -t slots <\"$PBS_NODEFILE\"\n"
-    "hosts=(\"${slots[@]}\") first=0 serial=\n"
-    "while getopts c:n:h:usov option; do\n"
-    "\tcase $option in\n"
-    "\tc) hosts=(); for ((i = 0; i < OPTARG; i++)); do hosts+=(\"${slots[i % ${#slots[@]}]}\"); "
-    "done ;;\n"
-    "\tn) first=$OPTARG hosts=(\"${slots[OPTARG % ${#slots[@]}]}\") ;;\n"
-    "\th) hosts=(\"$OPTARG\") ;;\n"
-    "\tu) mapfile -t hosts < <(uniq \"$PBS_NODEFILE\") ;;\n"
-    "\ts) serial=yes ;;\n"
-    "\t\\?) exit 2 ;;\n"
-    "\tesac\n"
-    "done\n"
-    "shift $((OPTIND - 1))\n"
-    "command=(\"$@\")\n"
-    "launch() {\n"
-    "\tenv -u SLURM_NTASKS_PER_NODE -u SLURM_NNODES -u SLURM_JOB_NUM_NODES SLURM_HOSTFILE=<(printf "
-    "'%s\\n' \"$@\") \\\n"
-    "\t\tsrun --overlap --overcommit --distribution=arbitrary --ntasks=$# sh -c '\n"
-    "\t\texport PBS_NODENUM=$SLURM_NODEID PBS_VNODENUM=$(($0 + SLURM_PROCID))\n"
-    "\t\tPBS_TASKNUM=$((PBS_VNODENUM + 2)) exec \"$@\"' \"$first\" \"${command[@]}\"\n"
-    "}\n"
-    "[[ $serial ]] || { launch \"${hosts[@]}\"; exit; }\n"
-    "for host in \"${hosts[@]}\"; do launch \"$host\"; first=$((first + 1)); done\n"
-    "END\n"
-    "chmod +x \"$pbs_files/pbsdsh\" && PATH=$pbs_files:$PATH\n";
+/*
+ * A job that never ran has no nodes, or was sent back by this very code. As in PBS Pro, the job
+ * that waits for it stays held, or is deleted if that one was deleted for a dependency of its own.
+ */
+#define PARENTS_CODE \
+	"for pbs_parent in %s; do # PBS waits for these to run, and not only to end\n" \
+	"\tpbs_past=$(squeue -h -t all -j $pbs_parent -o '%%r|%%N' 2>/dev/null | grep . ||\n" \
+	"\t\tsacct -nXP -j $pbs_parent -o reason,nodelist 2>/dev/null)\n" \
+	"\t[ -z \"$pbs_past\" ] || echo \"$pbs_past\" | grep -qvE 'held.state|[|](None " \
+	"assigned)?$' && continue\n" \
+	"\techo \"job $pbs_parent was deleted before it ran, so this one does not run\" >&2\n" \
+	"\ttrap '' TERM\n" \
+	"\tscontrol requeuehold \"$SLURM_JOB_ID\" && echo \"$pbs_past\" | grep -qvE " \
+	"'Never|held.state' ||\n" \
+	"\t\tscancel \"$SLURM_JOB_ID\"\n" \
+	"\texit 1\n" \
+	"done\n"
 
 /* zsh would take an unquoted =word for a command's path. */
 static const char *
@@ -90,9 +91,12 @@ write_csh_assignment(struct strbuf *text, const struct assignment *assignment)
 }
 
 static void
-write_assignments(const struct job *job, const struct assignments *assignments, struct strbuf *text)
+write_assignments(
+    const struct job *job, const struct assignments *assignments, bool private, struct strbuf *text)
 {
 	FOR_EACH (const struct assignment, assignment, assignments) {
+		if (assignment->is_private != private)
+			continue;
 		if (job->interpreter.family == SHELL_CSH) {
 			write_csh_assignment(text, assignment);
 			continue;
@@ -107,42 +111,19 @@ write_assignments(const struct job *job, const struct assignments *assignments, 
 }
 
 static void
-write_node_file(const struct pbs_layout *layout, struct strbuf *text)
+write_login(const struct job *job, struct strbuf *text)
 {
-	struct strings lists = { 0 };
+	const bool keeps_path = job->preamble.keeps_path;
 
-	for (size_t i = 0; layout->components > 1 && i < layout->components; i++)
-		strings_add(&lists, text_format("$SLURM_JOB_NODELIST_HET_GROUP_%zu", i));
-	strbuf_format(text, NODE_FILE_CODE,
-	    lists.count > 0 ? text_format(" \"%s\"", strings_join(&lists, ",")) : "",
-	    layout->runs != NULL ? layout->runs : "$SLURM_TASKS_PER_NODE",
-	    layout->runs == NULL && layout->lines_per_task > 1
-		? text_format("* %" PRId64, layout->lines_per_task)
-		: "+ 0");
-}
-
-static void
-write_files(const struct job *job, struct strbuf *text)
-{
-	const struct preamble *preamble = &job->preamble;
-
-	strbuf_add(text,
-	    "pbs_files=$(mktemp -d) || exit\n"
-	    "trap 'rm -rf \"$pbs_files\"' EXIT\n");
-	/* Only bash runs its EXIT trap when a signal ends it. */
-	if (!job->interpreter.is_bash)
-		strbuf_add(text, "trap 'exit 143' TERM\n");
-	if (preamble->needs_node_file)
-		write_node_file(&job->layout, text);
-	if (preamble->needs_pbsdsh)
-		strbuf_add(text, pbsdsh_code);
-	if (preamble->needs_tmpdir)
-		strbuf_add(text, "export TMPDIR=\"$pbs_files/tmp\" && mkdir \"$TMPDIR\"\n");
-	if (preamble->scratch_names.count > 0)
-		strbuf_add(text, "mkdir \"$pbs_files/scratch\" || exit\n");
-	for (size_t i = 0; i < preamble->scratch_names.count; i++)
-		strbuf_format(
-		    text, "export %s=\"$pbs_files/scratch\"\n", preamble->scratch_names.items[i]);
+	strbuf_format(text, LOGIN_CODE, keeps_path ? " pbs_path=\"$PATH\"" : "",
+	    job->interpreter.is_bash ? "\"$BASH\" -l" : "/bin/bash -lc 'exec \"$0\" \"$@\"'");
+	/* Debian's /etc/profile replaces the submitter's. */
+	if (keeps_path)
+		strbuf_add(
+		    text, "case $PATH in *\"${pbs_path-}\"*) ;; *) PATH=$pbs_path:$PATH ;; esac\n");
+	/* Only bash takes functions from the shell that started it. */
+	if (!job->interpreter.is_bash && job->body.calls_module > 0)
+		strbuf_add(text, "command -v module >/dev/null || . /etc/profile\n");
 }
 
 static void
@@ -156,8 +137,6 @@ write_settings(const struct job *job, struct strbuf *text)
 		strbuf_format(text,
 		    is_csh ? "setenv PATH %s:\"$PATH\"\n" : "export PATH=%s:\"$PATH\"\n",
 		    quoted(submission->tools));
-	for (size_t i = 0; i < preamble->commands.count; i++)
-		strbuf_format(text, "%s\n", preamble->commands.items[i]);
 	if (preamble->arguments.count > 0) {
 		strbuf_add(text, "set -- ");
 		write_words(text, &preamble->arguments);
@@ -198,7 +177,12 @@ write_preamble(const struct job *job, struct strbuf *text)
 	const struct preamble *preamble = &job->preamble;
 	const bool is_wrapped = job->interpreter.family == SHELL_WRAPPED;
 
-	write_assignments(job, &preamble->variables, text);
+	write_assignments(job, &preamble->variables, false, text);
+	if (preamble->logs_in)
+		write_login(job, text);
+	write_assignments(job, &preamble->variables, true, text);
+	if (preamble->parents.count > 0)
+		strbuf_format(text, PARENTS_CODE, strings_join(&preamble->parents, " "));
 	for (size_t i = 0; i < preamble->unset_names.count; i++)
 		strbuf_format(text, "%s %s\n",
 		    job->interpreter.family == SHELL_CSH ? "unsetenv" : "unset",
@@ -211,7 +195,9 @@ write_preamble(const struct job *job, struct strbuf *text)
 	if (preamble->directory.expanded != NULL || preamble->directory.literal != NULL)
 		strbuf_format(text, "cd %s%s\n", spelled(preamble->directory),
 		    job->interpreter.family == SHELL_CSH ? "" : " || exit");
-	write_assignments(job, &preamble->user_variables, text);
+	for (size_t i = 0; i < preamble->commands.count; i++)
+		strbuf_format(text, "%s\n", preamble->commands.items[i]);
+	write_assignments(job, &preamble->user_variables, false, text);
 	for (size_t i = 0; i < preamble->required_names.count; i++)
 		strbuf_format(text, ": \"${%s:?PBS would have set it, and Slurm does not}\"\n",
 		    preamble->required_names.items[i]);

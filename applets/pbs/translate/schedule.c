@@ -1,8 +1,8 @@
+/* When a job may run: its date and its array. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "core/values/array.h"
-#include "pbs/syntax/job_id.h"
 #include "pbs/syntax/values.h"
 #include "pbs/translate/steps.h"
 
@@ -31,6 +31,59 @@ translate_date(struct job *job, const struct item *item, const char *option)
 	}
 }
 
+/* The indexes with a number taken off each. Steps and %N stay. */
+static const char *
+lowered(const char *text, int64_t amount, int64_t *lowest)
+{
+	struct strbuf result = { 0 };
+
+	*lowest = ARRAY_INDEX_LIMIT;
+	for (char before = ','; *text != '\0';) {
+		int64_t index;
+
+		if ((before == ',' || before == '-') && number_scan(&text, INT32_MAX, &index)) {
+			strbuf_format(&result, "%" PRId64, index - amount);
+			*lowest = least_of(*lowest, index);
+		} else {
+			strbuf_add_char(&result, before = *text++);
+		}
+	}
+	return strbuf_finish(&result);
+}
+
+/* PBS limits how many members an array has, and Slurm its highest index. */
+static const char *
+fit_indexes(struct job *job, const struct item *item, int64_t highest)
+{
+	const struct pbs_submission *submission = job->source->submission;
+	int64_t size = UNSET, lowest;
+
+	if (highest < USUAL_MAX_ARRAY_SIZE)
+		return item->value;
+	if (submission != NULL && submission->max_array_size != NULL)
+		size = submission->max_array_size(submission->context);
+	if (highest < size)
+		return item->value;
+	lowered(item->value, 0, &lowest);
+	if (job->is_native || highest - lowest >= (size != UNSET ? size : USUAL_MAX_ARRAY_SIZE)) {
+		job_report(job, FINDING_ARRAY_SIZE, item->line,
+		    "Slurm refuses index %" PRId64 " unless its MaxArraySize is above that; "
+		    "it is %d by default",
+		    highest, USUAL_MAX_ARRAY_SIZE);
+		return item->value;
+	}
+	job->first_index = lowest;
+	job_report(job, FINDING_ARRAY_OFFSET, item->line,
+	    "Slurm may refuse index %" PRId64
+	    ", so it counts this array from 0; the script and its "
+	    "logs still count from %" PRId64,
+	    highest, lowest);
+	if (submission != NULL)
+		job_set(
+		    job, item->line, "comment", text_format(FIRST_INDEX_MARK "%" PRId64, lowest));
+	return lowered(item->value, lowest, &lowest);
+}
+
 static void
 translate_array(struct job *job)
 {
@@ -54,95 +107,17 @@ translate_array(struct job *job)
 		return;
 	}
 	const int64_t limit = job_count(job, job_take_attribute(job, "max_run_subjobs"), 1);
+	const char *indexes = fit_indexes(job, item, array.highest);
 
 	job->result->is_array = true;
-	job_set(job, item->line, "array",
-	    limit == UNSET ? item->value
-			   : text_format("%.*s%%%" PRId64, (int)strcspn(item->value, "%"),
-				 item->value, limit));
-	if (array.highest >= USUAL_MAX_ARRAY_SIZE)
-		job_report(job, FINDING_ARRAY_SIZE, item->line,
-		    "Slurm refuses index %" PRId64 " unless its MaxArraySize is above that; "
-		    "it is %d by default",
-		    array.highest, USUAL_MAX_ARRAY_SIZE);
-}
-
-/* Slurm's type of dependency, or NULL if it has none like it. */
-static const char *
-dependency_type(const char *type)
-{
-	static const char *const types[][2] = { { "after", "afterstartarray" },
-		{ "afterok", "afterokarray" }, { "afternotok", "afternotokarray" },
-		{ "afterany", "afteranyarray" } };
-
-	for (size_t i = 0; i < COUNT_OF(types); i++)
-		if (text_equal(type, types[i][0]) || text_equal(type, types[i][1]))
-			return types[i][0];
-	return NULL;
-}
-
-/* One TYPE:ID[:ID...]. Returns its Slurm form, or drops it. */
-static const char *
-translate_condition(struct job *job, const struct item *condition)
-{
-	struct strings parts = text_split(condition->value, ":");
-	const char *type = parts.count > 0 ? dependency_type(parts.items[0]) : NULL;
-
-	if (parts.count > 0 &&
-	    (text_after(parts.items[0], "before") != NULL ||
-		strstr(condition->value, "][") != NULL ||
-		text_list_has("on,synccount,syncwith,runone", parts.items[0]))) {
-		job_drop(job, FINDING_DEPENDENCY, condition,
-		    "Slurm has no such dependency; give the later job --dependency=afterok:ID");
-		return NULL;
-	}
-	for (size_t i = 1; i < parts.count && type != NULL; i++) {
-		struct pbs_job_id id;
-
-		if (pbs_job_id_parse(parts.items[i], &id))
-			parts.items[i] = pbs_job_id_for_slurm(&id);
-		else
-			type = NULL;
-	}
-	if (type == NULL || parts.count < 2) {
-		job_refuse(job, condition, "a type and job ids, such as afterok:123");
-		return NULL;
-	}
-	parts.items[0] = type;
-	return strings_join(&parts, ":");
-}
-
-static void
-translate_dependencies(struct job *job, const struct item *item)
-{
-	struct strings conditions = { 0 };
-
-	if (item == NULL)
-		return;
-	const struct strings parts = text_split(item->value, ",");
-
-	for (size_t i = 0; i < parts.count; i++) {
-		struct item part = *item;
-
-		part.value = parts.items[i];
-		const char *condition = translate_condition(job, &part);
-
-		if (condition != NULL)
-			strings_add(&conditions, condition);
-	}
-	if (conditions.count == 0)
-		return;
-	job_set(job, item->line, "dependency", strings_join(&conditions, ","));
-	/* PBS deletes a job whose dependency can no longer be met. */
-	job_set(job, item->line, "kill-on-invalid-dep", "yes");
+	if (limit != UNSET)
+		indexes = text_format("%.*s%%%" PRId64, (int)strcspn(indexes, "%"), indexes, limit);
+	job_set(job, item->line, "array", indexes);
 }
 
 void
 translate_schedule(struct job *job)
 {
-	const struct item *depend = job_take_attribute(job, "depend");
-
 	translate_date(job, job_take_option(job, 'a'), "begin");
 	translate_array(job);
-	translate_dependencies(job, depend != NULL ? depend : job_take_resource(job, "depend"));
 }

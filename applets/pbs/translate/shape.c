@@ -1,4 +1,9 @@
-/* From PBS's chunks to Slurm's nodes, tasks, CPUs, memory and GPUs. */
+/*
+ * From PBS's chunks to Slurm's nodes, tasks, CPUs, memory and GPUs. Chunks of one rank that may lie
+ * anywhere become tasks; all others become nodes. Slurm gives each node of a job the same, so
+ * unequal chunks all get the largest shape, unless each kind may be a component of a heterogeneous
+ * job.
+ */
 #include <inttypes.h>
 #include <string.h>
 
@@ -269,25 +274,15 @@ set_needs(const struct target *target, const struct chunk *chunk, bool has_nodes
 static void
 set_nodes(const struct target *target, const struct chunk *chunk)
 {
-	const int64_t tasks = least_of(chunk->ranks, chunk->cpus);
-	const bool divides = chunk->cpus % tasks == 0;
+	const int64_t tasks = chunk_tasks(chunk);
 
-	/* Newer Slurm gives a node no CPU beyond those of its tasks, whatever --mincpus says. */
 	set_count(target, "nodes", chunk->count);
-	set_count(target, "ntasks-per-node", divides ? tasks : chunk->cpus);
-	set_count(target, "cpus-per-task", divides ? chunk->cpus / tasks : 1);
-	if (!divides && target->job->layout.components > 1)
-		job_report(target->job, FINDING_MPIPROCS, target->line,
-		    "%" PRId64 " ranks do not divide %" PRId64
-		    " CPUs, so Slurm is asked for a task "
-		    "on each CPU; tell srun or mpirun the number of ranks",
-		    chunk->ranks, chunk->cpus);
-	else if (!divides)
-		target->job->layout.ranks_per_node = tasks;
-	if (tasks < chunk->ranks)
-		job_report(target->job, FINDING_MPIPROCS, target->line,
-		    "%" PRId64 " ranks share %" PRId64 " CPUs, but a Slurm task needs one; raise "
-		    "--ntasks-per-node if Slurm counts threads here, or let MPI oversubscribe",
+	set_count(target, "ntasks-per-node", tasks);
+	set_count(target, "cpus-per-task", chunk->cpus / tasks);
+	if (chunk->cpus < chunk->ranks && chunk->states_cpus)
+		job_report(target->job, FINDING_OVERSUBSCRIBED, target->line,
+		    "%" PRId64 " ranks share %" PRId64 " CPUs, as they did under PBS; raise "
+		    "--ntasks-per-node if Slurm counts threads here",
 		    chunk->ranks, chunk->cpus);
 	set_memory(target, chunk, true);
 	set_needs(target, chunk, true);
@@ -328,7 +323,6 @@ repeat_for_component(const struct target *target)
 static void
 set_components(struct target target)
 {
-	target.job->layout.components = target.chunks->count;
 	for (; target.component < target.chunks->count; target.component++) {
 		set_nodes(&target, &target.chunks->items[target.component]);
 		if (target.component > 0)
@@ -338,45 +332,12 @@ set_components(struct target target)
 	    "srun starts tasks on the first component only, unless it is given --het-group");
 }
 
-/* The node file as PBS would have written it, with a host for each piece. */
-static const char *
-runs_of(const struct chunks *chunks)
-{
-	struct strbuf runs = { 0 };
-
-	FOR_EACH (const struct chunk, chunk, chunks) {
-		strbuf_separate(&runs, ",");
-		strbuf_add(&runs, decimal(chunks->lists_cpus ? chunk->cpus : chunk->ranks));
-		if (chunk->count > 1)
-			strbuf_format(&runs, "(x%" PRId64 ")", chunk->count);
-	}
-	return strbuf_finish(&runs);
-}
-
-static struct pbs_layout
-layout_of(const struct chunks *chunks, const struct chunk *single, bool has_nodes)
-{
-	const bool is_packed = chunks->arrangement == ARRANGE_PACK;
-	const struct chunk *first = is_packed ? single : &chunks->items[0];
-	struct pbs_layout layout = { .cpus = CHUNKS_TOTAL(chunks, cpus),
-		.gpus = CHUNKS_TOTAL(chunks, gpus),
-		.threads = chunks->items[0].threads,
-		.nodes = has_nodes ? single->count : UNSET,
-		.components = 1 };
-	const bool is_uneven = single->cpus % single->ranks != 0;
-
-	layout.lines = chunks->lists_cpus ? layout.cpus : CHUNKS_TOTAL(chunks, ranks);
-	layout.lines_on_first_host = chunks->lists_cpus ? first->cpus : first->ranks;
-	layout.lines_per_task = chunks->lists_cpus ? single->cpus / single->ranks : 1;
-	if (has_nodes && (is_uneven || (chunks->count > 1 && !is_packed)))
-		layout.runs = is_packed ? decimal(layout.lines) : runs_of(chunks);
-	return layout;
-}
-
 void
 translate_shape(struct job *job)
 {
 	struct chunks chunks = chunks_read(job);
+
+	chunks_fit_launches(job, &chunks);
 	const struct job_wide wide = read_job_wide(job, &chunks);
 	const struct target target = { job, &chunks, &wide, 0,
 		chunks.request ? chunks.request->line : 0 };
@@ -386,9 +347,10 @@ translate_shape(struct job *job)
 	const bool is_unequal = chunks.count > 1 && chunks.arrangement != ARRANGE_PACK;
 	const bool is_het = is_unequal && job->source->hetjob && !job->result->is_array;
 	const bool is_free = chunks.arrangement == ARRANGE_FREE && single.count > 1;
-	const bool has_nodes = is_het || !is_free || single.ranks > 1;
+	const bool has_nodes =
+	    is_het || !is_free || CHUNKS_TOTAL(&chunks, ranks) != single.count || single.ranks > 1;
 
-	job->layout = layout_of(&chunks, &single, has_nodes);
+	job->layout = chunks_layout(&chunks, is_het ? NULL : &single, has_nodes);
 	job->layout.gpus = most_of(job->layout.gpus, wide.gpus);
 	if (is_het)
 		set_components(target);

@@ -1,3 +1,7 @@
+/*
+ * Queues, accounts, properties and resources have names that the old site made up. The config's map
+ * comes first. Without one, a name keeps its spelling wherever Slurm would refuse a wrong one.
+ */
 #include <ctype.h>
 #include <string.h>
 
@@ -6,6 +10,7 @@
 #include "pbs/translate/site.h"
 #include "pbs/translate/steps.h"
 
+#define GPU_TYPE_RESOURCES "gpu_type,gputype,gpu_model"
 #define HOST_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.[]"
 
 static void
@@ -133,12 +138,52 @@ site_add_host(struct job *job, const char *host, int line, struct needs *needs)
 	    "'%s' is taken for the name of a Slurm node; check that it still is one", host);
 }
 
-void
-site_drop_resource(struct job *job, const struct item *item)
+bool
+site_is_scratch(const char *resource)
 {
-	job_drop(job, FINDING_SITE_RESOURCE, item,
-	    "this is the old site's own resource; ask for its Slurm form by hand, or map it in "
-	    "[pbs resources]");
+	return text_equal_nocase(resource, "jobfs") || text_after(resource, "scratch_") != NULL;
+}
+
+/* Oak Ridge named its file systems as generic resources: gres=atlas1%atlas2. */
+static bool
+is_mount(const struct item *item)
+{
+	static const char *const file_systems[] = { "atlas", "widow" };
+
+	for (size_t i = 0; text_equal(item->name, "gres") && i < COUNT_OF(file_systems); i++)
+		if (text_after(item->value, file_systems[i]) != NULL)
+			return true;
+	return text_list_has("storage,filesystems", item->name);
+}
+
+void
+site_translate_resource(struct job *job, const struct item *item, struct needs *needs)
+{
+	const bool is_word =
+	    *item->value != '\0' && item->value[strspn(item->value, HOST_CHARACTERS)] == '\0';
+
+	if (is_mount(item)) {
+		job_drop(job, FINDING_MOUNT, item,
+		    "a Slurm job sees every file system of its nodes; check that the script's "
+		    "paths "
+		    "exist here");
+	} else if (site_is_scratch(item->name)) {
+		/* Nodes that report no disk would refuse --tmp. */
+		job_drop(job, FINDING_SCRATCH, item,
+		    "the job gets a private directory on each node, removed when it ends, but no "
+		    "space is reserved; [pbs resources] can map it to --tmp={size}");
+	} else if (text_list_has(GPU_TYPE_RESOURCES, item->name) && is_word) {
+		needs->gpu_type = text_lower(item->value);
+		job_report(job, FINDING_GPU_TYPE, item->line,
+		    "%s: '%s' is taken for Slurm's type of GPU; gpu_avail lists the types, and "
+		    "[pbs resources] can map it",
+		    item_text(item), needs->gpu_type);
+	} else {
+		job_drop(job, FINDING_SITE_RESOURCE, item,
+		    "this is the old site's own resource; ask for its Slurm form by hand, or map "
+		    "it "
+		    "in [pbs resources]");
+	}
 }
 
 /* Maps the name, or passes it on as it is. */
@@ -202,9 +247,14 @@ translate_site_names(struct job *job)
 
 	translate_queue(job);
 	translate_account(job);
-	FOR_EACH (struct item, item, &job->items)
-		if (item->letter == 'l')
-			item->is_taken = site_map_resource(job, item, &job->needs);
+	FOR_EACH (struct item, item, &job->items) {
+		if (item->letter != 'l')
+			continue;
+		item->is_taken = site_map_resource(job, item, &job->needs);
+		if (!item->is_taken && text_list_has(GPU_TYPE_RESOURCES, item->name))
+			site_translate_resource(
+			    job, job_take_resource(job, item->name), &job->needs);
+	}
 	for (size_t i = 0; i < COUNT_OF(labels); i++) {
 		const struct item *item = job_take_resource(job, labels[i]);
 		const struct strings names = text_split(item != NULL ? item->value : NULL, ":,&");

@@ -11,7 +11,8 @@ bool site_map_property(struct job *, const char *property, int line, struct need
 /* Maps a node property, or takes it for the Slurm feature of that name. */
 void site_add_property(struct job *, const char *property, int line, struct needs *);
 void site_add_host(struct job *, const char *host, int line, struct needs *);
-/* Drops a resource that nothing knows. */
-void site_drop_resource(struct job *, const struct item *);
+/* For a resource that is neither PBS's own nor mapped: a kind that many sites have, or unknown. */
+void site_translate_resource(struct job *, const struct item *, struct needs *);
+bool site_is_scratch(const char *resource);
 
 #endif

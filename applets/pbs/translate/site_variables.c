@@ -2,21 +2,12 @@
  * Variables that the old site's PBS would have set, beyond the standard ones. None may expand to
  * nothing, since a script that empties $SCRATCHDIR would then empty the root directory.
  */
+#include "pbs/translate/site.h"
 #include "pbs/translate/steps.h"
 
 /* PBS too leaves these unset, in a job without the option that they tell of. */
 #define ONLY_BY_OPTION "PBS_O_INITDIR,PBS_O_ROOTDIR"
 #define STORAGE_LIMIT 64
-
-static const char *
-advice_for(const char *name)
-{
-	if (text_equal(name, "PBS_GPUFILE"))
-		return "use $CUDA_VISIBLE_DEVICES or $SLURM_GPUS_ON_NODE";
-	if (text_equal(name, "PBS_WALLTIME"))
-		return "give a walltime";
-	return "set it in the script";
-}
 
 /* Sites name a resource's directory after it: scratch_local gives SCRATCHDIR, pfsdir PFSDIR. */
 static bool
@@ -80,32 +71,71 @@ defined_names(const struct job *job)
 	return names;
 }
 
+/* Programs read these, even where the script does not name them. */
+static void
+give_scratch(struct job *job, const struct strings *storage)
+{
+	for (size_t i = 0; i < storage->count; i++) {
+		const char *resource = storage->items[i];
+		const bool is_jobfs = text_equal_nocase(resource, "jobfs");
+
+		if (site_is_scratch(resource))
+			strings_add_unique(
+			    &job->preamble.scratch_names, is_jobfs ? "PBS_JOBFS" : "SCRATCHDIR");
+		if (text_equal(resource, "scratch_shared") && job->layout.nodes != 1)
+			job_report(job, FINDING_SITE_RESOURCE, 0,
+			    "scratch_shared is one directory for all nodes, but each gets its own "
+			    "here; "
+			    "set SCRATCHDIR to one on a shared file system");
+	}
+}
+
+static void
+cover_variable(struct job *job, const struct mention *mention, const struct strings *storage)
+{
+	const char *name = mention->name;
+	const bool is_of_resource = comes_with(name, storage);
+
+	if (text_equal(name, "PBS_JOBFS") || (is_of_resource && is_scratch_directory(name))) {
+		strings_add_unique(&job->preamble.scratch_names, name);
+		return;
+	}
+	/* Its resource is often given on qsub's command line, which a kept script does not show. */
+	const bool is_of_unseen_resource =
+	    text_equal(name, "SCRATCHDIR") && job->source->submission == NULL && mention->is_needed;
+	const bool is_lost = is_of_resource || comes_with_pbs(job, name);
+
+	if (mention->is_needed &&
+	    (is_lost || is_of_unseen_resource || text_equal(name, "PBS_WALLTIME")))
+		strings_add(&job->preamble.required_names, name);
+	if (text_equal(name, "PBS_WALLTIME") || !mention->is_read_first)
+		return;
+	if (is_lost)
+		job_report(job, FINDING_PBS_VARIABLE, mention->line,
+		    "$%s is not set under Slurm%s; set it in the script", name,
+		    mention->is_needed ? ", so the job stops at its start" : "");
+	else if (is_of_unseen_resource)
+		job_report(job, FINDING_PBS_VARIABLE, mention->line,
+		    "the script asks for no scratch space, so the job stops at its start unless "
+		    "the "
+		    "login sets $%s; add #PBS -l scratch_local=SIZE and translate it again",
+		    name);
+}
+
 void
 cover_site_variables(struct job *job)
 {
-	const struct strings storage = storage_resources(job);
+	const struct strings storage = storage_resources(job), *names = &job->body.variables.names;
 	const struct map defined = defined_names(job);
 
-	for (size_t i = 0; !job->is_slurm && i < job->body.names.count; i++) {
-		const char *name = job->body.names.items[i];
-		const struct mention *mention = pbs_body_mention(&job->body, name);
-		const bool is_of_resource = comes_with(name, &storage);
+	if (job->is_slurm)
+		return;
+	give_scratch(job, &storage);
+	for (size_t i = 0; i < names->count; i++) {
+		const char *name = names->items[i];
 
-		if (map_get(&defined, name) != NULL || map_get(&job->renames, name) != NULL ||
-		    text_equal(name, "PBS_NODEFILE"))
-			continue;
-		if (text_equal(name, "PBS_JOBFS") ||
-		    (is_of_resource && is_scratch_directory(name))) {
-			strings_add(&job->preamble.scratch_names, name);
-		} else if (mention->is_read_first &&
-		    (is_of_resource || comes_with_pbs(job, name))) {
-			const bool stops = mention->is_expanded && !mention->is_tested;
-
-			if (stops)
-				strings_add(&job->preamble.required_names, name);
-			job_report(job, FINDING_PBS_VARIABLE, mention->line,
-			    "$%s is not set under Slurm%s; %s", name,
-			    stops ? ", so the job stops at its start" : "", advice_for(name));
-		}
+		if (map_get(&defined, name) == NULL && map_get(&job->renames, name) == NULL &&
+		    !text_list_has("PBS_NODEFILE,PBS_GPUFILE", name))
+			cover_variable(job, pbs_body_mention(&job->body, name), &storage);
 	}
 }

@@ -35,8 +35,8 @@ kind_of(
 		return SCRIPT_PBS;
 	if (other_scheduler_find(contents->bytes, &scheduler))
 		return SCRIPT_OTHER_SCHEDULER;
-	return body->names_pbs_variables && !body->has_inner_job ? SCRIPT_PBS_VARIABLES
-								 : SCRIPT_OTHER;
+	return body->variables.has_pbs_names && !body->has_inner_job ? SCRIPT_PBS_VARIABLES
+								     : SCRIPT_OTHER;
 }
 
 enum script_kind
@@ -164,14 +164,15 @@ run_steps(struct job *job)
 	translate_site_names(job);
 	translate_attributes(job);
 	translate_schedule(job);
+	translate_dependencies(job);
 	translate_shape(job);
+	translate_environment(job);
 	translate_logs(job);
 	if (job->source->is_change) {
 		report_untranslated(job);
 		list_options(job, "");
 		return;
 	}
-	translate_environment(job);
 	translate_variables(job);
 	cover_site_variables(job);
 	if (job->result->is_interactive)

@@ -8,6 +8,10 @@
 #include "pbs/syntax/dialect.h"
 #include "util/file.h"
 
+/* What a submitted job's comment begins with, before a number. */
+#define FIRST_INDEX_MARK "pbs-first-index=" /* of an array that Slurm counts from 0 */
+#define DEPEND_ON_MARK "pbs-depend-on="     /* how many jobs must still name it in a `before` */
+
 enum script_kind {
 	SCRIPT_BINARY,
 	SCRIPT_OTHER,           /* text with no sign of being a job */
@@ -23,7 +27,11 @@ struct pbs_submission {
 	time_t now;
 	char *const *environment; /* as environ: PBS_O_* values and PBS_DPREFIX come from it */
 	struct strings exports;   /* more for the job's environment, as NAME=value */
-	const char *tools;        /* a directory to put first in the job's PATH, or NULL */
+	/* These may ask Slurm, so they are called only when needed. Either may be NULL. */
+	const char *(*server)(void *context);     /* NULL if it is not known */
+	int64_t (*max_array_size)(void *context); /* UNSET if it is not known */
+	void *context;
+	const char *tools; /* a directory to put first in the job's PATH, or NULL */
 };
 
 struct pbs_source {
@@ -36,6 +44,14 @@ struct pbs_source {
 	bool is_change;   /* for qalter: only the options that the arguments give, with no script */
 	const char *home; /* for logs that go there; NULL if it is not known */
 	const struct pbs_submission *submission; /* NULL if the script is to be kept for later */
+};
+
+/* The first option that PBS would have refused. */
+struct pbs_refusal {
+	char letter;      /* '\0' if there is none, or if a directive as a whole is at fault */
+	const char *name; /* of a resource or an attribute; else "" */
+	const char *list; /* "select" if it is a field of a chunk there; else NULL */
+	bool is_unset_variable;
 };
 
 struct pbs_translation {
@@ -51,6 +67,10 @@ struct pbs_translation {
 	 * or differs; advice, that the job is the same but may surprise; a note is routine.
 	 */
 	struct findings findings;
+
+	struct pbs_refusal refusal;
+	struct strings log_folders; /* that a submission must make, since they are not there */
+	const char *followers;      /* -W depend=before..., in Slurm's form: afterok:12; or NULL */
 
 	bool is_array;
 	bool is_quiet;       /* -z */

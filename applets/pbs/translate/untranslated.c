@@ -70,13 +70,13 @@ report_item(struct job *job, const struct item *item)
 		}
 	}
 	if (item->letter == 'l')
-		site_drop_resource(job, item);
+		site_translate_resource(job, item, &job->needs);
 	else
 		job_drop(job, FINDING_NO_EQUIVALENT, item, "it has no meaning in this job");
 }
 
 static void
-report_command(struct job *job, const struct mention *command)
+report_command(struct job *job, const struct call *command)
 {
 	static const struct {
 		const char *name, *instead;
@@ -89,9 +89,13 @@ report_command(struct job *job, const struct mention *command)
 		{ "qrls", "scontrol release", true },
 		{ "qsig", "scancel --signal", true },
 		{ "qselect", "squeue", true },
-		{ "pbsnodes", "sinfo", false },
+		{ "qalter", "scontrol update", true },
+		{ "qmove", "scontrol update", true },
+		{ "pbsnodes", "sinfo", true },
+		{ "aprun", "srun, or call it without a path", false },
+		{ "clean_scratch", "rm, or call it without a path", false },
 		{ "pbsdsh", "srun, or call it without a path", false },
-		{ "pbs_tmrsh", "srun", false },
+		{ "pbs_tmrsh", "srun, or call it without a path", false },
 		{ "pbs_attach", "srun", false },
 		{ NULL, "scontrol", false },
 	};
@@ -128,16 +132,18 @@ report_untranslated(struct job *job)
 	}
 	if (job->is_slurm)
 		return;
-	FOR_EACH (const struct mention, command, &body->pbs_commands)
+	FOR_EACH (const struct call, command, &body->pbs_commands)
 		report_command(job, command);
 	FOR_EACH (const int, line, &body->late_directives)
 		job_report(job, FINDING_LATE_DIRECTIVE, *line,
 		    "this directive follows a command, so PBS ignored it and it is not translated; "
 		    "move it up if it should count");
-	if (body->calls_aprun > 0)
-		job_report(job, FINDING_APRUN, body->calls_aprun,
-		    "aprun needs Cray's ALPS; use srun, with -n as it is, --ntasks-per-node for -N "
-		    "and -c for -d");
+	for (enum stand_in which = 0; which < STAND_IN_COUNT; which++)
+		if (job->preamble.stand_ins[which] && body->calls[which] > 0)
+			job_report(job, FINDING_STAND_IN, body->calls[which],
+			    "%s is a small program of the preamble, which does its work under "
+			    "Slurm",
+			    stand_in_name(which));
 	if (job->script.was_cleaned)
 		job_report(job, FINDING_LINE_ENDS, 0,
 		    "Windows line ends or a byte order mark are removed");

@@ -1,4 +1,7 @@
-/* The variables that PBS gives a job. */
+/*
+ * The variables that PBS gives a job. Most have a twin in Slurm, and are copied from it when the
+ * job starts. A kept script gets those that it names; a submitted one, all that its dialect has.
+ */
 #include <inttypes.h>
 #include <string.h>
 
@@ -78,6 +81,14 @@ offer(struct job *job, const char *name, unsigned usual, struct shell_word value
 		job_export(job, name, value);
 }
 
+const char *
+array_index(const struct job *job)
+{
+	if (job->first_index == 0)
+		return "${SLURM_ARRAY_TASK_ID}";
+	return text_format("$((SLURM_ARRAY_TASK_ID + %" PRId64 "))", job->first_index);
+}
+
 /* A submitted job's ids are the text that qsub printed. */
 static struct shell_word
 job_id(const struct job *job, const char *id)
@@ -95,29 +106,37 @@ special_value(const struct job *job, const char *name)
 	if (text_equal(name, "PBS_O_WORKDIR"))
 		return job->preamble.work_directory;
 	if (text_equal(name, "PBS_JOBID") && is_array)
-		return job_id(job, "${SLURM_ARRAY_JOB_ID}[${SLURM_ARRAY_TASK_ID}]");
+		return job_id(job, text_format("${SLURM_ARRAY_JOB_ID}[%s]", array_index(job)));
+	if (text_list_has("PBS_ARRAYID,PBS_ARRAY_INDEX", name) && job->first_index > 0)
+		return expanded(array_index(job));
 	if (text_equal(name, "PBS_JOBID") && job->source->submission != NULL)
 		return job_id(job, "$SLURM_JOB_ID");
 	if (text_equal(name, "PBS_ARRAY_ID") && job->source->submission != NULL)
 		return job_id(job, "${SLURM_ARRAY_JOB_ID}[]");
 	if (text_equal(name, "PBS_JOBNAME") && is_array && job->dialect == PBS_TORQUE)
-		return expanded("$SLURM_JOB_NAME-$SLURM_ARRAY_TASK_ID");
-	if (text_equal(name, "PBS_NP") &&
-	    (layout->cpus != layout->lines || layout->lines_per_task > 1 || layout->runs))
+		return expanded(text_format("$SLURM_JOB_NAME-%s", array_index(job)));
+	if (text_equal(name, "PBS_NP") && job->dialect != PBS_TORQUE &&
+	    layout->cpus != layout->lines)
 		return constant(layout->cpus);
-	if (text_equal(name, "PBS_NUM_NODES") && layout->components > 1)
+	if (text_equal(name, "PBS_NP") && (layout->lines_per_task > 1 || layout->runs != NULL))
+		return constant(layout->lines);
+	if (text_equal(name, "PBS_NUM_NODES") && layout->components.count > 0)
 		return constant(layout->nodes);
 	return (struct shell_word){ 0 };
 }
 
-/* What the script starts must read these, since it has no other way to tell its work. */
+/* The login files, and what the script starts, have no other way to tell their job and their work.
+ */
 static bool
 is_read_by_children(const struct job *job, const struct twin *twin)
 {
 	if (text_equal(twin->slurm_name, "SLURM_ARRAY_TASK_ID"))
 		return job->result->is_array && !job->is_native &&
 		    (twin->usual & 1U << job->dialect) != 0;
-	return job->preamble.needs_pbsdsh && text_list_has("PBS_O_WORKDIR,PBS_JOBID", twin->name);
+	if (text_equal(twin->name, "PBS_JOBID") && !job->is_native)
+		return true;
+	return job->preamble.stand_ins[STAND_IN_PBSDSH] &&
+	    text_list_has("PBS_O_WORKDIR,PBS_JOBID", twin->name);
 }
 
 static void
@@ -135,7 +154,7 @@ define_twin(struct job *job, const struct twin *twin)
 
 	/* Under pbsdsh a task has its own numbers, by their old names. */
 	if (job->source->native && mention != NULL && !mention->is_assigned && is_empty(special) &&
-	    !job->preamble.needs_pbsdsh) {
+	    !job->preamble.stand_ins[STAND_IN_PBSDSH]) {
 		map_put(&job->renames, twin->name, text_copy(twin->slurm_name));
 		return;
 	}
@@ -169,6 +188,24 @@ define_copy(struct job *job, size_t which)
 	}
 }
 
+/* Torque sets it for the queue's default too. squeue prints [D-][HH:]MM:SS, or a word for none. */
+static void
+define_walltime(struct job *job)
+{
+	if (job->walltime != UNSET) {
+		offer(job, "PBS_WALLTIME", TORQUE, constant(job->walltime));
+		return;
+	}
+	if (job->is_slurm || !is_wanted(job, "PBS_WALLTIME", TORQUE))
+		return;
+	job->preamble.has_sh_code = true;
+	strings_add(&job->preamble.commands,
+	    "export PBS_WALLTIME=\"$(squeue -h -j \"$SLURM_JOB_ID\" -o %l | awk -F'[-:]' 'NF > 1 "
+	    "{\n"
+	    "\tfor (i = 1; i <= NF; i++) s = s * (NF == 4 && i == 2 ? 24 : 60) + $i; print s; exit "
+	    "}')\"");
+}
+
 static void
 define_sizes(struct job *job)
 {
@@ -178,30 +215,15 @@ define_sizes(struct job *job)
 	offer(job, "PBS_NCPUS", NCI, constant(layout->cpus));
 	offer(job, "PBS_NGPUS", NCI, constant(layout->gpus));
 	offer(job, "PBS_TASKNUM", EVERY, constant(1));
-	if (job->walltime != UNSET)
-		offer(job, "PBS_WALLTIME", TORQUE, constant(job->walltime));
-	if (job->dialect == PBS_TORQUE || job->is_slurm)
+	define_walltime(job);
+	if (job->is_slurm)
 		return;
-	offer(job, "NCPUS", PRO, constant(layout->threads));
+	const struct mention *ncpus = pbs_body_mention(&job->body, "NCPUS");
+
+	if (job->dialect != PBS_TORQUE || (ncpus != NULL && ncpus->is_needed))
+		offer(job, "NCPUS", PRO, constant(layout->threads));
 	if (job->dialect == PBS_PRO)
 		job_export(job, "OMP_NUM_THREADS", constant(layout->threads));
-}
-
-/* srun and mpirun learn from these how many ranks to start, and would pin each to one CPU. */
-static void
-define_ranks(struct job *job)
-{
-	const int64_t each = job->layout.ranks_per_node, nodes = job->layout.nodes;
-
-	if (each == 0)
-		return;
-	job_export(job, "SLURM_NTASKS", constant(saturating_multiply(each, nodes)));
-	job_export(job, "SLURM_NPROCS", constant(saturating_multiply(each, nodes)));
-	job_export(job, "SLURM_NTASKS_PER_NODE", constant(each));
-	job_export(job, "SLURM_TASKS_PER_NODE",
-	    literal(text_format("%" PRId64 "(x%" PRId64 ")", each, nodes)));
-	strings_add(&job->preamble.unset_names, "SLURM_CPUS_PER_TASK");
-	strings_add(&job->preamble.unset_names, "SLURM_TRES_PER_TASK");
 }
 
 static void
@@ -210,8 +232,9 @@ define_others(struct job *job)
 	const struct preamble *preamble = &job->preamble;
 	const bool has_start = job_find(job, 'd', "") != NULL;
 
-	if (has_start)
-		offer(job, "PBS_O_INITDIR", TORQUE, preamble->directory);
+	if (has_start &&
+	    (preamble->stand_ins[STAND_IN_PBSDSH] || is_wanted(job, "PBS_O_INITDIR", TORQUE)))
+		job_export(job, "PBS_O_INITDIR", preamble->directory);
 	offer(job, "PBS_JOBDIR", PRO, has_start ? preamble->directory : expanded("$HOME"));
 	offer(job, "PBS_O_SYSTEM", PRO, literal("Linux"));
 	/* Scripts only print these two. */
@@ -228,6 +251,9 @@ define_others(struct job *job)
 static void
 define_callers_variables(struct job *job, const struct pbs_submission *submission)
 {
+	/* The job's own calls of qsub and qstat speak its dialect. */
+	if (job->is_dialect_known)
+		job_export_text(job, DIALECT_VARIABLE, pbs_dialect_name(job->dialect));
 	for (size_t i = 0; i < submission->exports.count; i++) {
 		const char *entry = submission->exports.items[i];
 		const size_t length = strcspn(entry, "=");
@@ -237,24 +263,40 @@ define_callers_variables(struct job *job, const struct pbs_submission *submissio
 	}
 }
 
+static void
+choose_files(struct job *job)
+{
+	const struct mention *tmpdir = pbs_body_mention(&job->body, "TMPDIR");
+	struct preamble *preamble = &job->preamble;
+
+	for (enum stand_in which = 0; which < STAND_IN_COUNT; which++) {
+		const bool is_ours = which == STAND_IN_QDEL || which == STAND_IN_QSTAT;
+
+		/* A submitted job has slurmbox's own commands. */
+		preamble->stand_ins[which] =
+		    job->body.calls[which] > 0 && !(is_ours && job->source->submission != NULL);
+	}
+	preamble->needs_node_file =
+	    preamble->stand_ins[STAND_IN_PBSDSH] || is_wanted(job, "PBS_NODEFILE", EVERY);
+	preamble->needs_gpu_file = is_wanted(job, "PBS_GPUFILE", job->layout.gpus > 0 ? TORQUE : 0);
+	/* PBS Pro always gives one. Slurm's is /tmp, which a script must not take for its own. */
+	preamble->needs_tmpdir = (job->dialect != PBS_TORQUE && !job->is_native) ||
+	    (tmpdir != NULL && tmpdir->is_read_first);
+}
+
 void
 translate_variables(struct job *job)
 {
-	const struct mention *tmpdir = pbs_body_mention(&job->body, "TMPDIR");
 	const struct pbs_submission *submission = job->source->submission;
-	struct preamble *preamble = &job->preamble;
 
 	/* A translated script has seen to these itself. */
-	if (!job->is_slurm) {
-		preamble->needs_pbsdsh = job->body.calls_pbsdsh > 0;
-		preamble->needs_node_file =
-		    preamble->needs_pbsdsh || is_wanted(job, "PBS_NODEFILE", EVERY);
-		preamble->needs_tmpdir = tmpdir != NULL && tmpdir->is_read_first && !job->is_native;
-	}
+	if (!job->is_slurm)
+		choose_files(job);
+	job->preamble.has_sh_code |= job->first_index > 0;
 	for (size_t i = 0; i < COUNT_OF(twins); i++)
 		define_twin(job, &twins[i]);
 	for (size_t i = 0; i < COUNT_OF(copied); i++)
-		if (submission != NULL || job->body.names_pbs_variables)
+		if (submission != NULL || job->body.variables.has_pbs_names)
 			define_copy(job, i);
 	define_sizes(job);
 	define_ranks(job);
@@ -262,5 +304,5 @@ translate_variables(struct job *job)
 	if (submission != NULL)
 		define_callers_variables(job, submission);
 	if (job->renames.count > 0)
-		job->script.body = pbs_body_rename(job->script.body, &job->renames);
+		job->script.body = mentions_rename(job->script.body, &job->renames);
 }

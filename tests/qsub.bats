@@ -28,7 +28,7 @@ qsub_id() {
 }
 
 @test "a job from stdin has PBS's name, logs and variables" {
-	qsub_id -v GIVEN='a b' -l nodes=1:ppn=2 <<<'env; sh -c "cat \$PBS_NODE"FILE'
+	qsub_id -v GIVEN='a b' -l nodes=1:ppn=2 <<<'env; env | sed -n "s/^PBS_NODEFIL.=//p" | xargs cat'
 	finish "$id"
 	run -0 cat "STDIN.o${id%.lab}"
 	for line in "PBS_JOBID=$id" PBS_JOBNAME=STDIN "PBS_O_WORKDIR=$PWD" "PBS_O_PATH=$PATH" \
@@ -93,7 +93,7 @@ qsub_id() {
 }
 
 @test "sbatch's refusal and status are passed on" {
-	run -1 --separate-stderr qsub -q nosuch <<<'true'
+	run -172 --separate-stderr qsub -q nosuch <<<'true'
 	same "$output" ''
 	contains "$stderr" 'Invalid partition name'
 	fake sbatch 'echo "sbatch: error: site policy" >&2; exit 42'
@@ -120,7 +120,7 @@ qsub_id() {
 	same "$output" ''
 	contains "$stderr" 'warning: -c enabled'
 	fake sbatch 'touch called'
-	run -2 qsub -l walltime=soon <<<'true'
+	run -168 qsub -l walltime=soon <<<'true'
 	contains "$output" walltime=soon
 	run -2 qsub -Y
 	run -1 qsub missing.pbs

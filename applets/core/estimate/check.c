@@ -38,11 +38,9 @@ obstacle_of(const struct estimate *estimate, const struct finding *error)
 			if (obstacle->permanence >= FOR_EVER &&
 			    text_ends_with(error->text, obstacle->text))
 				return *obstacle;
-	const char *funds = text_after(error->text, FUNDS_HELD_LEAD);
-
-	return (struct obstacle){ .cause = cause_of(error->kind),
-		.permanence = FOR_EVER,
-		.text = funds != NULL ? funds : error->text };
+	return (struct obstacle){
+		.cause = cause_of(error->kind), .permanence = FOR_EVER, .text = error->text
+	};
 }
 
 bool

@@ -1,8 +1,7 @@
 /*
  * Memory, CPUs and time are each changed only where the evidence settles it; otherwise the note
  * names what is missing. What killed a run is doubled. What was left idle is cut to the worst use
- * plus a margin. The number of tasks that did the work is never changed, since that changes the
- * work.
+ * plus a margin. The number of tasks that did the work is never changed, since that changes the work.
  */
 #include <inttypes.h>
 #include <math.h>
@@ -72,8 +71,7 @@ static const char *
 the_peak(const struct evidence *evidence)
 {
 	return text_format("the peak of %s%s plus 20%%",
-	    size_format_mb(whole_mb(evidence->node_mem_mb)),
-	    evidence->nodes > 1 ? " on a node" : "");
+	    size_format_mb(whole_mb(evidence->node_mem_mb)), evidence->nodes > 1 ? " on a node" : "");
 }
 
 static const char *
@@ -95,16 +93,14 @@ raise_memory(struct suggestion *advice, const struct case_file *job)
 {
 	const struct evidence *evidence = job->evidence;
 	const int64_t starved = whole_mb(evidence->starved_mem_mb);
-	const char *obstacle =
-	    starved > 0 ? why_not_more_memory(job) : "what it had is not recorded";
+	const char *obstacle = starved > 0 ? why_not_more_memory(job) : "what it had is not recorded";
 
 	if (obstacle != NULL) {
 		advice->mem_note = text_format("it ran out of memory, but %s", obstacle);
 		return;
 	}
 	advice->node_mem_mb = most_of(GROWTH_AFTER_KILL * starved, needed_memory(evidence));
-	advice->least_mem_mb =
-	    whole_mb(fmax((double)starved * LEAST_GROWTH, evidence->node_mem_mb));
+	advice->least_mem_mb = whole_mb(fmax((double)starved * LEAST_GROWTH, evidence->node_mem_mb));
 	advice->mem_note = text_format("it ran out of memory at %s, so its need is a guess%s",
 	    size_format_mb(starved),
 	    advice->node_mem_mb > GROWTH_AFTER_KILL * starved
@@ -117,8 +113,8 @@ cover_excess(struct suggestion *advice, const struct case_file *job)
 {
 	const char *obstacle = why_not_more_memory(job);
 
-	advice->mem_note = text_format("it used more than it held%s %s",
-	    obstacle ? ", but" : ", so", obstacle != NULL ? obstacle : the_peak(job->evidence));
+	advice->mem_note = text_format("it used more than it held%s %s", obstacle ? ", but" : ", so",
+	    obstacle != NULL ? obstacle : the_peak(job->evidence));
 	if (obstacle != NULL)
 		return;
 	advice->node_mem_mb = needed_memory(job->evidence);
@@ -171,7 +167,7 @@ suggest_memory(struct suggestion *advice, const struct case_file *job)
 static bool
 ran_one_process(const struct case_file *job)
 {
-	return job->evidence->tasks == 0 && job->evidence->nodes == 1 && job->run->gpus <= 1 &&
+	return job->evidence->tasks == 0 && job->evidence->nodes == 1 &&
 	    job->evidence->busy_cpus <= 1 + CPU_SLACK && !job->asked->counts_tasks;
 }
 
@@ -192,9 +188,8 @@ why_tasks_unknown(const struct case_file *job, int64_t started)
 	if (asked->tasks == started || ran_one_process(job))
 		return NULL;
 	if (asked->tasks > 0)
-		return text_format(
-		    "it asked for other tasks than srun started, and its program may "
-		    "count on them; %.1f CPUs were busy",
+		return text_format("it asked for other tasks than srun started, and its program may "
+				   "count on them; %.1f CPUs were busy",
 		    evidence->busy_cpus);
 	if (asked->was_sought && evidence->tasks <= evidence->nodes)
 		return "its script was not found, so its number of tasks is not known; give the "
@@ -283,11 +278,11 @@ suggest_cpus(struct suggestion *advice, const struct case_file *job)
 	}
 	advice->tasks = tasks;
 	advice->cpus_per_task = (int64_t)per_task;
-	advice->cpu_note =
-	    text_format("%.1f of %" PRId64 " CPUs were busy%s", evidence->busy_cpus, run->cpus,
-		job->asked->tasks != tasks && evidence->tasks == 0
-		    ? "; but keep its --ntasks if the program is started by mpirun"
-		    : "");
+	advice->cpu_note = text_format("%.1f of %" PRId64 " CPUs were busy%s", evidence->busy_cpus,
+	    run->cpus,
+	    job->asked->tasks != tasks && evidence->tasks == 0
+		? "; but keep its --ntasks if the program is started by mpirun"
+		: "");
 	return slower;
 }
 
@@ -309,8 +304,7 @@ raise_time(struct suggestion *advice, const struct evidence *evidence)
 		advice->time_note = "it ran out of time, but its limit is not recorded";
 		return;
 	}
-	/* Slurm looks at time limits only now and then, so a stopped run is a little over its own.
-	 */
+	/* Slurm looks at time limits only now and then, so a stopped run is a little over its own. */
 	const bool another_took_longer = evidence->longest_s > (reached + 2) * 60;
 
 	advice->minutes = GROWTH_AFTER_KILL * reached;
@@ -392,8 +386,7 @@ suggestion_fit_memory(struct suggestion *advice, const struct evidence *evidence
 	if (advice->node_mem_mb == UNSET)
 		return;
 	if (asked->memory_form == MEMORY_BY_CPU && cpus > 0 &&
-	    (evidence->side_by_side || asked->reads_memory_by_cpu ||
-		(may_be_uneven && !can_be_even))) {
+	    (evidence->side_by_side || asked->reads_memory_by_cpu || (may_be_uneven && !can_be_even))) {
 		advice->cpu_mem_mb =
 		    divide_up(saturating_multiply(advice->node_mem_mb, advice->nodes), cpus);
 	} else if (may_be_uneven && can_be_even) {
@@ -401,8 +394,7 @@ suggestion_fit_memory(struct suggestion *advice, const struct evidence *evidence
 	} else if (may_be_uneven && advice->least_mem_mb == UNSET) {
 		advice->node_mem_mb = UNSET;
 		advice->keeps_memory = false;
-		advice->mem_note =
-		    "Slurm may put most of its tasks on one node; use --ntasks-per-node";
+		advice->mem_note = "Slurm may put most of its tasks on one node; use --ntasks-per-node";
 		if (advice->tasks != UNSET && asked->memory_form != MEMORY_BY_NODE) {
 			advice->tasks = advice->cpus_per_task = UNSET;
 			advice->cpu_note = "its memory may shrink with them";

@@ -1,11 +1,12 @@
+/* The translated script goes to sbatch on its stdin, and says all that the job needs. */
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
+#include <unistd.h>
 
+#include "pbs/jobs/server.h"
 #include "pbs/jobs/submit.h"
 #include "pbs/syntax/job_id.h"
-#include "slurm/client/cache.h"
-#include "slurm/cluster/live.h"
 #include "util/number.h"
 
 /* sbatch lets these variables beat a directive, where PBS's user expects the option to hold. */
@@ -30,16 +31,9 @@ static const struct {
 	{ "time", "SBATCH_TIMELIMIT" },
 };
 
-/* What Slurm's commands need, to reach their cluster. */
-static const char *const routing_variables[] = { "SLURM_CONF", "SLURM_CONF_SERVER",
-	"SLURM_CLUSTERS", "SLURM_JWT" };
-
-struct handover {
-	const struct pbs_translation *translation;
-	struct pbs_receipt *receipt;
-	const char *server;
-	int64_t number;
-};
+static const int fatal_signals[] = { SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM };
+static struct sigaction usual_actions[COUNT_OF(fatal_signals)];
+static const char *volatile last_words;
 
 const char *
 pbs_slurm_option(const struct pbs_translation *translation, const char *name)
@@ -67,112 +61,104 @@ leave_this_job(struct process *call)
 	if (getenv("SLURM_JOB_ID") == NULL)
 		return;
 	strings_add(&call->environment, "SLURM_*");
-	for (size_t i = 0; i < COUNT_OF(routing_variables); i++) {
-		const char *value = getenv(routing_variables[i]);
-
-		if (value != NULL)
-			strings_add(
-			    &call->environment, text_format("%s=%s", routing_variables[i], value));
-	}
+	for (const char *const *name = pbs_routing_variables; *name != NULL; name++)
+		if (getenv(*name) != NULL)
+			strings_add(&call->environment, text_format("%s=%s", *name, getenv(*name)));
 }
 
 static void
-announce(struct handover *handover)
+restore_signals(void)
 {
-	const struct pbs_job_id id = { handover->number, handover->translation->is_array, UNSET };
+	for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+		sigaction(fatal_signals[i], &usual_actions[i], NULL);
+}
 
-	handover->receipt->id = pbs_job_id_format(&id, handover->server);
-	handover->receipt->on_id(handover->receipt->id, handover->translation);
+static void
+say_last_words(int number)
+{
+	const char *words = last_words;
+	const ssize_t written = write(STDERR_FILENO, words, strlen(words));
+
+	(void)written;
+	restore_signals();
+	raise(number);
+}
+
+static void
+catch_signals(void)
+{
+	const struct sigaction action = { .sa_handler = say_last_words };
+
+	last_words = "qsub: interrupted, but the job may be queued; qstat shows whether it is\n";
+	for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+		if (sigaction(fatal_signals[i], NULL, &usual_actions[i]) == 0 &&
+		    usual_actions[i].sa_handler != SIG_IGN)
+			sigaction(fatal_signals[i], &action, NULL);
+}
+
+void
+pbs_id_is_told(void)
+{
+	restore_signals();
 }
 
 /* The answer is NUMBER or NUMBER;CLUSTER. A site's wrapper may print other lines around it. */
 static void
 take_line(char *line, size_t length, void *context)
 {
-	struct handover *handover = context;
+	struct pbs_handover *handover = context;
 	char *cluster = line;
 	const char *number = strsep(&cluster, ";");
 
 	(void)length;
-	if (handover->number != UNSET || !number_parse(number, UINT32_MAX, &handover->number))
+	if (handover->id != NULL || !number_parse(number, UINT32_MAX, &handover->number))
 		return;
-	if (cluster != NULL)
-		handover->server = text_copy(cluster);
-	if (handover->translation->blocks)
-		announce(handover);
+	const struct pbs_job_id id = { handover->number, handover->translation->is_array, UNSET };
+
+	handover->id = pbs_job_id_format(&id, cluster != NULL ? cluster : handover->server);
+	last_words = text_format("qsub: interrupted, but job %s is queued\n", handover->id);
 }
 
 static struct process *
-sbatch_call(const struct slurm *slurm, struct handover *handover)
+sbatch_call(const struct slurm *slurm, struct pbs_handover *handover)
 {
-	const struct contents *script = &handover->translation->script;
+	const struct pbs_translation *translation = handover->translation;
 	struct process *call = slurm_call(slurm, "sbatch", "--parsable", NULL);
 
-	if (handover->translation->blocks)
-		strings_add(&call->argv, "--wait");
+	if (handover->holds)
+		strings_add(&call->argv, "--hold");
+	if (handover->dependency != NULL)
+		strings_add(&call->argv,
+		    text_format(
+			"--dependency=%s", *handover->dependency ? handover->dependency : "0"));
+	/* All of an empty environment is what NIL means, in 22.05 too. A token must stay in
+	 * sbatch's. */
+	if (text_equal(pbs_slurm_option(translation, "export="), "NIL") &&
+	    getenv("SLURM_JWT") == NULL) {
+		strings_add(&call->argv, "--export=ALL");
+		strings_add(&call->argv, "--export-file=/dev/null");
+	}
 	for (size_t i = 0; i < COUNT_OF(rivals); i++)
-		if (pbs_slurm_option(handover->translation, rivals[i].option) != NULL)
+		if (pbs_slurm_option(translation, rivals[i].option) != NULL)
 			strings_add(&call->environment, rivals[i].variables);
 	leave_this_job(call);
-	call->input = script->bytes;
-	call->input_length = script->length;
+	call->input = translation->script.bytes;
+	call->input_length = translation->script.length;
 	call->on_line = take_line;
 	call->context = handover;
 	return call;
 }
 
-/* All that decides which cluster Slurm's commands reach. Several may share a home directory. */
-static const char *
-route_to_cluster(void)
-{
-	struct utsname host = { 0 };
-	struct strbuf route = { 0 };
-
-	uname(&host);
-	strbuf_format(&route, "cluster name on %s", host.nodename);
-	for (size_t i = 0; i < COUNT_OF(routing_variables); i++) {
-		const char *value = getenv(routing_variables[i]);
-
-		strbuf_format(&route, "\n%s", value != NULL ? value : "");
-	}
-	return strbuf_finish(&route);
-}
-
-/* Asking costs as much as submitting, so the name is kept. NULL if Slurm does not tell. */
-static const char *
-cluster_name(const struct slurm *slurm)
-{
-	const char *route = route_to_cluster(), *kept = cache_load(route, "");
-	struct cluster cluster;
-	bool no_slurm;
-
-	if (kept != NULL)
-		return kept;
-	if (live_read(slurm, &(struct live_query){ 0 }, &cluster, &no_slurm) != NULL)
-		return NULL;
-	cache_store(route, "", cluster.name);
-	return cluster.name;
-}
-
 void
-pbs_submit(const struct slurm *slurm, const struct pbs_translation *translation,
-    struct pbs_receipt *receipt)
+pbs_submit(const struct slurm *slurm, struct pbs_handover *handover)
 {
-	struct handover handover = {
-		.translation = translation, .receipt = receipt, .number = UNSET
-	};
-	struct process *sbatch = sbatch_call(slurm, &handover);
+	struct process *sbatch = sbatch_call(slurm, handover);
 
-	receipt->sbatch = sbatch;
-	if (translation->blocks)
-		handover.server = cluster_name(slurm);
-	processes_run(&sbatch, 1, translation->blocks ? 0 : slurm->patience);
-	if (translation->blocks || handover.number == UNSET)
-		return;
-	/* Without a server's name, the id is the bare number. */
-	if (handover.server == NULL)
-		handover.server = cluster_name(slurm);
-	announce(&handover);
+	handover->sbatch = sbatch;
+	/* Its start sets the handlers that ours go before. It gets the script only in slurm_run. */
+	process_start(sbatch);
+	catch_signals();
+	slurm_run(slurm, sbatch);
 }
 
 struct process *

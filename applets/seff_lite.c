@@ -8,14 +8,12 @@
 #include "seff_lite/log_finder.h"
 #include "seff_lite/single.h"
 
-/* More would bury a table of jobs that were not named. */
-#define MOST_UNNAMED_ARRAYS 5
 #define MOST_LISTED_NAMES 10
 
 struct options {
 	struct common_options common;
 	struct filters filters;
-	const char *group_by, *script;
+	const char *group_by, *order, *script;
 	bool suggest, no_log;
 };
 
@@ -25,9 +23,13 @@ static const struct option_spec option_specs[] = {
 	{ "jobs", 'j', OPTION_LIST, AT(filters.jobs), "JOB,...", "these jobs" },
 	{ "allusers", 'a', OPTION_FLAG, AT(filters.all_users), NULL, "everybody's jobs" },
 	{ "user", 'u', OPTION_LIST, AT(filters.users), "USER,...", "these users' jobs" },
-	{ "accounts", 'A', OPTION_LIST, AT(filters.accounts), "ACCOUNT", "jobs of these accounts" },
-	{ "partition", 'r', OPTION_LIST, AT(filters.partitions), "PARTITION",
+	{ "accounts", 'A', OPTION_LIST, AT(filters.accounts), "ACCOUNT",
+	    "jobs of these accounts and those below" },
+	{ "partition", 'p', OPTION_LIST, AT(filters.partitions), "PARTITION",
 	    "jobs in these partitions" },
+	{ NULL, 'r', OPTION_LIST, AT(filters.partitions), "PARTITION", "the same, as in sacct" },
+	{ "name", 0, OPTION_LIST, AT(filters.names), "GLOB,...",
+	    "jobs of such names, as in 'align_*'" },
 	{ "state", 's', OPTION_LIST, AT(filters.states), "STATE,...", "jobs in these states" },
 	{ "starttime", 'S', OPTION_TEXT, AT(filters.since), "TIME", "since then (7 days ago)" },
 	{ "endtime", 'E', OPTION_TEXT, AT(filters.until), "TIME", "until then (now)" },
@@ -37,7 +39,9 @@ static const struct option_spec option_specs[] = {
 	{ "no-log", 0, OPTION_FLAG, AT(no_log), NULL, "do not quote the log of a failed job" },
 	{ "group-by", 0, OPTION_TEXT, AT(group_by), "user|account|name|partition",
 	    "rank groups by their waste" },
-	OPTION_FROM("read saved output of sacct -P, and ask Slurm nothing"),
+	{ "sort", 0, OPTION_TEXT, AT(order), "[-]COL",
+	    "sort by a column; - puts the largest first" },
+	OPTION_FROM("read saved output of sacct, and ask Slurm nothing"),
 	OPTION_JSON,
 	OPTIONS_TABLE('o', 'n', 'P'),
 	OPTION_UNITS,
@@ -62,6 +66,7 @@ struct report {
 	int64_t runs;
 	bool for_reader;          /* it is aligned text, which keeps its rows anyway */
 	bool one_job;             /* the runs so far are all of one job, or of one task */
+	bool id_was_reused;       /* or rather of several jobs with one id */
 	struct run last;          /* while that holds */
 	struct strings stray_qos; /* whose factors nobody has told */
 };
@@ -75,6 +80,16 @@ note_qos(struct report *report, const char *qos)
 		strings_add(&report->stray_qos, text_copy(qos));
 }
 
+/* An array's summary is of all its tasks, whichever of them the table shows. */
+static void
+take_task(const struct run *run, void *context)
+{
+	struct report *report = context;
+
+	if (report->for_reader)
+		arrays_add(&report->arrays, run);
+}
+
 static void
 take_run(const struct run *run, void *context)
 {
@@ -82,10 +97,11 @@ take_run(const struct run *run, void *context)
 	const struct efficiency efficiency = efficiency_of(run);
 
 	report->one_job &= report->runs++ == 0 || text_equal(run->id, report->last.id);
-	if (report->one_job)
+	if (report->one_job) {
+		report->id_was_reused |= report->runs > 1 && run_is_other_job(&report->last, run);
 		report->last = run_copy(run);
-	if (report->for_reader)
-		arrays_add(&report->arrays, run, &efficiency);
+	}
+	take_task(run, report);
 	note_qos(report, run->qos);
 	struct arena *outer = arena_enter(&report->scratch);
 
@@ -114,13 +130,14 @@ print_report(struct report *state)
 	if (is_about_one_job(state)) {
 		single_print(&state->session, &state->pricing, &state->last,
 		    state->options->no_log ? LOG_NAMED : LOG_QUOTED);
-		if (state->runs == 1)
-			return;
-		puts("\nThat was the last of its runs:");
+		if (state->runs > 1)
+			puts(state->id_was_reused
+				? "\nThat was the last of several jobs with this id:"
+				: "\nThat was the last of its runs:");
 	}
-	listing_finish(&state->listing);
-	if (state->selection.names_jobs || state->arrays.count <= MOST_UNNAMED_ARRAYS)
-		arrays_print(&state->arrays);
+	if (state->runs > 1 || !is_about_one_job(state))
+		listing_finish(&state->listing);
+	arrays_print(&state->arrays);
 }
 
 static enum status
@@ -153,6 +170,8 @@ print_caveats(const struct report *state)
 	if (state->runs == 0 && state->selection.wanted.count == 0)
 		report(LEVEL_NOTE, "no jobs%s%s", since != NULL ? " since " : "",
 		    since != NULL ? since : "");
+	else if (state->runs == 0 && selection_found_any(&state->selection))
+		report(LEVEL_NOTE, "the filters leave no run of the jobs that were named");
 }
 
 static void
@@ -161,10 +180,10 @@ check_options(const struct options *options, const struct strings *operands)
 	const struct table_style *style = &options->common.table;
 	const bool is_table = style->format != OUTPUT_TEXT && style->format != OUTPUT_JSON;
 
-	if (options->suggest && (is_table || style->columns != NULL))
+	if (options->suggest && (is_table || style->columns != NULL || options->order != NULL))
 		usage_error(&seff_lite_command,
-		    "--suggest and --apply print no table, so they go with none of -P, --csv and "
-		    "-o");
+		    "--suggest and --apply print no table, so they go with none of -P, --csv, -o "
+		    "and --sort");
 	if (options->suggest && options->group_by != NULL &&
 	    !text_equal_nocase(options->group_by, "name"))
 		usage_error(&seff_lite_command, "suggestions can be grouped by name only");
@@ -204,7 +223,8 @@ run_seff_lite(int argc, char **argv)
 	options.suggest |= options.script != NULL;
 	check_options(&options, &operands);
 	session_open(&state.session, &options.common);
-	listing_init(&state.listing, &state.session, &state.pricing, options.group_by);
+	listing_init(
+	    &state.listing, &state.session, &state.pricing, options.group_by, options.order);
 	state.selection = selection_read(&options.filters, &operands, options.common.from != NULL);
 	state.for_reader = style->format == OUTPUT_TEXT && !style->no_header &&
 	    options.group_by == NULL && !options.suggest;
@@ -213,6 +233,10 @@ run_seff_lite(int argc, char **argv)
 		.pricing = &state.pricing,
 		.by_name = options.group_by != NULL,
 		.script = options.script };
+	state.arrays = (struct arrays){ .are_named = state.selection.names_jobs,
+		.slurm = state.selection.is_live ? &state.session.slurm : NULL,
+		.may_lack_tasks = !state.selection.is_live && !state.selection.names_jobs &&
+		    selection_has_filters(&state.selection) };
 	state.logs.need = log_need_of(&options);
 	if (state.selection.names_jobs && options.common.from == NULL)
 		state.logs.slurm = &state.session.slurm;
@@ -220,8 +244,10 @@ run_seff_lite(int argc, char **argv)
 		gather(&(struct gathering){ .session = &state.session,
 		    .selection = &state.selection,
 		    .needs_nodes = options.suggest,
+		    .needs_logs = state.logs.need != LOGS_UNUSED && !state.selection.names_jobs,
 		    .pricing = &state.pricing,
 		    .on_run = take_run,
+		    .on_left_out = take_task,
 		    .context = &state });
 	if (options.suggest && (state.runs > 0 || state.selection.wanted.count == 0))
 		status = advice_finish(&state.advice);
@@ -242,6 +268,7 @@ const struct command seff_lite_command = {
 		    "seff-lite --suggest slurm-4711.out           # what to ask for next time\n"
 		    "seff-lite 4711 --apply job.sh >next.sh       # the script, with that in it\n"
 		    "squeue --me -h -o %i | seff-lite -           # ids from stdin\n"
+		    "seff-lite --name 'align_*' --sort -cost      # the most expensive of a kind\n"
 		    "seff-lite -a -S now-30days --group-by user   # who wastes most",
 	.main = run_seff_lite,
 };

@@ -3,29 +3,90 @@
 
 #include "seff_lite/arrays.h"
 #include "seff_lite/format.h"
-#include "util/escape.h"
+#include "slurm/jobs/sacct.h"
+#include "util/finding.h"
+#include "util/number.h"
+#include "util/prose.h"
 #include "util/table.h"
 
 #define LEVELS 8
 
+/* More would bury a table of jobs that were not named. */
+#define MOST_UNNAMED_ARRAYS 5
+#define KEY_SIZE sizeof("9223372036854775807")
+
+static bool
+are_too_many(const struct arrays *arrays)
+{
+	return !arrays->are_named && arrays->count > MOST_UNNAMED_ARRAYS;
+}
+
+static struct named_array *
+latest_array(const struct arrays *arrays, const struct job_id *id)
+{
+	char key[KEY_SIZE];
+
+	snprintf(key, sizeof(key), "%" PRId64, id->job);
+	return map_get(&arrays->by_job, key);
+}
+
+static void
+add_task(struct named_array *array, const struct job_id *id, const struct run *run)
+{
+	const struct efficiency efficiency = efficiency_of(run);
+
+	array_add(&array->rows, id, run, &efficiency);
+}
+
 void
-arrays_add(struct arrays *arrays, const struct run *run, const struct efficiency *efficiency)
+arrays_add(struct arrays *arrays, const struct run *run)
 {
 	struct job_id id;
-	char key[24];
 
-	if (!job_id_parse(run->id, &id) || !job_id_is_array(&id))
+	if (are_too_many(arrays) || !job_id_parse(run->id, &id) || !job_id_is_array(&id))
 		return;
-	snprintf(key, sizeof(key), "%" PRId64, id.job);
-	struct named_array *array = map_get(&arrays->by_job, key);
+	struct named_array *array = latest_array(arrays, &id);
 
-	if (array == NULL) {
+	/* Tasks may rename themselves, so only times can show that the id came round again. */
+	if (array == NULL || (run->submitted != UNSET && run_is_other_job(&array->span, run))) {
 		array = *PUSH(arrays) = allocate(1, sizeof(*array));
-		array->job = id.job;
-		array->name = run->name != NULL ? escape_terminal(run->name) : NULL;
-		map_put(&arrays->by_job, text_copy(key), array);
+		*array = (struct named_array){ .job = id.job, .span = run_copy(run) };
+		map_put(&arrays->by_job, text_format("%" PRId64, id.job), array);
 	}
-	array_add(&array->rows, &id, run, efficiency);
+	array->span.ended = most_of(array->span.ended, run->ended);
+	if (arrays->are_named || arrays->slurm == NULL)
+		add_task(array, &id, run);
+}
+
+/* The id may have been that of other jobs, long before or after the tasks that were listed. */
+static void
+take_task(const struct run *run, void *context)
+{
+	struct named_array *array = context;
+	struct job_id id;
+
+	/* A listed task that was requeued was submitted long after the others, but has their name.
+	 */
+	if (run_is_other_job(run, &array->span) && !text_equal(run->name, array->span.name))
+		return;
+	if (!job_id_parse(run->id, &id) || !job_id_is_array(&id) || id.job != array->job ||
+	    run_is_other_job(&array->span, run))
+		return;
+	array->span.ended = most_of(array->span.ended, run->ended);
+	add_task(array, &id, run);
+}
+
+/* A period or a filter leaves out tasks, and so does sacct those that were never free to start. */
+static const char *
+read_all_tasks(const struct slurm *slurm, struct named_array *array)
+{
+	const struct sacct_query query = { .jobs = text_format("%" PRId64, array->job),
+		.fields = SACCT(NAME) | SACCT(USER) | SACCT_BILLED_TIME | SACCT_RESOURCES |
+		    SACCT_MEASURES,
+		.every_run = true };
+
+	return sacct_read(
+	    slurm, &query, &(struct sacct_reader){ .on_run = take_task, .context = array });
 }
 
 /* A bin that holds anything shows, so that one stray task is seen. */
@@ -70,7 +131,7 @@ print_spreads(const struct array_summary *summary)
 	} measures[MEASURE_COUNT] = { [MEASURE_ELAPSED] = { "Elapsed", show_seconds },
 		[MEASURE_MEMORY] = { "Peak memory", show_short_memory },
 		[MEASURE_CPU] = { "CPU use", show_percent },
-		[MEASURE_GPU] = { "GPU use", show_percent } };
+		[MEASURE_GPU] = { "Peak GPU use", show_percent } };
 	struct table table;
 
 	if (summary->spreads[MEASURE_ELAPSED].count == 0)
@@ -94,33 +155,45 @@ print_spreads(const struct array_summary *summary)
 }
 
 static void
-print_array(struct named_array *array)
+print_array(const struct arrays *arrays, struct named_array *array)
 {
 	const struct array_summary summary = array_summarize(&array->rows);
-	const char *separator = ": ";
+	struct strings counts = { 0 };
 
 	if (summary.tasks < 2)
 		return;
-	printf("\nArray %" PRId64 "%s, %" PRId64 " tasks", array->job,
-	    array->name != NULL ? text_format(" (%s)", array->name) : "", summary.tasks);
-	FOR_EACH (const struct state_count, count, &summary.states) {
-		printf("%s%" PRId64 " %s", separator, count->tasks,
-		    count->state != NULL ? escape_terminal(count->state) : "unknown");
-		separator = ", ";
-	}
+	FOR_EACH (const struct state_count, count, &summary.states)
+		strings_add(&counts,
+		    text_format("%" PRId64 " %s", count->tasks,
+			count->state != NULL ? count->state : "unknown"));
 	putchar('\n');
-	if (summary.failed != NULL)
-		printf("To run the failed ones again: --array=%s\n", summary.failed);
+	prose_print("Array %" PRId64 "%s, %" PRId64 " tasks%s: %s", array->job,
+	    array->span.name != NULL ? text_format(" (%s)", array->span.name) : "", summary.tasks,
+	    arrays->may_lack_tasks ? " that the filters chose" : "", strings_join(&counts, ", "));
+	if (summary.failed != NULL && arrays->may_lack_tasks)
+		prose_print(
+		    "Name the job, %" PRId64 ", to see all the tasks to run again.", array->job);
+	else if (summary.failed != NULL)
+		prose_print("To run the failed ones again: --array=%s", summary.failed);
 	print_spreads(&summary);
 }
 
 void
-arrays_print(const struct arrays *arrays)
+arrays_print(struct arrays *arrays)
 {
 	struct arena scratch = { 0 }, *outer = arena_enter(&scratch);
 
-	for (size_t i = 0; i < arrays->count; i++) {
-		print_array(arrays->items[i]);
+	for (size_t i = 0; i < arrays->count && !are_too_many(arrays); i++) {
+		struct named_array *array = arrays->items[i];
+		const char *error = arrays->are_named || arrays->slurm == NULL
+		    ? NULL
+		    : read_all_tasks(arrays->slurm, array);
+
+		if (error != NULL)
+			report(LEVEL_WARNING, "no summary of array %" PRId64 ": %s", array->job,
+			    error);
+		else
+			print_array(arrays, array);
 		arena_release(&scratch);
 	}
 	arena_enter(outer);

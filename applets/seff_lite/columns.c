@@ -40,6 +40,10 @@ enum run_column {
 	RUN_WASTED,
 	RUN_UNIT,
 	RUN_REASON,
+	RUN_FAILED_COST,
+	RUN_SUSPENDED,
+	RUN_FAILED_STEPS,
+	RUN_LOG,
 	RUN_COLUMN_COUNT
 };
 
@@ -50,22 +54,26 @@ static const struct column of_runs[RUN_COLUMN_COUNT] = {
 	[RUN_ACCOUNT] = { "account", "ACCOUNT", COLUMN_TEXT, .optional = true },
 	[RUN_PARTITION] = { "partition", "PARTITION", COLUMN_TEXT, .optional = true },
 	[RUN_QOS] = { "qos", "QOS", COLUMN_TEXT, .optional = true },
-	[RUN_STATE] = { "state", "STATE", COLUMN_TEXT, .optional = false },
-	[RUN_EXIT_CODE] = { "exit_code", "EXIT", COLUMN_NUMBER, .optional = true },
+	[RUN_STATE] = { "state", "STATE", COLUMN_TEXT, .need = NEED_HIGH, .role = ROLE_ID },
+	[RUN_EXIT_CODE] = { "exit_code", "EXIT", COLUMN_NUMBER, .optional = true, .role = ROLE_ID },
 	[RUN_SIGNAL] = { "signal", "SIGNAL", COLUMN_NUMBER, .optional = true },
-	[RUN_START] = { "start", "START", COLUMN_TEXT, .optional = true },
+	[RUN_START] = { "start", "START", COLUMN_TEXT, .optional = true, .role = ROLE_ID },
 	[RUN_ELAPSED] = { "elapsed_s", "ELAPSED", COLUMN_NUMBER, .show = show_seconds },
 	[RUN_LIMIT] = { "time_limit_s", "LIMIT", COLUMN_NUMBER, true, .show = show_seconds },
 	[RUN_TIME_USE] = { "time_efficiency", "TIME%", COLUMN_NUMBER, .decimals = 1 },
 	[RUN_NODES] = { "nodes", "NODES", COLUMN_NUMBER, .optional = true },
-	[RUN_CPUS] = { "cpus", "CPUS", COLUMN_NUMBER, .decimals = 0 },
+	[RUN_CPUS] = { "cpus", "CPUS", COLUMN_NUMBER, .need = NEED_LOW },
 	[RUN_CPU_TIME] = { "cpu_s", "CPUTIME", COLUMN_NUMBER, true, .show = show_seconds },
-	[RUN_CPU_USE] = { "cpu_efficiency", "CPU%", COLUMN_NUMBER, .decimals = 1 },
+	[RUN_CPU_USE] = { "cpu_efficiency", "CPU%", COLUMN_NUMBER, .decimals = 1,
+	    .need = NEED_HIGH },
 	[RUN_MEM_USED] = { "mem_used_mb", "PEAK", COLUMN_NUMBER, true, .show = show_short_memory },
-	[RUN_MEM_HELD] = { "mem_alloc_mb", "MEM", COLUMN_NUMBER, .show = show_short_memory },
-	[RUN_MEM_USE] = { "mem_efficiency", "MEM%", COLUMN_NUMBER, .decimals = 1 },
-	[RUN_GPUS] = { "gpus", "GPUS", COLUMN_NUMBER, .decimals = 0 },
-	[RUN_GPU_USE] = { "gpu_efficiency", "GPU%", COLUMN_NUMBER, .decimals = 1 },
+	[RUN_MEM_HELD] = { "mem_alloc_mb", "MEM", COLUMN_NUMBER, .show = show_short_memory,
+	    .need = NEED_LOW },
+	[RUN_MEM_USE] = { "mem_efficiency", "MEM%", COLUMN_NUMBER, .decimals = 1,
+	    .need = NEED_HIGH },
+	[RUN_GPUS] = { "gpus", "GPUS", COLUMN_NUMBER, .need = NEED_LOW },
+	[RUN_GPU_USE] = { "gpu_efficiency", "GPU%", COLUMN_NUMBER, .decimals = 1,
+	    .need = NEED_HIGH },
 	[RUN_GPU_MEM] = { "gpu_mem_mb", "GPUMEM", COLUMN_NUMBER, true, .show = show_short_memory },
 	[RUN_ENERGY] = { "energy_j", "JOULES", COLUMN_NUMBER, .optional = true },
 	[RUN_ENERGY_SHARED] = { "energy_shared", "SHARED", COLUMN_BOOLEAN, .optional = true },
@@ -73,7 +81,12 @@ static const struct column of_runs[RUN_COLUMN_COUNT] = {
 	[RUN_COST] = { "cost", "COST", COLUMN_NUMBER, .show = show_amount },
 	[RUN_WASTED] = { "wasted_cost", "WASTED", COLUMN_NUMBER, .show = show_amount },
 	[RUN_UNIT] = { "unit", "UNIT", COLUMN_TEXT, .optional = false },
-	[RUN_REASON] = { "reason", "REASON", COLUMN_TEXT, .optional = false },
+	[RUN_REASON] = { "reason", "REASON", COLUMN_TEXT, .role = ROLE_PROSE },
+	[RUN_FAILED_COST] = { "failed_cost", "FAILED_COST", COLUMN_NUMBER, true,
+	    .show = show_amount, .role = ROLE_AMOUNT },
+	[RUN_SUSPENDED] = { "suspended_s", "SUSPENDED", COLUMN_NUMBER, true, .show = show_seconds },
+	[RUN_FAILED_STEPS] = { "failed_steps", "FAILED_STEPS", COLUMN_LIST, true, .role = ROLE_ID },
+	[RUN_LOG] = { "log", "LOG", COLUMN_TEXT, true, .role = ROLE_PASTED },
 };
 
 enum group_column {
@@ -88,6 +101,7 @@ enum group_column {
 	GROUP_WASTED,
 	GROUP_WASTED_SHARE,
 	GROUP_BAR,
+	GROUP_FAILED_COST,
 	GROUP_UNMEASURED,
 	GROUP_UNIT,
 	GROUP_COLUMN_COUNT
@@ -97,13 +111,18 @@ static const struct column of_groups[GROUP_COLUMN_COUNT] = {
 	[GROUP_RUNS] = { "runs", "RUNS", COLUMN_NUMBER, .decimals = 0 },
 	[GROUP_FAILED] = { "failed", "FAILED", COLUMN_NUMBER, .decimals = 0 },
 	[GROUP_TIME_USE] = { "time_efficiency", "TIME%", COLUMN_NUMBER, .decimals = 1 },
-	[GROUP_CPU_USE] = { "cpu_efficiency", "CPU%", COLUMN_NUMBER, .decimals = 1 },
-	[GROUP_MEM_USE] = { "mem_efficiency", "MEM%", COLUMN_NUMBER, .decimals = 1 },
-	[GROUP_GPU_USE] = { "gpu_efficiency", "GPU%", COLUMN_NUMBER, .decimals = 1 },
+	[GROUP_CPU_USE] = { "cpu_efficiency", "CPU%", COLUMN_NUMBER, .decimals = 1,
+	    .need = NEED_HIGH },
+	[GROUP_MEM_USE] = { "mem_efficiency", "MEM%", COLUMN_NUMBER, .decimals = 1,
+	    .need = NEED_HIGH },
+	[GROUP_GPU_USE] = { "gpu_efficiency", "GPU%", COLUMN_NUMBER, .decimals = 1,
+	    .need = NEED_HIGH },
 	[GROUP_COST] = { "cost", "COST", COLUMN_NUMBER, .show = show_amount },
 	[GROUP_WASTED] = { "wasted_cost", "WASTED", COLUMN_NUMBER, .show = show_amount },
 	[GROUP_WASTED_SHARE] = { "wasted_percent", "WASTED%", COLUMN_NUMBER, .decimals = 1 },
 	[GROUP_BAR] = { "bar", "", COLUMN_BAR, .optional = false },
+	[GROUP_FAILED_COST] = { "failed_cost", "FAILED_COST", COLUMN_NUMBER, .show = show_amount,
+	    .need = NEED_LOW, .role = ROLE_AMOUNT },
 	[GROUP_UNMEASURED] = { "unmeasured", "UNMEASURED", COLUMN_NUMBER, .optional = true },
 	[GROUP_UNIT] = { "unit", "UNIT", COLUMN_TEXT, .optional = false },
 };
@@ -119,12 +138,16 @@ run_columns(bool names_unit, size_t *count)
 }
 
 struct column *
-group_columns(const char *key, const char *heading, bool names_unit, size_t *count)
+group_columns(const char *key, const char *heading, bool names_unit, bool is_aligned, size_t *count)
 {
 	struct column *columns =
 	    memcpy(allocate(1, sizeof(of_groups)), of_groups, sizeof(of_groups));
 
-	columns[GROUP_KEY] = (struct column){ .key = key, .heading = heading, .type = COLUMN_TEXT };
+	columns[GROUP_KEY] = (struct column){
+		.key = key, .heading = heading, .type = COLUMN_TEXT, .role = ROLE_NAME
+	};
+	/* What --pipe prints by default is relied on by scripts. */
+	columns[GROUP_FAILED_COST].optional = !is_aligned;
 	columns[GROUP_UNIT].optional = !names_unit;
 	*count = GROUP_COLUMN_COUNT;
 	return columns;
@@ -133,16 +156,18 @@ group_columns(const char *key, const char *heading, bool names_unit, size_t *cou
 static struct cell
 use_cell(double fraction)
 {
-	return (struct cell){ .number = 100 * fraction,
-		.colour = fraction < POOR_USE ? COLOUR_RED
-		    : fraction < FAIR_USE     ? COLOUR_YELLOW
-					      : COLOUR_NONE };
+	struct cell cell = { .number = 100 * fraction };
+
+	if (fraction < FAIR_USE)
+		cell.colour = fraction < POOR_USE ? COLOUR_RED : COLOUR_YELLOW;
+	return cell;
 }
 
 static void
 fill_identity(struct cell *row, const struct run *run)
 {
 	const bool has_ended = !run_is_active(run) && !run_is(run, "PENDING");
+	const struct strings failed_steps = failed_step_ids(run);
 
 	row[RUN_ID].text = run->id;
 	row[RUN_NAME].text = run->name;
@@ -156,6 +181,8 @@ fill_identity(struct cell *row, const struct run *run)
 	row[RUN_SIGNAL].number = has_ended ? real_or_nan(run->signal) : NAN;
 	row[RUN_START].text = run->start;
 	row[RUN_REASON].text = explain_end(run, NULL);
+	row[RUN_FAILED_STEPS].text = failed_steps.count > 0 ? strings_join(&failed_steps, ",") : "";
+	row[RUN_LOG].text = run->log;
 }
 
 const struct cell *
@@ -188,6 +215,8 @@ run_row(const struct pricing *pricing, const struct run *run, const struct effic
 	row[RUN_BILLING].number = cost->rate;
 	row[RUN_COST].number = cost->amount / unit->size;
 	row[RUN_WASTED].number = cost->wasted / unit->size;
+	row[RUN_FAILED_COST].number = cost->failed / unit->size;
+	row[RUN_SUSPENDED].number = real_or_nan(run->suspended_s);
 	row[RUN_UNIT].text = unit->name;
 	return row;
 }
@@ -212,6 +241,7 @@ run_total_row(const struct totals *totals, const struct unit *unit)
 	row[RUN_GPU_USE] = use_cell(totals_efficiency(totals, RESOURCE_GPU));
 	row[RUN_COST] = (struct cell){ .number = totals_cost(totals) / unit->size };
 	row[RUN_WASTED] = (struct cell){ .number = totals_wasted(totals) / unit->size };
+	row[RUN_FAILED_COST] = (struct cell){ .number = totals_failed_cost(totals) / unit->size };
 	row[RUN_UNIT].text = unit->name;
 	for (size_t i = 0; i < RUN_COLUMN_COUNT; i++)
 		row[i].colour = COLOUR_BOLD;
@@ -235,6 +265,7 @@ group_row(const char *name, const struct totals *totals, const struct unit *unit
 	row[GROUP_WASTED].number = totals_wasted(totals) / unit->size;
 	row[GROUP_WASTED_SHARE].number = 100 * share;
 	row[GROUP_BAR].number = share;
+	row[GROUP_FAILED_COST].number = totals_failed_cost(totals) / unit->size;
 	row[GROUP_UNMEASURED].number = (double)totals->without_waste;
 	row[GROUP_UNIT].text = unit->name;
 	return row;

@@ -13,7 +13,8 @@ const struct cell *run_row(const struct pricing *, const struct run *, const str
 const struct cell *run_total_row(const struct totals *, const struct unit *);
 
 /* The key is that of the first column: "user". */
-struct column *group_columns(const char *key, const char *heading, bool names_unit, size_t *count);
+struct column *group_columns(
+    const char *key, const char *heading, bool names_unit, bool is_aligned, size_t *count);
 const struct cell *group_row(const char *name, const struct totals *, const struct unit *);
 
 #endif

@@ -6,7 +6,7 @@
 #include "seff_lite/columns.h"
 #include "seff_lite/format.h"
 #include "seff_lite/listing.h"
-#include "util/escape.h"
+#include "util/prose.h"
 
 #define MOST_DECIMALS 8
 
@@ -67,7 +67,7 @@ columns_of(const struct listing *listing, size_t *count)
 	struct column *columns = listing->grouping == GROUP_NONE
 	    ? run_columns(names_unit, count)
 	    : group_columns(groupings[listing->grouping].key, groupings[listing->grouping].heading,
-		  names_unit, count);
+		  names_unit, is_aligned(listing), count);
 
 	if (!names_unit)
 		align_amounts(columns, *count, &listing->session->config.units);
@@ -91,7 +91,7 @@ open_table(struct listing *listing)
 
 void
 listing_init(struct listing *listing, const struct session *session, const struct pricing *pricing,
-    const char *group_by)
+    const char *group_by, const char *order)
 {
 	*listing = (struct listing){
 		.session = session, .pricing = pricing, .grouping = grouping_named(group_by)
@@ -103,6 +103,9 @@ listing_init(struct listing *listing, const struct session *session, const struc
 
 	if (error != NULL)
 		fail(STATUS_BAD_INPUT, "%s", error);
+	if ((error = sorter_init(&listing->sorter, columns, count, order)) != NULL)
+		fail(STATUS_BAD_INPUT, "--sort: %s", error);
+	listing->column_count = count;
 }
 
 /* The name is "" where it is not known. */
@@ -148,7 +151,8 @@ listing_add(struct listing *listing, const struct run *run, const struct efficie
 		return;
 	}
 	open_table(listing);
-	table_add(&listing->table, run_row(listing->pricing, run, efficiency, &cost, &total->unit));
+	sorter_add(&listing->sorter, &listing->table,
+	    run_row(listing->pricing, run, efficiency, &cost, &total->unit));
 }
 
 static int
@@ -175,7 +179,7 @@ add_groups(struct listing *listing)
 	for (size_t i = 0; i < groups->count; i++) {
 		const struct group *group = groups->items[i];
 
-		table_add(&listing->table,
+		sorter_add(&listing->sorter, &listing->table,
 		    group_row(
 			*group->name != '\0' ? group->name : NULL, &group->totals, &group->unit));
 		arena_release(&scratch);
@@ -183,24 +187,41 @@ add_groups(struct listing *listing)
 	arena_enter(outer);
 }
 
-static void
-print_about_runs(const char *before, int64_t runs, const char *after)
+static const char *
+some_runs(int64_t runs)
 {
-	if (runs > 0)
-		printf("%s %" PRId64 " run%s %s\n", before, runs, text_plural((double)runs), after);
+	return text_format(
+	    "%s run%s", terminal_number(text_format("%" PRId64, runs)), text_plural((double)runs));
 }
 
 static void
-print_footnote(const struct group *total)
+print_footnote(const struct listing *listing, const struct group *total)
 {
 	const struct totals *totals = &total->totals;
+	const int64_t unmeasured =
+	    totals->without_waste - totals->without_cost - totals->overlooking_gpus;
 
-	printf("Costs are in %s.\n", escape_terminal(total->unit.name));
-	print_about_runs("The total leaves out", totals->without_cost, "whose cost is not known.");
-	print_about_runs("The waste leaves out", totals->without_waste - totals->without_cost,
-	    "with no record of use.");
-	print_about_runs("The waste of", totals->overlooking_gpus,
-	    "goes by CPU and memory, as GPU use was not recorded.");
+	/* On a terminal the table itself names the unit that all its rows have. */
+	if (!has_unit_column(listing) || listing->table.screen == 0 || listing->totals.count > 1)
+		prose_print("Costs are in %s.", total->unit.name);
+	if (totals->failed_cost > 0)
+		prose_print("The %s that failed cost %s (%.0f%%). Only what they left idle counts "
+			    "as wasted.",
+		    some_runs(totals->failed),
+		    terminal_number(show_amount(totals->failed_cost / total->unit.size)),
+		    100 * totals->failed_cost / totals->cost);
+	if (totals->without_cost > 0)
+		prose_print("The total leaves out %s whose cost is not known.",
+		    some_runs(totals->without_cost));
+	if (unmeasured > 0)
+		prose_print(
+		    "The waste leaves out %s with no record of use.", some_runs(unmeasured));
+	if (totals->overlooking_gpus > 0)
+		prose_print("The waste leaves out %s whose GPU use was not recorded.",
+		    some_runs(totals->overlooking_gpus));
+	if (totals->held[RESOURCE_GPU] > 0)
+		prose_print("GPU%% is the peak use, and the mean may be far lower, so GPU jobs may "
+			    "have wasted more.");
 }
 
 void
@@ -210,6 +231,7 @@ listing_finish(struct listing *listing)
 
 	open_table(listing);
 	add_groups(listing);
+	sorter_finish(&listing->sorter, &listing->table, listing->column_count);
 	for (size_t i = 0; has_totals && i < listing->totals.count; i++) {
 		const struct group *total = listing->totals.items[i];
 
@@ -220,12 +242,13 @@ listing_finish(struct listing *listing)
 	}
 	table_finish(&listing->table);
 	for (size_t i = 0; has_totals && i < listing->totals.count; i++)
-		print_footnote(listing->totals.items[i]);
+		print_footnote(listing, listing->totals.items[i]);
 }
 
 void
 listing_release(struct listing *listing)
 {
+	sorter_release(&listing->sorter);
 	table_release(&listing->table);
 	arena_release(&listing->kept);
 }

@@ -4,6 +4,7 @@
 
 #include "common.h"
 #include "core/usage/totals.h"
+#include "seff_lite/sorter.h"
 
 enum grouping { GROUP_NONE, GROUP_USER, GROUP_ACCOUNT, GROUP_NAME, GROUP_PARTITION };
 
@@ -25,14 +26,17 @@ struct listing {
 	const struct pricing *pricing;
 	enum grouping grouping;
 	struct table table;
+	size_t column_count;
+	struct sorter sorter;
 	bool open;
 	struct groups groups, totals;
 	struct arena kept;
 };
 
-/* Exits on an unknown column or grouping; the grouping may be NULL. It prints nothing yet. */
-void listing_init(
-    struct listing *, const struct session *, const struct pricing *, const char *group_by);
+/* Exits on an unknown column or grouping; the grouping and the order may be NULL. It prints nothing
+ * yet. */
+void listing_init(struct listing *, const struct session *, const struct pricing *,
+    const char *group_by, const char *order);
 /* It keeps nothing in the current arena. */
 void listing_add(struct listing *, const struct run *, const struct efficiency *);
 void listing_finish(struct listing *);

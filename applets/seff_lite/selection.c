@@ -101,12 +101,14 @@ own_job(void)
 	return array != NULL && task != NULL ? text_format("%s_%s", array, task) : job;
 }
 
-static bool
-has_filters(const struct filters *filters)
+bool
+selection_has_filters(const struct selection *selection)
 {
+	const struct filters *filters = &selection->filters;
+
 	return filters->all_users || filters->since != NULL || filters->until != NULL ||
 	    filters->users.count > 0 || filters->accounts.count > 0 ||
-	    filters->partitions.count > 0 || filters->states.count > 0;
+	    filters->partitions.count > 0 || filters->states.count > 0 || filters->names.count > 0;
 }
 
 /* Nearly every job of the week was running at some time in it, which is not what -s R asks. */
@@ -140,12 +142,14 @@ read_jobs(struct selection *selection, const struct strings *operands)
 struct selection
 selection_read(const struct filters *given, const struct strings *operands, bool saved)
 {
-	struct selection selection = { .filters = *given };
+	struct selection selection = { .filters = *given,
+		.is_live = !saved,
+		.has_own_period = given->since != NULL || given->until != NULL };
 	struct filters *filters = &selection.filters;
 	const char *own = saved ? NULL : own_job();
 
 	read_jobs(&selection, operands);
-	if (own != NULL && !selection.names_jobs && !has_filters(filters)) {
+	if (own != NULL && !selection.names_jobs && !selection_has_filters(&selection)) {
 		want(&selection, own);
 		selection.names_jobs = true;
 	}
@@ -158,8 +162,9 @@ selection_read(const struct filters *given, const struct strings *operands, bool
 		filters->since = USUAL_WINDOW;
 	filters->since = timestamp("--starttime", filters->since);
 	filters->until = timestamp("--endtime", filters->until);
-	if (filters->since != NULL && filters->until != NULL &&
-	    strcmp(filters->since, filters->until) > 0)
+	selection.since = timestamp_seconds(filters->since);
+	selection.until = timestamp_seconds(filters->until);
+	if (selection.until != UNSET && selection.since > selection.until)
 		fail(STATUS_BAD_INPUT, "--endtime %s is before the start, %s; give an earlier -S",
 		    filters->until, filters->since);
 	return selection;
@@ -204,26 +209,90 @@ selection_names(struct selection *selection, const struct run *run)
 	return mark_found(selection, run->id) || by_number != NULL;
 }
 
+bool
+selection_found_any(const struct selection *selection)
+{
+	for (size_t i = 0; i < selection->wanted.count; i++)
+		if (selection->wanted.items[i]->found)
+			return true;
+	return false;
+}
+
 static bool
 allows(const struct strings *list, const char *value)
 {
 	return list->count == 0 || strings_have(list, value);
 }
 
+static bool
+is_before(int64_t time, int64_t other)
+{
+	return time == UNSET || other == UNSET || time <= other;
+}
+
+/* As in sacct, a state that passes means that the run was in it at some time of a given period. */
+static bool
+was_in_state(const struct selection *selection, const struct run *run, const char *state)
+{
+	const int64_t left_queue = run->started != UNSET ? run->started : run->ended;
+
+	if (!selection->is_live || !selection->has_own_period)
+		return run_is(run, state);
+	if (!state_is_passing(state))
+		return run_is(run, state) && is_before(run->ended, selection->until);
+	if (text_equal(state, "PENDING"))
+		return is_before(selection->since + 1, left_queue);
+	if (text_equal(state, "SUSPENDED"))
+		return run_is(run, state) || run->suspended_s > 0;
+	return run->started != UNSET && is_before(run->started, selection->until);
+}
+
+static bool
+has_state(const struct selection *selection, const struct run *run)
+{
+	const struct strings *states = &selection->filters.states;
+
+	for (size_t i = 0; i < states->count; i++)
+		if (was_in_state(selection, run, states->items[i]))
+			return true;
+	return states->count == 0;
+}
+
+/* A job may wait in several. */
+static bool
+has_partition(const struct strings *partitions, const struct run *run)
+{
+	for (size_t i = 0; run->partition != NULL && i < partitions->count; i++)
+		if (text_list_has(run->partition, partitions->items[i]))
+			return true;
+	return partitions->count == 0;
+}
+
+static bool
+has_name(const struct strings *patterns, const struct run *run)
+{
+	for (size_t i = 0; run->name != NULL && i < patterns->count; i++)
+		if (text_equal(patterns->items[i], run->name) ||
+		    fnmatch(patterns->items[i], run->name, 0) == 0)
+			return true;
+	return patterns->count == 0;
+}
+
+/* Slurm itself is left to choose by user, since it takes user ids too. */
 bool
 selection_passes(const struct selection *selection, const struct run *run)
 {
 	const struct filters *filters = &selection->filters;
-	const char *begun = run->start != NULL ? run->start : run->submit;
+	const int64_t begun =
+	    run->started != UNSET && !selection->is_live ? run->started : run->submitted;
 
-	return (filters->all_users || allows(&filters->users, run->user)) &&
-	    allows(&filters->accounts, run->account) &&
-	    allows(&filters->partitions, run->partition) && allows(&filters->states, run->state) &&
-	    (filters->since == NULL || run->end == NULL || strcmp(run->end, filters->since) >= 0) &&
-	    (filters->until == NULL || begun == NULL || strcmp(begun, filters->until) <= 0);
+	return (selection->is_live || filters->all_users || allows(&filters->users, run->user)) &&
+	    allows(&filters->accounts, run->account) && has_partition(&filters->partitions, run) &&
+	    has_state(selection, run) && has_name(&filters->names, run) &&
+	    is_before(selection->since, run->ended) && is_before(begun, selection->until);
 }
 
-/* SLURM_TIME_FORMAT can make sacct print times that do not sort. */
+/* SLURM_TIME_FORMAT can make sacct print times in any form. */
 static bool
 has_standard_times(const struct run *run, const struct sacct_rows *rows)
 {
@@ -231,7 +300,7 @@ has_standard_times(const struct run *run, const struct sacct_rows *rows)
 
 	if (time == NULL)
 		return !run_is(run, "COMPLETED") || !rows->header.has[SACCT_END];
-	return fnmatch("[0-9][0-9][0-9][0-9]-*-*T*:*:*", time, 0) == 0;
+	return timestamp_seconds(time) != UNSET;
 }
 
 const char *
@@ -245,7 +314,8 @@ selection_obstacle(
 	} columns[] = { { filters->users.count > 0, SACCT_USER },
 		{ filters->accounts.count > 0, SACCT_ACCOUNT },
 		{ filters->partitions.count > 0, SACCT_PARTITION },
-		{ filters->states.count > 0, SACCT_STATE }, { filters->since != NULL, SACCT_END },
+		{ filters->states.count > 0, SACCT_STATE },
+		{ filters->names.count > 0, SACCT_NAME }, { filters->since != NULL, SACCT_END },
 		{ filters->until != NULL, SACCT_START } };
 
 	for (size_t i = 0; i < COUNT_OF(columns); i++)

@@ -1,3 +1,6 @@
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "seff_lite/tariffs.h"
 #include "config/check.h"
 #include "slurm/cluster/database.h"
@@ -55,4 +58,35 @@ tariffs_read(struct session *session, const struct live_query *more, struct pric
 				   "recorded them, and waste may be understated",
 		    error);
 	return NULL;
+}
+
+static void
+read_qos_names(struct qos_names *names, const struct slurm *slurm)
+{
+	struct process *call = slurm_call(
+	    slurm, "sacctmgr", "-nP", "show", "qos", "withdeleted", "format=ID,Name", NULL);
+	const struct strings words =
+	    text_split(slurm_run(slurm, call) == NULL ? call->output : NULL, "|\n");
+
+	names->asked_database = true;
+	for (size_t i = 0; i + 1 < words.count; i += 2)
+		map_put(&names->by_number, words.items[i], text_copy(words.items[i + 1]));
+}
+
+const char *
+qos_name(struct qos_names *names, const struct session *session, int64_t number)
+{
+	char key[sizeof("-9223372036854775808")];
+
+	if (number <= 0)
+		return NULL;
+	FOR_EACH (const struct qos, qos, &session->cluster.accounts.qos)
+		if (qos->id == number)
+			return qos->name;
+	snprintf(key, sizeof(key), "%" PRId64, number);
+	if (!names->asked_database)
+		read_qos_names(names, &session->slurm);
+	if (map_get(&names->by_number, key) == NULL)
+		map_put(&names->by_number, text_copy(key), text_format("number %s", key));
+	return map_get(&names->by_number, key);
 }

@@ -8,4 +8,13 @@
 /* Returns a warning about what is missing, or NULL. The query names what else to read. */
 const char *tariffs_read(struct session *, const struct live_query *more, struct pricing *);
 
+/* It starts zeroed. */
+struct qos_names {
+	struct map by_number;
+	bool asked_database;
+};
+
+/* NULL for no number. The controller has told the names, except those of deleted ones. */
+const char *qos_name(struct qos_names *, const struct session *, int64_t number);
+
 #endif

@@ -13,7 +13,6 @@ enum measure { MEASURE_ELAPSED, MEASURE_MEMORY, MEASURE_CPU, MEASURE_GPU, MEASUR
 /* One task's run, or tasks that never started. */
 struct array_row {
 	struct index_range tasks;
-
 	const char *state; /* NULL if it is not known */
 	bool failed;
 	float measures[MEASURE_COUNT]; /* seconds, MiB and fractions; NAN if not known */

@@ -15,6 +15,10 @@ totals_add(struct totals *totals, const struct run *run, const struct efficiency
 		totals->without_cost++;
 	else
 		totals->cost += cost->amount;
+	if (isnan(cost->failed))
+		totals->failed_without_cost++;
+	else
+		totals->failed_cost += cost->failed;
 	if (isnan(cost->wasted))
 		totals->without_waste++;
 	else
@@ -46,4 +50,11 @@ double
 totals_wasted(const struct totals *totals)
 {
 	return totals->wasted == 0 && totals->without_waste > 0 ? NAN : totals->wasted;
+}
+
+double
+totals_failed_cost(const struct totals *totals)
+{
+	return totals->failed_cost == 0 && totals->failed_without_cost > 0 ? NAN
+									   : totals->failed_cost;
 }

@@ -7,7 +7,8 @@
 /* A sum of runs in one pool. It starts zeroed. */
 struct totals {
 	int64_t runs, failed, without_cost, without_waste, overlooking_gpus;
-	double elapsed_s, cost, wasted;
+	double elapsed_s, cost, wasted, failed_cost;
+	int64_t failed_without_cost;
 	double used[RESOURCE_COUNT], held[RESOURCE_COUNT]; /* of the runs that were measured */
 };
 
@@ -17,5 +18,6 @@ void totals_add(
 double totals_efficiency(const struct totals *, enum resource);
 double totals_cost(const struct totals *);
 double totals_wasted(const struct totals *);
+double totals_failed_cost(const struct totals *);
 
 #endif

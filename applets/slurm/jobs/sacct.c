@@ -1,10 +1,13 @@
-#include <bsd/stdlib.h>
+/*
+ * Makes runs of rows. A run is handed on when the next job's row comes, since its steps follow it.
+ * sacct_ask.c puts the questions, and sacct_period.c cuts a period into windows.
+ */
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
 #include "slurm/client/timestamp.h"
-#include "slurm/jobs/sacct.h"
+#include "slurm/jobs/sacct_ask.h"
 #include "slurm/jobs/sacct_fields.h"
 #include "util/file.h"
 #include "util/number.h"
@@ -14,6 +17,17 @@ struct resize {
 	int64_t at;       /* or UNSET */
 	int64_t billed_s; /* of that run and those before it */
 };
+
+static const struct resize *
+resize_before(const struct sacct_reader *reader, const struct run *run)
+{
+	const struct resize *last =
+	    reader->resizes.count > 0 ? map_get(&reader->resizes, run->id) : NULL;
+
+	if (last == NULL || last->at == UNSET || run->submitted == UNSET)
+		return last;
+	return last->at == run->submitted ? last : NULL;
+}
 
 static void
 begin_at(struct run *run, int64_t started, int64_t resize)
@@ -60,7 +74,7 @@ note_resize(struct sacct_reader *reader, const struct resize *last)
 			resize->at = run->started + run_billed_s(run);
 		resize->billed_s = run_billed_s(run) + (last != NULL ? last->billed_s : 0);
 	}
-	if (resize != NULL || last != NULL)
+	if (resize != NULL || (last != NULL && run->submitted == UNSET))
 		map_put(&reader->resizes, text_copy(run->id), resize);
 }
 
@@ -79,8 +93,7 @@ hand_on_run(struct sacct_reader *reader)
 	struct run *run = &reader->run;
 
 	if (run->id != NULL) {
-		const struct resize *last =
-		    reader->resizes.count > 0 ? map_get(&reader->resizes, run->id) : NULL;
+		const struct resize *last = resize_before(reader, run);
 		struct arena *outer = arena_enter(&reader->arena);
 
 		run_sum_steps(run);
@@ -183,74 +196,16 @@ end(struct sacct_reader *reader, const char *name, const char *error)
 	return text_format("%s:%" PRId64 ": %s", name, rows->line, rows->error);
 }
 
-/* No job name can hold what is only chosen now. Its first character is not repeated in it. */
-static const char *
-fresh_delimiter(void)
-{
-	static const char marks[] = "!#%&*+-/:;<=>?@~";
-	char delimiter[] = "|........";
-	uint32_t bits = arc4random();
-
-	for (char *mark = delimiter + 1; *mark != '\0'; mark++, bits /= 16)
-		*mark = marks[bits % 16];
-	return text_copy(delimiter);
-}
-
-static const char *
-format_option(uint64_t fields)
-{
-	struct strings names = { 0 };
-
-	for (enum sacct_field field = 0; field < SACCT_FIELD_COUNT; field++)
-		if (field == SACCT_ID || (fields >> field & 1) != 0)
-			strings_add(&names, sacct_field_name(field));
-	return text_format("--format=%s", strings_join(&names, ","));
-}
-
-static void
-add_filter(struct process *call, const char *option, const char *value)
-{
-	if (value != NULL)
-		strings_add(&call->argv, text_format("%s=%s", option, value));
-}
-
-static struct process *
-read_by(struct sacct_reader *reader, struct process *call)
+void
+sacct_reader_attach(struct sacct_reader *reader, struct process *call)
 {
 	begin(reader);
 	call->on_line = sacct_rows_line;
 	call->context = &reader->rows;
-	return call;
-}
-
-struct process *
-sacct_call(const struct slurm *slurm, const struct sacct_query *query, struct sacct_reader *reader)
-{
-	struct process *call = slurm_call(slurm, "sacct", "--parsable", "--noconvert",
-	    text_format("--delimiter=%s", fresh_delimiter()), format_option(query->fields), NULL);
-
-	add_filter(call, "--jobs", query->jobs);
-	add_filter(call, "--user", query->users);
-	add_filter(call, "--accounts", query->accounts);
-	add_filter(call, "--partition", query->partitions);
-	add_filter(call, "--state", query->states);
-	add_filter(call, "--starttime", query->since);
-	add_filter(call, "--endtime", query->until);
-	if (query->all_users)
-		strings_add(&call->argv, "--allusers");
-	if (query->allocations_only)
-		strings_add(&call->argv, "--allocations");
-	if (query->every_run)
-		strings_add(&call->argv, "--duplicates");
-	strings_add(&call->environment, "SLURM_TIME_FORMAT=%s");
-	reader->writes_out_times = !query->epoch_times;
-	/* Without it, the indices of an array's waiting tasks are cut at 64 characters. */
-	strings_add(&call->environment, "SLURM_BITSTR_LEN=0");
-	return read_by(reader, call);
 }
 
 const char *
-sacct_finish(const struct process *call, struct sacct_reader *reader)
+sacct_reader_finish(struct sacct_reader *reader, const struct process *call)
 {
 	const char *program = call->argv.items[0];
 
@@ -264,15 +219,6 @@ sacct_finish(const struct process *call, struct sacct_reader *reader)
 		return error;
 	return text_format("%s: it printed nothing%s%s", program,
 	    call->errors[0] != '\0' ? " but: " : "", text_trim(call->errors));
-}
-
-const char *
-sacct_read(const struct slurm *slurm, const struct sacct_query *query, struct sacct_reader *reader)
-{
-	struct process *call = sacct_call(slurm, query, reader);
-
-	slurm_run(slurm, call);
-	return sacct_finish(call, reader);
 }
 
 static const char *
@@ -297,17 +243,6 @@ sacct_read_text(const char *name, const char *text, size_t length, struct sacct_
 {
 	begin(reader);
 	return end_saved(reader, name, lines_of_text(text, length, sacct_rows_line, &reader->rows));
-}
-
-const char *
-sstat_read(const struct slurm *slurm, const char *jobs, struct sacct_reader *reader)
-{
-	struct process *call = slurm_call(slurm, "sstat", "--allsteps", "--parsable", "--noconvert",
-	    format_option(SACCT(TASKS) | SACCT(MAX_RSS) | SACCT(USAGE) | SACCT(ENERGY)), NULL);
-
-	add_filter(call, "--jobs", jobs);
-	slurm_run(slurm, read_by(reader, call));
-	return sacct_finish(call, reader);
 }
 
 int64_t

@@ -24,9 +24,12 @@
 	(SACCT(STATE) | SACCT(ELAPSED) | SACCT(NODES) | SACCT(TASKS) | SACCT(CPU_TIME) | \
 	    SACCT(MAX_RSS) | SACCT(USAGE) | SACCT(ENERGY))
 
-/* Filters are sacct's own, as comma-separated lists or times; NULL leaves sacct's default. */
+/*
+ * Filters are sacct's own, as comma-separated lists or times; NULL leaves sacct's default. With
+ * `since`, the states must be ones in which runs end.
+ */
 struct sacct_query {
-	uint64_t fields; /* the id always comes */
+	uint64_t fields; /* the id always comes; one that this sacct lacks is left out */
 	const char *jobs, *users, *accounts, *partitions, *states, *since, *until;
 	bool all_users;
 	bool allocations_only; /* no steps, and so no usage: much lighter on the database */
@@ -40,7 +43,12 @@ struct sacct_reader {
 	/* Optional: takes each step that does not follow its job, such as all of sstat's. */
 	void (*on_lone_step)(const char *job_id, const struct step *, void *context);
 	void *context;
+	/* Optional: work to do while the database answers. It is done before the first run comes. */
+	void (*meanwhile)(void *context);
+	void *meanwhile_context;
+	bool no_sacct; /* a result: the error is that there is no such program */
 
+	uint64_t refused_fields; /* which this sacct is too old to have */
 	struct sacct_rows rows;
 	struct arena arena;
 	struct run run;     /* whose steps are being read, if it has an id */
@@ -48,13 +56,16 @@ struct sacct_reader {
 	bool writes_out_times;
 };
 
-/* Asks sacct. After an error text, the runs that were handed on are not all that there are. */
+/*
+ * Asks sacct, for as long as the database shows that it works. A period is read in windows, with
+ * progress on a terminal; each run comes once and whole, and a job's runs in their order. After an
+ * error text, the runs that were handed on are not all that there are.
+ */
 const char *sacct_read(const struct slurm *, const struct sacct_query *, struct sacct_reader *);
-/* The same in two steps, for a call that is run beside others. */
-struct process *sacct_call(const struct slurm *, const struct sacct_query *, struct sacct_reader *);
-const char *sacct_finish(const struct process *, struct sacct_reader *);
+/* Whether PrivateData keeps from the caller the jobs of others, or of accounts not coordinated. */
+bool sacct_hides_jobs(const struct slurm *);
 
-/* Saved output of sacct -P or -p. An error text begins with the name and the line. */
+/* Saved output of sacct. An error text begins with the name and the line. */
 const char *sacct_read_file(const char *path, struct sacct_reader *);
 const char *sacct_read_text(const char *name, const char *, size_t length, struct sacct_reader *);
 

@@ -1,20 +1,39 @@
-/* The course that qdel, qhold, qrls and qsig share: find the jobs, then change them in one call. */
+/* The course that the commands which change jobs share: find the jobs, then change them. */
 #ifndef QACTION_H
 #define QACTION_H
 
 #include "qcommon.h"
+
+/* The part of a job that an action is for. */
+struct q_chosen {
+	const struct pbs_target *target;
+	const struct pbs_queued *queued;
+	struct strings names; /* for Slurm's clients */
+};
 
 struct q_action {
 	const char *indexes; /* Torque's -t: only these members of each array; or NULL */
 	/* Whether it is for that job, which has not ended. An id must name one such. */
 	bool (*applies)(const struct queued_job *);
 	bool takes_whole_array; /* the client copes with members that have ended */
-	struct process *call;   /* gets the jobs as arguments; NULL only checks the ids */
+
+	/* One of these, or neither to check only the ids. */
+	const struct process *call; /* gets the jobs as arguments */
+	void (*change)(struct q_session *, const struct q_chosen *, const void *context);
+	const void *context;
+
+	/* Is run first on waiting members that share a record, if they are few; or NULL. */
+	const struct process *separation;
 };
 
+/* An action that complains of each job that exists, and changes none. */
+struct q_action q_refusal(enum pbs_fault, const char *indexes);
 /* Returns the exit status. Each id is tried, whatever becomes of the others. */
 int q_act(struct q_session *, const struct q_action *, const struct strings *ids);
-/* Runs a call that changes jobs, and complains as PBS would of what it refuses. */
-void q_run_change(struct q_session *, struct process *call);
+/* Complains as PBS would of what Slurm has refused to do to the job. */
+void q_complain_of_change(struct q_session *, const char *error, const char *id);
+/* Runs `scontrol update` with settings such as TimeLimit=60. False, after a complaint, if it fails.
+ */
+bool q_update(struct q_session *, const struct q_chosen *, const struct strings *settings);
 
 #endif

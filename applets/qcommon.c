@@ -1,6 +1,7 @@
 #include <bsd/stdlib.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "pbs/jobs/server.h"
 #include "qcommon.h"
@@ -121,6 +122,18 @@ q_require(struct q_session *session, const char *error)
 }
 
 void
+q_look_up(struct q_session *session, const struct pbs_targets *targets, enum queue_fields fields,
+    struct pbs_lookup *lookup)
+{
+	const struct queue_query query = { pbs_targets_numbers(targets), .ended = true,
+		.fields = fields };
+
+	q_require(session, pbs_lookup_read_queue(&session->base.slurm, query, lookup));
+	if (session->server == NULL)
+		session->server = pbs_lookup_server(lookup);
+}
+
+void
 q_add_target(struct q_session *session, const char *id, struct pbs_targets *targets)
 {
 	struct pbs_target target;
@@ -188,4 +201,29 @@ q_user_names(const struct strings *users)
 		strings_add(&names, before_at_sign(users->items[i]));
 	}
 	return names;
+}
+
+bool
+q_is_operator(struct q_session *session)
+{
+	const struct slurm *slurm = &session->base.slurm;
+
+	if (getuid() == 0)
+		return true;
+	struct process *config = slurm_call(slurm, "scontrol", "show", "config", NULL);
+	struct process *rights = slurm_call(slurm, "sacctmgr", "-n", "-P", "show", "user",
+	    text_format("name=%s", slurm_user()), "withcoord", "format=AdminLevel,Coordinators",
+	    NULL);
+
+	slurm_run_all(slurm, (struct process *[]){ config, rights }, 2);
+	q_require(session, slurm_error(config));
+	const char *slurm_user_line = strstr(config->output, "\nSlurmUser ");
+	const struct strings words = text_split(rights->status == 0 ? rights->output : NULL, "|\n");
+
+	if (slurm_user_line != NULL &&
+	    text_after(strchrnul(slurm_user_line, '('), text_format("(%u)", getuid())) != NULL)
+		return true;
+	/* The second word lists the accounts that the user coordinates. */
+	return words.count > 1 || strings_have(&words, "Operator") ||
+	    strings_have(&words, "Administrator");
 }

@@ -32,6 +32,9 @@ void q_complain_of_job(struct q_session *, enum pbs_fault, const char *id);
 void q_complain_of_slurm(struct q_session *, const char *error);
 /* Exits if there is an error text of Slurm's. */
 void q_require(struct q_session *, const char *error);
+/* Reads what the controller has of the jobs, ended ones too. Exits if it does not answer. */
+void q_look_up(
+    struct q_session *, const struct pbs_targets *, enum queue_fields, struct pbs_lookup *);
 /* Adds the job id, or complains of it. */
 void q_add_target(struct q_session *, const char *id, struct pbs_targets *);
 
@@ -42,6 +45,8 @@ void q_read_cluster(struct q_session *, const struct live_query *);
  * False if there is no such queue.
  */
 bool q_find_queue(struct q_session *, const char *destination, const char **partitions);
+/* Whether Slurm lets the caller change other people's jobs. Exits if it does not answer. */
+bool q_is_operator(struct q_session *);
 /* Takes the hosts off a list of user[@host]. */
 struct strings q_user_names(const struct strings *);
 

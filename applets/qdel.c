@@ -14,7 +14,8 @@ static const struct option_spec option_specs[] = {
 	{ NULL, 't', OPTION_TEXT, AT(indexes), "INDEXES", "only these members of an array" },
 	{ NULL, 'a', OPTION_FLAG, AT(asynchronous), NULL,
 	    "do not wait for the job to end (as always)" },
-	{ NULL, 'W', OPTION_TEXT, AT(how), "HOW", "a delay, or force (ignored, with a warning)" },
+	{ NULL, 'W', OPTION_TEXT, AT(how), "HOW",
+	    "force (as always), or a delay (ignored, with a warning)" },
 	{ NULL, 'p', OPTION_FLAG, AT(purge), NULL, "purge (ignored, with a warning)" },
 	{ NULL, 'm', OPTION_TEXT, AT(message), "TEXT", "mail the owner (ignored, with a warning)" },
 	{ NULL, 'b', OPTION_TEXT, AT(retry), "SECONDS", "retry (ignored, with a warning)" },
@@ -36,6 +37,8 @@ static int
 run(int argc, char **argv)
 {
 	struct qdel_options options = { 0 };
+
+	q_answer_version(argc, argv);
 	const struct strings operands = options_parse(&qdel_command, &options, argc, argv);
 	const char *const no_purge = "Slurm alone decides when a job is forgotten";
 	struct strings ids = { 0 };
@@ -44,7 +47,10 @@ run(int argc, char **argv)
 	if (operands.count == 0 && !options.clean)
 		usage_error(&qdel_command, "give a job id, or 'all'");
 	q_open(&session, options.history ? PBS_PRO : PBS_UNSTATED);
-	warn_if(options.how != NULL, 'W', "Slurm sends TERM, and KILL after the site's own delay");
+	/* Slurm never waits for the nodes to answer, which is all that force asks. */
+	warn_if(options.how != NULL && !text_equal(options.how, "force") &&
+		text_after(options.how, "suppress_email=") == NULL,
+	    'W', "Slurm sends TERM, and KILL after the site's own delay");
 	warn_if(options.message != NULL, 'm', "Slurm's mail takes no message");
 	warn_if(options.retry != NULL, 'b', "Slurm's commands retry by themselves");
 	warn_if(options.purge, 'p', no_purge);
@@ -61,12 +67,15 @@ run(int argc, char **argv)
 	q_act(&session,
 	    &(struct q_action){ .indexes = options.indexes,
 		.takes_whole_array = true,
-		.call = slurm_call(slurm, "scancel", NULL) },
+		.call = slurm_call(slurm, "scancel", NULL),
+		/* Slurm keeps no trace of a deleted member, unless a hold has given it a record. */
+		.separation = slurm_call(slurm, "scontrol", "uhold", NULL) },
 	    &ids);
 	/* By number, since $USER may name somebody else, whose jobs root could delete. */
 	if (all)
-		q_run_change(&session,
-		    slurm_call(slurm, "scancel", text_format("--user=%u", getuid()), NULL));
+		q_require(&session,
+		    slurm_run(slurm,
+			slurm_call(slurm, "scancel", text_format("--user=%u", getuid()), NULL)));
 	return session.status;
 }
 

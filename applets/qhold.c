@@ -19,12 +19,13 @@ static const struct option_spec option_specs[] = {
 static struct strings
 read_options(const struct command *command, struct hold_options *options, int argc, char **argv)
 {
+	q_answer_version(argc, argv);
 	*options = (struct hold_options){ .types = "u" };
 	const struct strings ids = options_parse(command, options, argc, argv);
 	const char *types = options->types;
 
 	if (!text_equal(types, "n") && (*types == '\0' || types[strspn(types, "uos")] != '\0'))
-		usage_error(command, "-h takes n, or any of u, o and s, not '%s'", types);
+		q_illegal_value(command, 'h', types, "n, or any of u, o and s");
 	if (ids.count == 0)
 		usage_error(command, "give a job id");
 	return ids;
@@ -37,7 +38,10 @@ change_holds(const struct hold_options *options, const struct strings *ids, cons
 	struct q_action action = { .indexes = options->indexes };
 
 	q_open(&session, PBS_UNSTATED);
-	if (!text_equal(options->types, "n"))
+	/* Slurm would quietly set the user's own hold for anybody else. */
+	if (text_equal(verb, "hold") && !q_is_operator(&session))
+		action = q_refusal(FAULT_NOT_ALLOWED, options->indexes);
+	else if (!text_equal(options->types, "n"))
 		action.call = slurm_call(&session.base.slurm, "scontrol", verb, NULL);
 	return q_act(&session, &action, ids);
 }

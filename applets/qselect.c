@@ -4,25 +4,19 @@
 #include <string.h>
 
 #include "commands.h"
+#include "pbs/jobs/listing.h"
 #include "pbs/jobs/status.h"
-#include "pbs/syntax/values.h"
 #include "qcommon.h"
+#include "qselect/bound.h"
 #include "util/escape.h"
-
-enum resource { WALLTIME, MEMORY, CPUS, NODES, GPUS };
-enum order { LESS = 1, EQUAL = 2, GREATER = 4 };
-
-struct bound {
-	enum resource resource;
-	unsigned orders; /* that pass */
-	int64_t amount;
-};
 
 struct selection {
 	const char *users, *queue, *states, *name, *account, *holds, *rerunable;
-	struct strings resources;
+	const char *start, *priority, *checkpoint;
+	struct strings resources, times;
 	bool history, finished, only_arrays, members, execution_queues;
 
+	enum pbs_dialect dialect;
 	struct {
 		VECTOR(struct bound);
 	} bounds;
@@ -39,6 +33,13 @@ static const struct option_spec option_specs[] = {
 	{ NULL, 'r', OPTION_TEXT, AT(rerunable), "y|n", "that can be run again, or cannot" },
 	{ NULL, 'l', OPTION_LIST, AT(resources), "NAME.OP.VALUE",
 	    "by walltime, mem, ncpus, nodect or ngpus" },
+	{ NULL, 't', OPTION_LIST, AT(times), "LETTER.OP.TIME",
+	    "by when they were created (c), started (s), ..." },
+	{ NULL, 'a', OPTION_TEXT, AT(start), ".OP.TIME", "by the start time that they asked for" },
+	{ NULL, 'p', OPTION_TEXT, AT(priority), ".OP.NUMBER",
+	    "by the priority that they asked for" },
+	{ NULL, 'c', OPTION_TEXT, AT(checkpoint), "INTERVAL",
+	    "by checkpoint interval (all have u)" },
 	{ NULL, 'x', OPTION_FLAG, AT(history), NULL, "finished jobs too" },
 	{ NULL, 'H', OPTION_FLAG, AT(finished), NULL, "only finished jobs" },
 	{ NULL, 'J', OPTION_FLAG, AT(only_arrays), NULL, "only arrays" },
@@ -49,81 +50,20 @@ static const struct option_spec option_specs[] = {
 	{ 0 },
 };
 
-static const struct {
-	const char *names;
-	enum resource resource;
-} resources[] = { { "walltime", WALLTIME }, { "mem", MEMORY }, { "ncpus", CPUS },
-	{ "nodect", NODES }, { "ngpus,gpus", GPUS } };
-
-static const struct {
-	const char *word;
-	unsigned orders;
-} operators[] = { { ".eq.", EQUAL }, { "=", EQUAL }, { ".ne.", LESS | GREATER }, { ".lt.", LESS },
-	{ ".le.", LESS | EQUAL }, { ".gt.", GREATER }, { ".ge.", GREATER | EQUAL } };
-
-static bool
-read_amount(const char *text, struct bound *bound)
-{
-	if (bound->resource == WALLTIME)
-		return pbs_time_parse(text, &bound->amount);
-	if (bound->resource == MEMORY)
-		return pbs_size_parse(text, false, &bound->amount);
-	return number_parse(text, INT32_MAX, &bound->amount);
-}
-
-static struct bound
-read_bound(const char *text)
-{
-	const size_t length = strcspn(text, ".=");
-	const char *name = text_copy_bytes(text, length);
-
-	for (size_t i = 0; i < COUNT_OF(resources); i++) {
-		for (size_t j = 0; j < COUNT_OF(operators); j++) {
-			const char *value = text_after(text + length, operators[j].word);
-			struct bound bound = { resources[i].resource, operators[j].orders, 0 };
-
-			if (text_list_has(resources[i].names, name) && value != NULL &&
-			    read_amount(value, &bound))
-				return bound;
-		}
-	}
-	usage_error(&qselect_command,
-	    "-l takes walltime, mem, ncpus, nodect or ngpus, as in ncpus.gt.4, not '%s'", text);
-}
-
-static int64_t
-amount_of(const struct queued_job *job, enum resource resource)
-{
-	switch (resource) {
-	case WALLTIME:
-		return job->limit_seconds;
-	case MEMORY:
-		return pbs_memory_mb(job) != UNSET
-		    ? saturating_multiply(pbs_memory_mb(job), 1 << 20)
-		    : UNSET;
-	case CPUS:
-		return job->cpus;
-	case NODES:
-		return job->node_count;
-	case GPUS:
-		break;
-	}
-	return most_of(0, pbs_gpus(job));
-}
-
 static bool
 is_within(const struct selection *selection, const struct queued_job *job)
 {
-	FOR_EACH (const struct bound, bound, &selection->bounds) {
-		const int64_t amount = amount_of(job, bound->resource);
-		const enum order order = amount < bound->amount ? LESS
-		    : amount > bound->amount                    ? GREATER
-								: EQUAL;
-
-		if (amount == UNSET || (bound->orders & order) == 0)
+	FOR_EACH (const struct bound, bound, &selection->bounds)
+		if (!bound_holds(bound, job))
 			return false;
-	}
 	return true;
+}
+
+static bool
+has_name(const struct selection *selection, const struct pbs_view *view)
+{
+	return text_equal(selection->name, view->record->job->name) ||
+	    text_equal(selection->name, pbs_view_name(view, selection->dialect));
 }
 
 static void
@@ -133,21 +73,62 @@ print_if_selected(const struct pbs_view *view, void *context)
 	const struct queued_job *job = view->record->job;
 
 	if ((selection->states == NULL || strchr(selection->states, view->state) != NULL) &&
-	    (selection->holds == NULL || strchr(selection->holds, pbs_hold_type(job)) != NULL) &&
-	    (selection->name == NULL || text_equal(selection->name, job->name)) &&
+	    (selection->holds == NULL || strpbrk(selection->holds, pbs_hold_types(job)) != NULL) &&
+	    (selection->name == NULL || has_name(selection, view)) &&
 	    (selection->account == NULL || text_equal_nocase(selection->account, job->account)) &&
 	    (selection->rerunable == NULL || job->requeue == (*selection->rerunable == 'y')) &&
+	    (selection->checkpoint == NULL || text_list_has("u,.eq.u", selection->checkpoint)) &&
 	    (!selection->finished || job->phase == PHASE_ENDED) &&
 	    (!selection->only_arrays || view->id.is_array) && is_within(selection, job))
 		puts(escape_terminal(pbs_view_id(view)));
+}
+
+static bool
+lists_members(const struct selection *selection)
+{
+	return selection->members || selection->dialect == PBS_TORQUE;
+}
+
+static void
+walk(const struct pbs_queued *queued, void *context)
+{
+	const struct selection *selection = context;
+
+	if (queued->is_alive || selection->history || selection->finished ||
+	    selection->dialect == PBS_TORQUE)
+		pbs_queued_walk(queued, selection->dialect,
+		    lists_members(selection) ? LINES_OF_MEMBERS : LINES_OF_JOBS, print_if_selected,
+		    context);
 }
 
 static void
 check_letters(char option, const char *value, const char *letters)
 {
 	if (value != NULL && (*value == '\0' || value[strspn(value, letters)] != '\0'))
-		usage_error(
-		    &qselect_command, "-%c takes the letters %s, not '%s'", option, letters, value);
+		q_illegal_value(
+		    &qselect_command, option, value, text_format("the letters %s", letters));
+}
+
+static void
+read_bounds(struct q_session *session, struct selection *selection)
+{
+	for (size_t i = 0; i < selection->resources.count; i++)
+		if (!bound_read_resource(selection->resources.items[i], PUSH(&selection->bounds)))
+			q_illegal_value(&qselect_command, 'l', selection->resources.items[i],
+			    "walltime, mem, ncpus, nodect or ngpus, as in ncpus.gt.4");
+	for (size_t i = 0; i < selection->times.count; i++)
+		if (!bound_read_time(selection->times.items[i], PUSH(&selection->bounds)))
+			q_illegal_value(&qselect_command, 't', selection->times.items[i],
+			    "one of the letters acegmqst and a time, as in s.gt.202601311200");
+	if (selection->start != NULL &&
+	    !bound_read_time(text_format("a%s", selection->start), PUSH(&selection->bounds)))
+		q_illegal_value(
+		    &qselect_command, 'a', selection->start, "a time, as in .gt.202601311200");
+	if (selection->priority != NULL &&
+	    !bound_read_priority(selection->priority, PUSH(&selection->bounds))) {
+		q_complain(session, FAULT_BAD_VALUE, "");
+		exit(session->status);
+	}
 }
 
 /* The ids often go on to qdel, so a filter that is not understood must never select all. */
@@ -155,23 +136,26 @@ static struct queue_query
 read_filters(struct q_session *session, struct selection *selection)
 {
 	const struct strings users = text_split(selection->users, ",");
-	struct queue_query query = { .users = q_user_names(&users),
-		.ended = true,
-		.fields = selection->rerunable != NULL ? QUEUE_ALL : QUEUE_BASIC };
+	struct queue_query query = { .users = q_user_names(&users), .ended = true };
 	const char *partitions = NULL;
 
 	check_letters('s', selection->states, "BCEFHMQRSTUWX");
 	check_letters('h', selection->holds, "nosu");
 	check_letters('r', selection->rerunable, "yn");
+	if (selection->checkpoint != NULL && *selection->checkpoint == '.' &&
+	    text_after(selection->checkpoint, ".eq.") == NULL)
+		q_illegal_value(
+		    &qselect_command, 'c', selection->checkpoint, "no operator but .eq.");
 	if (selection->users != NULL && users.count == 0)
 		usage_error(&qselect_command, "-u names no user");
-	for (size_t i = 0; i < selection->resources.count; i++)
-		*PUSH(&selection->bounds) = read_bound(selection->resources.items[i]);
+	read_bounds(session, selection);
 	if (selection->queue != NULL && !q_find_queue(session, selection->queue, &partitions)) {
 		q_complain(session, FAULT_NO_SUCH_DESTINATION, selection->queue);
 		exit(session->status);
 	}
 	query.partitions = text_split(partitions, ",");
+	if (selection->rerunable != NULL || selection->priority != NULL || selection->holds != NULL)
+		query.fields = QUEUE_ALL;
 	return query;
 }
 
@@ -179,26 +163,29 @@ static int
 run(int argc, char **argv)
 {
 	struct selection selection = { 0 };
+
+	q_answer_version(argc, argv);
 	const struct strings operands = options_parse(&qselect_command, &selection, argc, argv);
 	const bool history = selection.history || selection.finished;
-	struct pbs_lookup lookup = { 0 };
+	const bool is_pro =
+	    history || selection.only_arrays || selection.members || selection.times.count > 0;
+	struct pbs_lookup past = { 0 };
 	struct q_session session;
 
 	if (operands.count > 0)
 		usage_error(&qselect_command, "unexpected '%s'", operands.items[0]);
-	q_open(&session,
-	    history || selection.only_arrays || selection.members ? PBS_PRO : PBS_UNSTATED);
-	const struct queue_query query = read_filters(&session, &selection);
-	const bool is_torque = session.dialect == PBS_TORQUE;
+	q_open(&session, is_pro ? PBS_PRO : PBS_UNSTATED);
+	selection.dialect = session.dialect;
+	const struct pbs_listing listing = { .query = read_filters(&session, &selection),
+		.needs_members = lists_members(&selection),
+		.past = &past,
+		.handler = walk,
+		.context = &selection };
 
-	q_require(&session, pbs_lookup_read_queue(&session.base.slurm, query, &lookup));
 	if (history)
-		q_require(
-		    &session, pbs_lookup_read_recent(&session.base.slurm, &query, false, &lookup));
-	for (size_t i = 0; i < lookup.jobs.count; i++)
-		if (history || is_torque || !pbs_queued_has_ended(lookup.jobs.items[i]))
-			pbs_queued_walk(lookup.jobs.items[i], session.dialect,
-			    is_torque || selection.members, print_if_selected, &selection);
+		q_require(&session,
+		    pbs_lookup_read_recent(&session.base.slurm, &listing.query, false, &past));
+	q_require(&session, pbs_list(&session.base.slurm, &listing));
 	return session.status;
 }
 

@@ -66,6 +66,8 @@ static int
 run(int argc, char **argv)
 {
 	struct qsig_options options = { .signal = "TERM" };
+
+	q_answer_version(argc, argv);
 	const struct strings ids = options_parse(&qsig_command, &options, argc, argv);
 	const int64_t number = signal_number(options.signal);
 	struct q_action action = { .applies = is_running };
@@ -75,14 +77,16 @@ run(int argc, char **argv)
 	if (ids.count == 0)
 		usage_error(&qsig_command, "give a job id");
 	q_open(&session, PBS_UNSTATED);
-	if (text_list_has("suspend,admin-suspend", options.signal)) {
+	if (text_list_has("suspend,admin-suspend,resume,admin-resume", options.signal) &&
+	    !q_is_operator(&session)) {
+		action = q_refusal(FAULT_NOT_ALLOWED, NULL);
+	} else if (text_list_has("suspend,admin-suspend", options.signal)) {
 		action.call = slurm_call(slurm, "scontrol", "suspend", NULL);
 	} else if (text_list_has("resume,admin-resume", options.signal)) {
 		action.call = slurm_call(slurm, "scontrol", "resume", NULL);
 		action.applies = is_suspended;
 	} else if (number == UNSET) {
-		q_complain(&session, FAULT_UNKNOWN_SIGNAL, options.signal);
-		return session.status;
+		action = q_refusal(FAULT_UNKNOWN_SIGNAL, NULL);
 	} else if (number > 0) {
 		action.call = slurm_call(
 		    slurm, "scancel", "--full", text_format("--signal=%" PRId64, number), NULL);

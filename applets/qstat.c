@@ -16,6 +16,12 @@ static const struct option_spec option_specs[] = {
 	{ NULL, 'J', OPTION_FLAG, AT(only_arrays), NULL, "only arrays" },
 	{ NULL, 'n', OPTION_FLAG, AT(nodes), NULL, "add each job's nodes" },
 	{ NULL, 's', OPTION_FLAG, AT(comments), NULL, "add why each job waits" },
+	{ NULL, 'T', OPTION_FLAG, AT(estimates), NULL, "when each job is expected to start" },
+	{ NULL, 'p', OPTION_FLAG, AT(percents), NULL, "how much of its time each job has used" },
+	{ NULL, 'R', OPTION_FLAG, AT(disks), NULL,
+	    "Torque's table with columns for disks (empty)" },
+	{ NULL, 'E', OPTION_FLAG, AT(sorts_ids), NULL, "show the jobs that are named by number" },
+	{ NULL, 'l', OPTION_FLAG, AT(long_ids), NULL, "whole job ids (as always)" },
 	{ NULL, 'G', OPTION_FLAG, AT(in_gb), NULL, "memory in gigabytes" },
 	{ NULL, 'M', OPTION_FLAG, AT(in_words), NULL, "memory in megawords" },
 	{ NULL, 'w', OPTION_FLAG, AT(wide), NULL, "wide columns; with -f, do not fold lines" },
@@ -39,6 +45,8 @@ check_request(const struct qstat_request *request)
 		request->queues + request->servers >
 	    1)
 		usage_error(&qstat_command, "give only one of -r, -i, -H, -q, -Q and -B");
+	if (request->estimates + request->percents + request->disks > 1)
+		usage_error(&qstat_command, "give only one of -T, -p and -R");
 	if (request->in_gb && request->in_words)
 		usage_error(&qstat_command, "give only one of -G and -M");
 	if (request->queue_limits && (request->full || format != NULL))
@@ -55,9 +63,10 @@ static enum pbs_dialect
 signs_of(const struct qstat_request *request)
 {
 	if (request->format_name != NULL || request->finished || request->only_arrays ||
-	    request->wide)
+	    request->wide || request->estimates || request->percents || request->sorts_ids)
 		return PBS_PRO;
-	return request->hide_finished ? PBS_TORQUE : PBS_UNSTATED;
+	return request->hide_finished || request->disks || request->long_ids ? PBS_TORQUE
+									     : PBS_UNSTATED;
 }
 
 static void
@@ -69,8 +78,6 @@ settle(struct qstat_request *request, enum pbs_dialect dialect)
 	request->full |= is_xml || request->format_name != NULL;
 	request->lists_history = request->finished || (request->x && !is_xml);
 	request->history = request->lists_history || (dialect == PBS_TORQUE && request->full);
-	if (request->delimiter == NULL)
-		request->delimiter = "|";
 	if (request->format_name != NULL)
 		request->format =
 		    text_equal_nocase(request->format_name, "json") ? FULL_JSON : FULL_DSV;
@@ -86,6 +93,7 @@ run(int argc, char **argv)
 	struct qstat_request request = { 0 };
 	struct q_session session;
 
+	q_answer_version(argc, argv);
 	request.operands = options_parse(&qstat_command, &request, argc, argv);
 	check_request(&request);
 	q_open(&session, signs_of(&request));

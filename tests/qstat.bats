@@ -30,7 +30,7 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 	same "$output" "$(
 		echo 'Job ID                    Name             User            Time Use S Queue'
 		echo '------------------------- ---------------- --------------- -------- - -----'
-		printf '%-25s %-16s %-15.15s %8s %s %s\n' "$HELD.lab" held "$ME" 0 H basic \
+		printf '%-26s %-16s %-15.15s %8s %s %-15s\n' "$HELD.lab" held "$ME" 0 H basic \
 			"${ARRAY}[].lab" array "$ME" 0 R standard
 	)"
 	run -0 qstat
@@ -73,7 +73,7 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 		"$RUNNING.lab gpu running 2 4 2gb 26:00:00 R"
 	same "${#lines[4]}" "${#lines[3]}"
 	run -0 qstat -n "$RUNNING"
-	same "${lines[5]}" '   ga1/0+ga1/1+ga2/0+ga2/1'
+	same "${lines[5]}" '   ga1/0-1+ga2/0-1'
 	run -0 pro qstat -n -1 "$RUNNING"
 	contains "${lines[4]}" ' 26:00 R 00:0'
 	contains "${lines[4]}" ' ga1/0*2+ga2/0*2'
@@ -97,9 +97,9 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 		same "$(ids_and_states)" "${ARRAY}[2].lab=R"
 	done
 	run -0 qstat "${ARRAY}[2-5:2]"
-	same "$(ids_and_states)" "${ARRAY}[2].lab=R ${ARRAY}[4].lab=Q"
+	same "$(ids_and_states)" "${ARRAY}[2].lab=R ${ARRAY}[4].lab=H"
 	run -0 qstat -t "${ARRAY}[]"
-	same "$(ids_and_states | sed "s/$ARRAY\[//g; s/].lab//g")" '1=R 2=R 3=Q 4=Q 5=Q'
+	same "$(ids_and_states | sed "s/$ARRAY\[//g; s/].lab//g")" '1=R 2=R 3=H 4=H 5=H'
 }
 
 @test "an unknown id gets PBS's message and 153, and the others are still shown" {
@@ -172,11 +172,11 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 
 @test "queues and the server" {
 	run -0 qstat -q gpu
-	same "${lines[3]}" 'gpu                  --       -- 72:00:00   --    1   0 --   E R'
+	same "${lines[3]}" 'gpu                --      --    72:00:00  --     1   0 --   E R'
 	run -0 pro qstat -Q basic
-	same "${lines[2]}" 'basic                0     1 yes yes     0     0     1     0     0     0 Exec'
+	same "${lines[2]}" 'basic                0     1 yes yes     0     0     1     0     0     0 Exe*'
 	run -0 pro qstat -B
-	same "${lines[2]}" 'lab                  0     7     3     3     1     0     0     0 Active'
+	same "${lines[2]}" 'lab                  0     5     0     3     1     0     0     0 Active    '
 	scontrol update PartitionName=smt State=DRAIN
 	run -0 qstat -Q -f -F json smt
 	json_is '.Queue.smt | [.enabled, .started, .resources_max.walltime]' '["False","True","24:00:00"]'
@@ -197,7 +197,7 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 	done
 	same "$(pro qselect -l ngpus.ge.1,mem.eq.2gb,nodect=2)" "$RUNNING.lab"
 	same "$(qselect -H -N failed)" "$FAILED.lab"
-	for filter in -u,'' -u,@host -s,'' -s,Z -l,cput.gt.1 -p,1; do
+	for filter in -u,'' -u,@host -s,'' -s,Z -l,cput.gt.1 -P,x -t,z1200 -c,.gt.s; do
 		run -2 --separate-stderr qselect "${filter%,*}" "${filter#*,}"
 		same "$output" ''
 	done
@@ -228,10 +228,10 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 	array=$(submit -H -a 1-9 --wrap true)
 	run -153 qdel 999999 "$one.lab" "${array}[2]" "${array}[5-9:2]"
 	same "$output" 'qdel: nonexistent job id: 999999'
-	same "$(attribute "$one" exit_status)" 271
+	state_is "$one" C
 	run -0 qdel -t 3-4 "${array}[]"
 	same "$(squeue -h -r -j "$array" -o %K | sort | xargs)" '1 6 8'
-	run -0 qdel -W force "${array}[].lab"
+	run -0 qdel -W 30 "${array}[].lab"
 	contains "$output" 'warning: -W is ignored'
 	queue_is_empty -j "$array"
 	run -170 qdel "$one"
@@ -260,7 +260,7 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 	run -0 qsig "$id"
 	wait_until state_is "$id" C
 	run -170 qsig -s INT "$HELD"
-	same "$output" "qsig: Request invalid for state of job $HELD"
+	same "$output" "qsig: Request invalid for state of job $HELD.lab"
 	run -167 qsig -s NOPE "$RUNNING"
 }
 
@@ -295,7 +295,7 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 	contains "$output" 'job has finished'
 	run -35 pro qstat -f "$FAILED"
 	run -0 qstat -x -t -F json "${array}[]"
-	json_is '[.Jobs[] | [.job_state, .Exit_status]]' '[["F",1],["X",0],["X",1],["X",0]]'
+	json_is '[.Jobs[] | [.job_state, .Exit_status]]' '[["F",1],["F",0],["F",1],["F",0]]'
 	run -0 pro qstat -x
 	contains "$(ids_and_states)" "$FAILED.lab=F"
 }

@@ -2,8 +2,8 @@
 #ifndef QSTAT_REQUEST_H
 #define QSTAT_REQUEST_H
 
+#include "pbs/layout/full.h"
 #include "qcommon.h"
-#include "qstat/full.h"
 
 struct qstat_request {
 	struct strings operands, users;
@@ -11,6 +11,7 @@ struct qstat_request {
 	bool full, one_line, wide, x;
 	bool all, running, idle, finished, hide_finished, members, only_arrays;
 	bool nodes, comments, in_gb, in_words, execution_queues;
+	bool estimates, percents, disks, sorts_ids, long_ids;
 	bool queue_limits, queues, servers;
 
 	/* Worked out from the above and the dialect */

@@ -2,9 +2,11 @@
 #include <string.h>
 
 #include "fuzz.h"
+#include "pbs/jobs/attributes.h"
 #include "pbs/jobs/lookup.h"
-#include "pbs/jobs/status.h"
+#include "pbs/layout/full.h"
 #include "slurm/jobs/gpu_jobs.h"
+#include "util/escape.h"
 
 /* Listing members takes as long as there are members, and Slurm sets the limit on those. */
 #define MOST_MEMBERS 1000
@@ -17,7 +19,7 @@ take_view(const struct pbs_view *view, void *dialect)
 
 	REQUIRE(strchr("QHWRSECFBX", view->state) != NULL);
 	FOR_EACH (const struct pbs_attribute, attribute, &attributes)
-		REQUIRE(attribute->text != NULL);
+		REQUIRE(full_fold(escape_terminal(attribute->text), 0, PBS_PRO) != NULL);
 }
 
 void
@@ -38,9 +40,11 @@ fuzz_input(const struct contents *input)
 		if (job->members > MOST_MEMBERS)
 			return;
 	gpu_jobs_of_queue(&queue, &(struct gpu_jobs){ 0 });
-	pbs_lookup_add_queue(&lookup, &queue);
+	FOR_EACH (const struct queued_job, job, &queue)
+		pbs_lookup_add_job(&lookup, job);
+	pbs_lookup_settle(&lookup);
 	if (!pbs_lookup_find(&lookup, &target, &queued))
 		return;
 	for (enum pbs_dialect dialect = PBS_TORQUE; dialect <= PBS_PRO; dialect++)
-		pbs_queued_walk(&queued, dialect, true, take_view, &dialect);
+		pbs_queued_walk(&queued, dialect, LINES_OF_BOTH, take_view, &dialect);
 }

@@ -10,7 +10,7 @@ record(const char *ids, const char *state, const char *reason, const char *nodes
 {
 	return text_format(
 	    "%s|N/A|job|ann|physics|normal|lab|standard|%s|%s|%s|cpu=4,mem=8G|N/A|N/A|"
-	    "N/A|2|4|4|2|1-00:00:00|1:05|100|100|200|N/A|%s|\n",
+	    "N/A|2|4|4|2|1-00:00:00|1:05|100|100|200|N/A|%s||\n",
 	    ids, state, reason, nodes, exit);
 }
 
@@ -40,7 +40,7 @@ describe(const struct pbs_view *view, void *text)
 
 /* The lines for an id, of an array with a member in each state. */
 static const char *
-lines_for(const char *id, enum pbs_dialect dialect, bool members)
+lines_for(const char *id, enum pbs_dialect dialect, enum pbs_lines lines)
 {
 	struct pbs_lookup lookup = { 0 };
 	struct strbuf text = { 0 };
@@ -52,12 +52,14 @@ lines_for(const char *id, enum pbs_dialect dialect, bool members)
 		      record("9|7|2", "COMPLETING", "None", "n1", "0"),
 		      record("8|7|1", "FAILED", "None", "n1", "256")),
 	    &queue);
-	pbs_lookup_add_queue(&lookup, &queue);
+	FOR_EACH (const struct queued_job, job, &queue)
+		pbs_lookup_add_job(&lookup, job);
+	pbs_lookup_settle(&lookup);
 	if (!pbs_target_parse(id, &target))
 		return "malformed";
 	if (!pbs_lookup_find(&lookup, &target, &queued))
 		return "unknown";
-	pbs_queued_walk(&queued, dialect, members, describe, &text);
+	pbs_queued_walk(&queued, dialect, lines, describe, &text);
 	return strbuf_finish(&text);
 }
 
@@ -71,7 +73,7 @@ TEST(a_record_gives_its_fields)
 	CHECK_NUMBER(job.elapsed_seconds, 65);
 	CHECK_NUMBER(job.end, UNSET);
 	CHECK_NUMBER(pbs_memory_mb(&job), 8192);
-	CHECK_TEXT(pbs_exec_host(&job, PBS_TORQUE), "n1/0+n1/1+n2/0+n2/1");
+	CHECK_TEXT(pbs_exec_host(&job, PBS_TORQUE), "n1/0-1+n2/0-1");
 	CHECK_TEXT(pbs_exec_host(&job, PBS_PRO), "n1/0*2+n2/0*2");
 }
 
@@ -141,10 +143,11 @@ TEST(only_a_job_that_completed_exits_with_zero)
 		const char *state, *exit;
 		int torque, pro;
 	} cases[] = { { "COMPLETED", "0", 0, 0 }, { "FAILED", "768", 3, 3 },
-		{ "FAILED", "3:0", 3, 3 }, { "FAILED", "11", 267, 267 },
-		{ "FAILED", "0:11", 267, 267 }, { "CANCELLED", "0", 271, 271 },
-		{ "TIMEOUT", "0", -11, -29 }, { "OUT_OF_MEMORY", "0:125", -10, -27 },
-		{ "NODE_FAIL", "0", -1, -1 }, { "PREEMPTED", "", -1, -1 } };
+		{ "FAILED", "3:0", 3, 3 }, { "FAILED", "11", 139, 139 },
+		{ "FAILED", "0:11", 139, 139 }, { "FAILED", "0:10", 266, 266 },
+		{ "CANCELLED", "0", 271, 271 }, { "TIMEOUT", "0", -11, -29 },
+		{ "OUT_OF_MEMORY", "0:125", -10, -27 }, { "NODE_FAIL", "0", -1, -1 },
+		{ "PREEMPTED", "", -1, -1 } };
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		const struct queued_job job = job_in(cases[i].state, "None", cases[i].exit);
@@ -156,19 +159,19 @@ TEST(only_a_job_that_completed_exits_with_zero)
 
 TEST(an_array_is_alive_while_any_member_is)
 {
-	CHECK_TEXT(lines_for("7", PBS_TORQUE, false), "7[]=R");
-	CHECK_TEXT(lines_for("7[].lab", PBS_PRO, false), "7[]=B");
-	CHECK_TEXT(lines_for("7[]", PBS_TORQUE, true), "7[1]=C 7[2]=E 7[3]=Q 7[6]=Q 7[9]=Q");
-	CHECK_TEXT(lines_for("7[]", PBS_PRO, true), "7[]=B 7[1]=X 7[2]=E 7[3]=Q 7[6]=Q 7[9]=Q");
+	CHECK_TEXT(lines_for("7", PBS_TORQUE, LINES_OF_JOBS), "7[]=R");
+	CHECK_TEXT(lines_for("7[].lab", PBS_PRO, LINES_OF_JOBS), "7[]=B");
+	CHECK_TEXT(lines_for("7[]", PBS_TORQUE, LINES_OF_MEMBERS), "7[1]=C 7[2]=E 7[3]=Q 7[6]=Q 7[9]=Q");
+	CHECK_TEXT(lines_for("7[]", PBS_PRO, LINES_OF_BOTH), "7[]=B 7[1]=X 7[2]=E 7[3]=Q 7[6]=Q 7[9]=Q");
 }
 
 TEST(an_id_names_members)
 {
-	CHECK_TEXT(lines_for("7[6].lab", PBS_TORQUE, false), "7[6]=Q");
-	CHECK_TEXT(lines_for("7[1,5-4000000000].lab", PBS_TORQUE, false), "7[1]=C 7[6]=Q 7[9]=Q");
-	CHECK_TEXT(lines_for("9", PBS_TORQUE, false), "7[2]=E");
-	CHECK_TEXT(lines_for("7[4]", PBS_TORQUE, false), "unknown");
-	CHECK_TEXT(lines_for("9[]", PBS_TORQUE, false), "unknown");
-	CHECK_TEXT(lines_for("7[1-]", PBS_TORQUE, false), "malformed");
-	CHECK_TEXT(lines_for("7[1-2]x", PBS_TORQUE, false), "malformed");
+	CHECK_TEXT(lines_for("7[6].lab", PBS_TORQUE, LINES_OF_JOBS), "7[6]=Q");
+	CHECK_TEXT(lines_for("7[1,5-4000000000].lab", PBS_TORQUE, LINES_OF_JOBS), "7[1]=C 7[6]=Q 7[9]=Q");
+	CHECK_TEXT(lines_for("9", PBS_TORQUE, LINES_OF_JOBS), "7[2]=E");
+	CHECK_TEXT(lines_for("7[4]", PBS_TORQUE, LINES_OF_JOBS), "unknown");
+	CHECK_TEXT(lines_for("9[]", PBS_TORQUE, LINES_OF_JOBS), "unknown");
+	CHECK_TEXT(lines_for("7[1-]", PBS_TORQUE, LINES_OF_JOBS), "malformed");
+	CHECK_TEXT(lines_for("7[1-2]x", PBS_TORQUE, LINES_OF_JOBS), "malformed");
 }

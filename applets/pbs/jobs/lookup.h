@@ -7,6 +7,8 @@
 
 /* How long PBS Pro keeps finished jobs by default. */
 #define PBS_HISTORY_DAYS 14
+/* So that a list of them fits in one argument. */
+#define PBS_MOST_NUMBERS_A_CALL 8000
 
 /* A job id as the user gave it. */
 struct pbs_target {
@@ -28,9 +30,11 @@ struct pbs_lookup {
 	} jobs; /* by number */
 	struct map jobs_by_number, records_by_number;
 	struct map unsettled; /* alive in the accounting, but not in the controller */
+	bool has_no_history;  /* the cluster keeps no accounts */
 };
 
-/* Each read adds to a lookup that starts zeroed, and returns an error text. */
+/* The jobs with the query's numbers, into a lookup that is zeroed. Each read returns an error text.
+ */
 const char *pbs_lookup_read_queue(const struct slurm *, struct queue_query, struct pbs_lookup *);
 /* The numbers to ask Slurm for, each once. */
 struct strings pbs_targets_numbers(const struct pbs_targets *);
@@ -43,11 +47,26 @@ const char *pbs_lookup_read_history(
 /* Likewise for recent jobs in the query's partitions, of its users or else of the caller. */
 const char *pbs_lookup_read_recent(
     const struct slurm *, const struct queue_query *, bool usage, struct pbs_lookup *);
-/* What a running job has used so far. It stays unknown if the nodes do not tell. */
-void pbs_record_read_usage(const struct slurm *, struct pbs_record *);
 
-void pbs_lookup_add_queue(struct pbs_lookup *, struct queue *);
+/* These three add by hand, and pbs_lookup_settle must follow. The first makes a copy. */
+void pbs_lookup_add_job(struct pbs_lookup *, const struct queued_job *);
+void pbs_lookup_add_queued(struct pbs_lookup *, const struct pbs_queued *);
+/* A record of the accounting's. If the controller has the job too, it only adds to what is known.
+ */
+void pbs_lookup_add_past(struct pbs_lookup *, struct pbs_record *);
+void pbs_lookup_settle(struct pbs_lookup *);
+
 bool pbs_lookup_find(const struct pbs_lookup *, const struct pbs_target *, struct pbs_queued *);
+/* The job or the whole array with that number, or NULL. */
+const struct pbs_queued *pbs_lookup_get(const struct pbs_lookup *, int64_t number);
 bool pbs_lookup_is_unsettled(const struct pbs_lookup *, const struct pbs_target *);
+/* The cluster's name, or NULL if no job was found. */
+const char *pbs_lookup_server(const struct pbs_lookup *);
+
+/* A record with a copy of the job. */
+struct pbs_record *pbs_record_of(const struct queued_job *);
+/* The number in its PBS id: that of its array, or of the heterogeneous job that it is a part of. */
+int64_t pbs_number_of(const struct queued_job *);
+const char *pbs_key_of(int64_t number);
 
 #endif

@@ -1,13 +1,16 @@
-#include <inttypes.h>
 #include <signal.h>
-#include <string.h>
+#include <time.h>
 
-#include "core/values/job_id.h"
 #include "pbs/jobs/queued.h"
+
+/* By which the controller's clock may be ahead of ours. */
+#define CLOCK_SKEW_SECONDS 5
+#define FIRST_INDEX_MARK "pbs-first-index="
 
 /* PBS's exit statuses for a job that did not end by itself. */
 enum {
-	EXIT_BY_SIGNAL = 256,
+	EXIT_SCRIPT_KILLED = 128,
+	EXIT_SHELL_KILLED = 256,
 	EXIT_NOT_RUN = -1,
 	EXIT_TORQUE_MEMORY = -10,
 	EXIT_TORQUE_WALLTIME = -11,
@@ -15,19 +18,53 @@ enum {
 	EXIT_PRO_WALLTIME = -29,
 };
 
-char
-pbs_hold_type(const struct queued_job *job)
+bool
+pbs_mixes_holds(const struct queued_job *job)
+{
+	return job->members > 1 && job->reason != NULL && strchr(job->reason, ',') != NULL &&
+	    strstr(job->reason, "JobHeld") != NULL;
+}
+
+static bool
+waits_for_dependency(const struct queued_job *job, const char *reason)
+{
+	/* A hold hides the dependency's reason, and after a release there is none for a moment. */
+	return job->phase == PHASE_WAITING &&
+	    (strstr(reason, "Dependency") != NULL ||
+		(job->dependency != NULL && strstr(job->dependency, "(unfulfilled)") != NULL));
+}
+
+const char *
+pbs_hold_types(const struct queued_job *job)
 {
 	const char *reason = job->reason != NULL ? job->reason : "";
+	const bool depends = waits_for_dependency(job, reason);
 
-	if (job->phase != PHASE_WAITING)
-		return 'n';
-	if (strstr(reason, "JobHeldAdmin") != NULL)
-		return 'o';
-	if (strcasestr(reason, "held") != NULL ||
-	    text_list_has("REQUEUE_HOLD,RESV_DEL_HOLD,SPECIAL_EXIT", job->state))
-		return 'u';
-	return text_after(reason, "Dependency") != NULL ? 's' : 'n';
+	if (job->phase != PHASE_ENDED && !pbs_mixes_holds(job)) {
+		if (strstr(reason, "JobHeldAdmin") != NULL)
+			return depends ? "so" : "o";
+		if (strcasestr(reason, "held") != NULL ||
+		    text_list_has("REQUEUE_HOLD,RESV_DEL_HOLD,SPECIAL_EXIT", job->state))
+			return depends ? "su" : "u";
+	}
+	return depends ? "s" : "n";
+}
+
+static bool
+is_held(const struct queued_job *job)
+{
+	return job->phase == PHASE_WAITING && *pbs_hold_types(job) != 'n';
+}
+
+static char
+waiting_letter(const struct queued_job *job, enum pbs_dialect dialect)
+{
+	/* Torque keeps an array to its limit by holding members. */
+	if (is_held(job) || (dialect == PBS_TORQUE && text_equal(job->reason, "JobArrayTaskLimit")))
+		return 'H';
+	if (text_equal(job->reason, "BeginTime") || job->eligible > time(NULL) + CLOCK_SKEW_SECONDS)
+		return 'W';
+	return 'Q';
 }
 
 char
@@ -35,9 +72,7 @@ pbs_state_letter(const struct queued_job *job, enum pbs_dialect dialect)
 {
 	switch (job->phase) {
 	case PHASE_WAITING:
-		if (pbs_hold_type(job) != 'n')
-			return 'H';
-		return text_equal(job->reason, "BeginTime") ? 'W' : 'Q';
+		return waiting_letter(job, dialect);
 	case PHASE_RUNNING:
 		return 'R';
 	case PHASE_SUSPENDED:
@@ -50,20 +85,49 @@ pbs_state_letter(const struct queued_job *job, enum pbs_dialect dialect)
 	return dialect == PBS_TORQUE ? 'C' : 'F';
 }
 
+bool
+pbs_has_started(const struct queued_job *job)
+{
+	return job->phase != PHASE_WAITING && (job->phase != PHASE_ENDED || job->nodes != NULL);
+}
+
+/*
+ * PBS runs a script under a login shell. A signal from outside ends that shell too, while a script
+ * that crashes is reported by it. Slurm does not record the sender, so the signal must tell.
+ */
+static int64_t
+status_of_signal(int64_t signal)
+{
+	static const int sent_by_people[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
+
+	for (size_t i = 0; i < COUNT_OF(sent_by_people); i++)
+		if (signal == sent_by_people[i])
+			return EXIT_SHELL_KILLED + signal;
+	return EXIT_SCRIPT_KILLED + signal;
+}
+
 int64_t
 pbs_exit_status(const struct queued_job *job, enum pbs_dialect dialect)
 {
-	if (job->phase != PHASE_ENDED)
+	const bool is_torque = dialect == PBS_TORQUE;
+
+	/* By its state, since the accounting may know the end of a job that still holds nodes. */
+	if (job->phase < PHASE_ENDING || job_phase_of(job->state) != PHASE_ENDED)
 		return PBS_NO_EXIT_STATUS;
 	if (text_equal(job->state, "TIMEOUT"))
-		return dialect == PBS_TORQUE ? EXIT_TORQUE_WALLTIME : EXIT_PRO_WALLTIME;
+		return is_torque ? EXIT_TORQUE_WALLTIME : EXIT_PRO_WALLTIME;
 	if (text_equal(job->state, "OUT_OF_MEMORY"))
-		return dialect == PBS_TORQUE ? EXIT_TORQUE_MEMORY : EXIT_PRO_MEMORY;
-	/* The controller and the accounting record different signals for one cancellation. */
-	if (text_equal(job->state, "CANCELLED"))
-		return EXIT_BY_SIGNAL + SIGTERM;
+		return is_torque ? EXIT_TORQUE_MEMORY : EXIT_PRO_MEMORY;
+	if (text_equal(job->state, "CANCELLED")) {
+		/* A job that never ran has none, unless Torque deleted it for its dependency. */
+		if (!pbs_has_started(job) &&
+		    !(is_torque && text_equal(job->reason, "DependencyNeverSatisfied")))
+			return PBS_NO_EXIT_STATUS;
+		/* The controller and the accounting record different signals for this. */
+		return EXIT_SHELL_KILLED + SIGTERM;
+	}
 	if (job->exit_signal > 0)
-		return EXIT_BY_SIGNAL + job->exit_signal;
+		return status_of_signal(job->exit_signal);
 	if (job->exit_code > 0)
 		return job->exit_code;
 	return text_equal(job->state, "COMPLETED") ? 0 : EXIT_NOT_RUN;
@@ -87,95 +151,44 @@ pbs_queued_is_archived(const struct pbs_queued *queued)
 	return true;
 }
 
-struct ranges {
-	VECTOR(struct index_range);
-};
-
-static bool
-ranges_have(const struct ranges *ranges, int64_t index)
+int64_t
+pbs_index_offset(const struct queued_job *job)
 {
-	FOR_EACH (const struct index_range, range, ranges)
-		if (index >= range->first && index <= range->last &&
-		    (index - range->first) % range->stride == 0)
-			return true;
-	return false;
+	const char *mark = job->comment != NULL ? strstr(job->comment, FIRST_INDEX_MARK) : NULL;
+	const char *digits = mark != NULL ? mark + strlen(FIRST_INDEX_MARK) : "";
+	int64_t offset = 0;
+
+	number_scan(&digits, INT32_MAX, &offset);
+	return offset;
 }
 
-/* Cuts the range to the span of the wanted ones, to find one member of a million at once. */
-static void
-clip(struct index_range *range, const struct ranges *wanted)
+void
+pbs_queued_settle(struct pbs_queued *queued)
 {
-	int64_t first = INT64_MAX, last = 0;
+	members_sort(&queued->members);
+	queued->is_held = queued->is_alive = !pbs_queued_has_ended(queued);
+	for (size_t i = 0; i < queued->records.count; i++) {
+		const struct queued_job *job = queued->records.items[i]->job;
 
-	FOR_EACH (const struct index_range, other, wanted) {
-		first = least_of(first, other->first);
-		last = most_of(last, other->last);
+		queued->offset = most_of(queued->offset, pbs_index_offset(job));
+		queued->is_held &= job->phase == PHASE_ENDED || is_held(job);
 	}
-	range->last = least_of(range->last, last);
-	if (first > range->first && first <= last)
-		range->first += divide_up(first - range->first, range->stride) * range->stride;
-}
-
-static void
-add_to_runs(struct ranges *runs, int64_t index)
-{
-	if (runs->count > 0 && runs->items[runs->count - 1].last == index - 1)
-		runs->items[runs->count - 1].last = index;
-	else
-		*PUSH(runs) = (struct index_range){ index, index, 1 };
-}
-
-/* Writes them without steps, which scancel does not take. */
-static const char *
-common_indexes(const char *indexes, const struct ranges *wanted, int64_t *count)
-{
-
-	struct ranges runs = { 0 };
-	struct strbuf text = { 0 };
-
-	*count = 0;
-	for (struct index_range range; index_range_next(&indexes, &range);) {
-		clip(&range, wanted);
-		for (int64_t index = range.first; index <= range.last; index += range.stride)
-			if (ranges_have(wanted, index))
-				add_to_runs(&runs, index);
-	}
-	FOR_EACH (const struct index_range, run, &runs) {
-		*count += run->last - run->first + 1;
-		strbuf_separate(&text, ",");
-		strbuf_format(&text, "%" PRId64, run->first);
-		if (run->last > run->first)
-			strbuf_format(&text, "-%" PRId64, run->last);
-	}
-	return *count > 0 ? strbuf_finish(&text) : NULL;
 }
 
 bool
 pbs_queued_narrow(const struct pbs_queued *whole, const char *indexes, struct pbs_queued *part)
 {
-	struct pbs_queued found = { .number = whole->number, .is_array = true, .is_part = true };
-	struct ranges wanted = { 0 };
-
-	for (struct index_range range; index_range_next(&indexes, &range);)
-		*PUSH(&wanted) = range;
-	for (size_t i = 0; whole->is_array && i < whole->records.count; i++) {
-		const struct pbs_record *record = whole->records.items[i];
-		int64_t count;
-		const char *common = common_indexes(record->job->indexes, &wanted, &count);
-
-		if (common == NULL)
-			continue;
-		struct pbs_record *copy = allocate(1, sizeof(*copy));
-
-		*copy = *record;
-		copy->job = allocate(1, sizeof(*copy->job));
-		*copy->job = *record->job;
-		copy->job->indexes = common;
-		copy->job->members = count;
-		*PUSH(&found.records) = copy;
-	}
-	*part = found;
-	return found.records.count > 0;
+	*part = (struct pbs_queued){ .number = whole->number,
+		.is_array = true,
+		.is_part = true,
+		.members = members_among(&whole->members, indexes, whole->offset),
+		.offset = whole->offset,
+		.is_alive = whole->is_alive,
+		.is_held = whole->is_held };
+	FOR_EACH (const struct member_run, run, &part->members)
+		if (run == part->members.items || run->record != run[-1].record)
+			*PUSH(&part->records) = run->record;
+	return part->records.count > 0;
 }
 
 static struct pbs_view
@@ -198,18 +211,21 @@ view_of_array(const struct pbs_queued *array, enum pbs_dialect dialect)
 	for (size_t i = 0; i < array->records.count; i++) {
 		const struct pbs_view member = view_of_record(array->records.items[i], id, dialect);
 
-		has_begun |= member.record->job->nodes != NULL;
+		has_begun |= pbs_has_started(member.record->job);
 		has_failed |= member.exit_status != 0;
 		if (strchr(by_activity, member.state) < strchr(by_activity, view.state))
 			view = member;
 	}
 	view.array = array;
-	if (view.exit_status != PBS_NO_EXIT_STATUS)
-		view.exit_status = has_failed;
-	else if (dialect != PBS_TORQUE && has_begun && view.state != 'H')
+	view.exit_status = has_begun && !array->is_alive ? has_failed : PBS_NO_EXIT_STATUS;
+	if (!array->is_alive || array->is_held)
+		return view;
+	if (dialect != PBS_TORQUE && has_begun)
 		view.state = 'B';
 	else if (view.state == 'E')
 		view.state = 'R'; /* callers take E for the end, and other members may wait */
+	else if (view.state == 'H')
+		view.state = 'Q'; /* between two members of an array with a limit */
 	return view;
 }
 
@@ -224,37 +240,43 @@ hand_on(const struct pbs_view *view, pbs_view_handler *handler, void *context)
 	arena_release(&scratch);
 }
 
-static void
-hand_on_members(struct pbs_view view, pbs_view_handler *handler, void *context)
+static struct pbs_view
+view_of_member(
+    const struct pbs_queued *array, const struct member_run *run, enum pbs_dialect dialect)
 {
-	const char *indexes = view.record->job->indexes;
+	struct pbs_view view = view_of_record(
+	    run->record, (struct pbs_job_id){ array->number, true, run->range.first + array->offset }, dialect);
 
-	if (view.state == 'F')
+	view.offset = array->offset;
+	/* In Pro a member is expired until its array finishes, and only the array itself is held.
+	 */
+	if (view.state == 'F' && array->is_alive)
 		view.state = 'X';
-	for (struct index_range range; index_range_next(&indexes, &range);)
-		for (view.id.index = range.first; view.id.index <= range.last;
-		     view.id.index += range.stride)
-			hand_on(&view, handler, context);
+	else if (view.state == 'H' && dialect != PBS_TORQUE && array->is_held)
+		view.state = 'Q';
+	return view;
 }
 
 void
-pbs_queued_walk(const struct pbs_queued *queued, enum pbs_dialect dialect, bool members,
+pbs_queued_walk(const struct pbs_queued *queued, enum pbs_dialect dialect, enum pbs_lines lines,
     pbs_view_handler *handler, void *context)
 {
-	const struct pbs_job_id id = { queued->number, queued->is_array, UNSET };
 	struct pbs_view view;
 
 	if (!queued->is_array) {
-		view = view_of_record(queued->records.items[0], id, dialect);
+		view = view_of_record(queued->records.items[0],
+		    (struct pbs_job_id){ queued->number, false, UNSET }, dialect);
 		hand_on(&view, handler, context);
 		return;
 	}
-	/* Above an array's members, only Pro has a line for the array itself. */
-	if (!queued->is_part && (!members || dialect != PBS_TORQUE)) {
+	if (!queued->is_part && lines != LINES_OF_MEMBERS) {
 		view = view_of_array(queued, dialect);
 		hand_on(&view, handler, context);
 	}
-	for (size_t i = 0; (members || queued->is_part) && i < queued->records.count; i++)
-		hand_on_members(
-		    view_of_record(queued->records.items[i], id, dialect), handler, context);
+	if (!queued->is_part && lines == LINES_OF_JOBS)
+		return;
+	FOR_EACH (const struct member_run, run, &queued->members)
+		for (view = view_of_member(queued, run, dialect); view.id.index <= run->range.last + queued->offset;
+		     view.id.index += run->range.stride)
+			hand_on(&view, handler, context);
 }

@@ -1,46 +1,39 @@
-/* What qstat -f tells of a job, under PBS's names. What Slurm does not know is left out. */
+/* Single facts about a job, as PBS words them. */
 #ifndef PBS_JOBS_STATUS_H
 #define PBS_JOBS_STATUS_H
 
 #include "pbs/jobs/queued.h"
 
-enum attribute_type {
-	ATTRIBUTE_TEXT,
-	ATTRIBUTE_NUMBER,
-	ATTRIBUTE_TIMESTAMP, /* XML has its number, the other formats its text */
-	ATTRIBUTE_VARIABLE,  /* JSON has it as a resource, the other formats as NAME=value */
-};
-
-struct pbs_attribute {
-	const char *name;
-	const char *resource; /* after the dot in Resource_List.mem, or NULL */
-	enum attribute_type type;
-	const char *text;
-	int64_t number;
-};
-
-struct pbs_attributes {
-	VECTOR(struct pbs_attribute);
-};
-
-/* A NULL text and an UNSET or UNLIMITED number add nothing. */
-void pbs_add_text(struct pbs_attributes *, const char *name, const char *resource, const char *);
-void pbs_add_number(struct pbs_attributes *, const char *name, const char *resource, int64_t);
-
-struct pbs_attributes pbs_attributes_of(const struct pbs_view *, enum pbs_dialect);
-
 /* Each is NULL where it is not known. */
 const char *pbs_view_id(const struct pbs_view *);
 const char *pbs_view_name(const struct pbs_view *, enum pbs_dialect);
 const char *pbs_exec_host(const struct queued_job *, enum pbs_dialect);
-const char *pbs_comment(const struct queued_job *);
-/* HH:MM:SS, with as many hours as it takes. */
-const char *pbs_format_time(int64_t seconds);
-const char *pbs_format_memory(int64_t mb);
+/* The resources of one node, such as ncpus=4:mem=2gb. */
+const char *pbs_chunk(const struct queued_job *);
+const char *pbs_exec_vnode(const struct queued_job *);
+const char *pbs_comment(const struct pbs_view *, enum pbs_dialect);
+const char *pbs_dependencies(const struct queued_job *, enum pbs_dialect);
+/* HOST:PATH, from sbatch's pattern for the name of a log. */
+const char *pbs_log_path(const struct pbs_view *, const char *pattern, enum pbs_dialect);
 
 /* Each is UNSET where it is not known. */
 int64_t pbs_memory_mb(const struct queued_job *);
 int64_t pbs_gpus(const struct queued_job *);
+/* Known only if every node is sure to have the same number. */
+int64_t pbs_cpus_per_node(const struct queued_job *);
 int64_t pbs_elapsed_seconds(const struct pbs_view *);
+/* When it started, is expected to start, or last changed its state. */
+int64_t pbs_start_time(const struct queued_job *);
+int64_t pbs_estimated_start(const struct queued_job *);
+int64_t pbs_changed_time(const struct queued_job *);
+/* The start time that was asked for, while it lies ahead. */
+int64_t pbs_execution_time(const struct queued_job *);
+/* A real number of Slurm's as a whole one. */
+int64_t pbs_whole(double);
+
+/* 0 if it is not known. A higher one runs sooner. */
+int64_t pbs_priority(const struct queued_job *);
+/* How many members of the array are in each phase. */
+void pbs_count_phases(const struct pbs_queued *, int64_t counts[PHASE_ENDED + 1]);
 
 #endif

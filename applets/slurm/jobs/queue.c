@@ -55,6 +55,7 @@ static const struct field {
 	{ "StartTime", FIELD_NUMBER, QUEUE_BASIC, AT(start) },
 	{ "EndTime", FIELD_NUMBER, QUEUE_BASIC, AT(end) },
 	{ "exit_code", FIELD_EXIT, QUEUE_BASIC, AT(exit_code) },
+	{ "Comment", FIELD_WORD, QUEUE_BASIC, AT(comment) },
 	{ "PriorityLong", FIELD_NUMBER, QUEUE_SCHEDULING, AT(priority) },
 	{ "Reservation", FIELD_WORD, QUEUE_SCHEDULING, AT(reservation) },
 	{ "Licenses", FIELD_WORD, QUEUE_SCHEDULING, AT(licenses) },
@@ -68,9 +69,9 @@ static const struct field {
 	{ "WorkDir", FIELD_WORD, QUEUE_ALL, AT(directory) },
 	{ "STDOUT", FIELD_WORD, QUEUE_ALL, AT(output) },
 	{ "STDERR", FIELD_WORD, QUEUE_ALL, AT(errors) },
-	{ "Comment", FIELD_WORD, QUEUE_ALL, AT(comment) },
 	{ "RestartCnt", FIELD_NUMBER, QUEUE_ALL, AT(restarts) },
 	{ "Requeue", FIELD_NUMBER, QUEUE_ALL, AT(requeue) },
+	{ "Nice", FIELD_WORD, QUEUE_ALL, AT(nice) },
 };
 
 static size_t
@@ -300,6 +301,9 @@ queue_call(const struct slurm *slurm, const struct queue_query *query, struct qu
 	add_filter(call, "partition", &query->partitions);
 	if (query->ended)
 		strings_add(&call->argv, "--states=all");
+	else if (query->on_nodes)
+		strings_add(
+		    &call->argv, "--states=RUNNING,SUSPENDED,STOPPED,CONFIGURING,COMPLETING");
 	if (query->each_member)
 		strings_add(&call->argv, "--array");
 	strings_add(&call->environment, "SLURM_TIME_FORMAT=%s");
@@ -331,6 +335,6 @@ queue_read(const struct slurm *slurm, const struct queue_query *query, struct qu
 {
 	struct process *call = queue_call(slurm, query, queue);
 
-	processes_run(&call, 1, slurm->patience);
+	slurm_run(slurm, call);
 	return queue_finish(queue, call);
 }

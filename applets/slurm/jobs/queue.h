@@ -36,6 +36,7 @@ struct queued_job {
 	int64_t submitted, eligible;
 	int64_t start, end; /* expected, where they lie ahead */
 	int64_t exit_code, exit_signal;
+	const char *comment;
 
 	/* From QUEUE_SCHEDULING on */
 	int64_t priority; /* 0 while it is held */
@@ -45,7 +46,8 @@ struct queued_job {
 	const char *sharing;         /* OK, YES, NO (--exclusive), USER or MCS */
 
 	/* Only with QUEUE_ALL */
-	const char *group, *submit_host, *directory, *output, *errors, *comment;
+	const char *group, *submit_host, *directory, *output, *errors;
+	const char *nice; /* a number, which may be negative */
 	int64_t restarts, requeue;
 };
 
@@ -66,7 +68,8 @@ typedef void queued_job_handler(const struct queued_job *, void *context);
 struct queue_query {
 	struct strings numbers; /* of jobs or of whole arrays */
 	struct strings users, partitions;
-	bool ended; /* also those that have ended, for as long as the controller keeps them */
+	bool ended;    /* also those that have ended, for as long as the controller keeps them */
+	bool on_nodes; /* only those that hold nodes */
 	enum queue_fields fields;
 	bool each_member; /* or squeue joins an array's waiting members, and their reasons too */
 	queued_job_handler *on_job; /* takes the jobs as they come, and the queue stays empty */

@@ -36,7 +36,8 @@ add_shape(struct evidence *evidence, const struct run *run)
 
 	evidence->mixed |= evidence->nodes > 0 && nodes != evidence->nodes;
 	evidence->nodes = nodes;
-	evidence->uneven |= first > 0 && run->cpus > 0 && saturating_multiply(first, nodes) != run->cpus;
+	evidence->uneven |=
+	    first > 0 && run->cpus > 0 && saturating_multiply(first, nodes) != run->cpus;
 	evidence->side_by_side |= run->steps.side_by_side;
 	evidence->node_mem_mb = fmax(evidence->node_mem_mb, run->usage.node_mem_mb);
 	evidence->beside_mem_mb =
@@ -80,7 +81,8 @@ evidence_add(struct evidence *evidence, const struct run *run)
 
 	evidence->runs++;
 	if (run_was_interrupted(run))
-		evidence->interrupted_s = saturating_add(evidence->interrupted_s, most_of(0, run->elapsed_s));
+		evidence->interrupted_s =
+		    saturating_add(evidence->interrupted_s, most_of(0, run->elapsed_s));
 	else
 		evidence->longest_s = most_of(evidence->longest_s, run->elapsed_s);
 	evidence->killed |= failures.by_sigkill;
@@ -94,7 +96,8 @@ evidence_add(struct evidence *evidence, const struct run *run)
 	}
 	add_shape(evidence, run);
 	/* Under OverMemoryKill the record shows only a kill, and a peak above the limit. */
-	if (run_ran_out_of_memory(run) || (failures.by_sigkill && run->usage.mem_mb > run->mem_mb)) {
+	if (run_ran_out_of_memory(run) ||
+	    (failures.by_sigkill && run->usage.mem_mb > run->mem_mb)) {
 		evidence->out_of_memory = true;
 		evidence->starved_mem_mb =
 		    fmax(evidence->starved_mem_mb, run->mem_mb / (double)most_of(1, run->nodes));
@@ -105,4 +108,18 @@ evidence_add(struct evidence *evidence, const struct run *run)
 	} else {
 		add_telling_run(evidence, run);
 	}
+}
+
+const char *
+why_unmeasured(const struct evidence *evidence, bool no_sample)
+{
+	if (evidence->telling == 0)
+		return "no run got far enough to tell";
+	if (evidence->mixed)
+		return "its runs differ in their nodes or tasks; ask about one of them";
+	if (no_sample)
+		return "its use was not recorded";
+	if (evidence->first_node_only)
+		return "only the first node was measured; start the program with srun";
+	return NULL;
 }

@@ -27,6 +27,8 @@ struct evidence {
 };
 
 void evidence_add(struct evidence *, const struct run *);
+/* Why the use of a resource is not known, given whether it lacks a sample; or NULL. */
+const char *why_unmeasured(const struct evidence *, bool no_sample);
 /* Whether Slurm may have put it back in the queue, so that another run of its job can follow. */
 bool run_was_interrupted(const struct run *);
 

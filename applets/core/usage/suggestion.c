@@ -1,171 +1,27 @@
 /*
  * Memory, CPUs and time are each changed only where the evidence settles it; otherwise the note
  * names what is missing. What killed a run is doubled. What was left idle is cut to the worst use
- * plus a margin. The number of tasks that did the work is never changed, since that changes the work.
+ * plus a margin. The number of tasks that did the work is never changed, since that changes the
+ * work.
  */
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/usage/suggestion.h"
+#include "core/usage/suggestion_parts.h"
 #include "core/values/duration.h"
-#include "core/values/size.h"
 #include "util/number.h"
 #include "util/text.h"
 
-#define MEMORY_MARGIN 1.2
 #define TIME_MARGIN 1.25
-#define GROWTH_AFTER_KILL 2
-/* Less memory than this above what killed a run is not worth another try. */
-#define LEAST_GROWTH 1.05
-#define LEAST_MEM_MB 128
-#define LARGEST_MEM_MB 1e12
 #define TIME_STEP_MINUTES 5
 /* A program on one core shows a little more than one, through its helpers and rounding. */
 #define CPU_SLACK 0.05
 /* Cores that are used better than this are left alone. */
 #define WELL_USED 0.75
 
-struct case_file {
-	const struct evidence *evidence;
-	const struct run *run;
-	const struct asked *asked;
-};
-
-static int64_t
-whole_mb(double mb)
-{
-	return (int64_t)ceil(fmin(LARGEST_MEM_MB, mb) - 1e-6);
-}
-
-/* Up to a figure that is easy to read, and at most a sixteenth more. */
-static int64_t
-round_memory(double mb)
-{
-	const double wanted = (double)most_of(LEAST_MEM_MB, whole_mb(mb));
-	const double step = exp2(floor(log2(wanted / 16)));
-
-	return (int64_t)(ceil(wanted / step) * step);
-}
-
-static int64_t
-needed_memory(const struct evidence *evidence)
-{
-	return round_memory(fmax(evidence->node_mem_mb * MEMORY_MARGIN, evidence->beside_mem_mb));
-}
-
-static const char *
-why_unmeasured(const struct evidence *evidence, bool no_sample)
-{
-	if (evidence->telling == 0)
-		return "no run got far enough to tell";
-	if (evidence->mixed)
-		return "its runs differ in their nodes or tasks; ask about one of them";
-	if (no_sample)
-		return "its use was not recorded";
-	if (evidence->first_node_only)
-		return "only the first node was measured; start the program with srun";
-	return NULL;
-}
-
-static const char *
-the_peak(const struct evidence *evidence)
-{
-	return text_format("the peak of %s%s plus 20%%",
-	    size_format_mb(whole_mb(evidence->node_mem_mb)), evidence->nodes > 1 ? " on a node" : "");
-}
-
-static const char *
-why_not_more_memory(const struct case_file *job)
-{
-	if (job->asked->srun_fixes_memory)
-		return "an srun in its script has a memory option of its own; raise both by hand";
-	if (job->evidence->side_by_side && job->asked->memory_form == MEMORY_FORM_UNKNOWN)
-		return "its steps ran side by side, and may queue under --mem; raise the memory "
-		       "option that it has";
-	if (job->evidence->mixed && job->evidence->nodes != most_of(1, job->run->nodes))
-		return "its runs differ in their nodes; ask about one of them";
-	return NULL;
-}
-
-/* Another run may have been given more than the one that was killed, and have needed it. */
-static void
-raise_memory(struct suggestion *advice, const struct case_file *job)
-{
-	const struct evidence *evidence = job->evidence;
-	const int64_t starved = whole_mb(evidence->starved_mem_mb);
-	const char *obstacle = starved > 0 ? why_not_more_memory(job) : "what it had is not recorded";
-
-	if (obstacle != NULL) {
-		advice->mem_note = text_format("it ran out of memory, but %s", obstacle);
-		return;
-	}
-	advice->node_mem_mb = most_of(GROWTH_AFTER_KILL * starved, needed_memory(evidence));
-	advice->least_mem_mb = whole_mb(fmax((double)starved * LEAST_GROWTH, evidence->node_mem_mb));
-	advice->mem_note = text_format("it ran out of memory at %s, so its need is a guess%s",
-	    size_format_mb(starved),
-	    advice->node_mem_mb > GROWTH_AFTER_KILL * starved
-		? text_format(": %s", the_peak(evidence))
-		: "");
-}
-
-static void
-cover_excess(struct suggestion *advice, const struct case_file *job)
-{
-	const char *obstacle = why_not_more_memory(job);
-
-	advice->mem_note = text_format("it used more than it held%s %s", obstacle ? ", but" : ", so",
-	    obstacle != NULL ? obstacle : the_peak(job->evidence));
-	if (obstacle != NULL)
-		return;
-	advice->node_mem_mb = needed_memory(job->evidence);
-	advice->least_mem_mb = whole_mb(job->evidence->node_mem_mb);
-}
-
-static const char *
-why_not_less_memory(const struct case_file *job, double held)
-{
-	const struct evidence *evidence = job->evidence;
-	const char *unmeasured = why_unmeasured(evidence, evidence->no_memory_sample);
-
-	if (evidence->memory_unknown && !evidence->side_by_side)
-		return "MaxRSS is that of one task; the total needs NTasks or TRESUsageInTot";
-	if (evidence->side_by_side)
-		return "steps ran side by side, and their joint peak is not recorded";
-	if (unmeasured != NULL)
-		return unmeasured;
-	if (evidence->killed)
-		return "a run was ended by SIGKILL, perhaps for lack of memory";
-	if (isnan(held))
-		return "what it held is not recorded";
-	/* The peak may include file cache, which fills any room, so it never asks for more. */
-	if ((double)needed_memory(evidence) >= held)
-		return "it was well used";
-	if (job->asked->srun_fixes_memory)
-		return "an srun in its script has a memory option of its own";
-	return NULL;
-}
-
-static void
-suggest_memory(struct suggestion *advice, const struct case_file *job)
-{
-	const struct evidence *evidence = job->evidence;
-	const double held = job->run->mem_mb / (double)advice->nodes;
-
-	if (job->run->holds_no_memory) {
-		advice->mem_note = "this cluster does not allocate memory";
-	} else if (evidence->out_of_memory) {
-		raise_memory(advice, job);
-	} else if (evidence->over_memory && (double)needed_memory(evidence) > held) {
-		cover_excess(advice, job);
-	} else if ((advice->mem_note = why_not_less_memory(job, held)) == NULL) {
-		advice->node_mem_mb = needed_memory(evidence);
-		advice->mem_note = the_peak(evidence);
-	}
-}
-
 /* One node, no step and one busy CPU: MPI's ranks, which spin as they wait, would show more. */
 static bool
-ran_one_process(const struct case_file *job)
+ran_one_process(const struct known_job *job)
 {
 	return job->evidence->tasks == 0 && job->evidence->nodes == 1 &&
 	    job->evidence->busy_cpus <= 1 + CPU_SLACK && !job->asked->counts_tasks;
@@ -173,7 +29,7 @@ ran_one_process(const struct case_file *job)
 
 /* NULL if the job's tasks are known to be those that srun started. */
 static const char *
-why_tasks_unknown(const struct case_file *job, int64_t started)
+why_tasks_unknown(const struct known_job *job, int64_t started)
 {
 	const struct evidence *evidence = job->evidence;
 	const struct asked *asked = job->asked;
@@ -188,8 +44,9 @@ why_tasks_unknown(const struct case_file *job, int64_t started)
 	if (asked->tasks == started || ran_one_process(job))
 		return NULL;
 	if (asked->tasks > 0)
-		return text_format("it asked for other tasks than srun started, and its program may "
-				   "count on them; %.1f CPUs were busy",
+		return text_format(
+		    "it asked for other tasks than srun started, and its program may "
+		    "count on them; %.1f CPUs were busy",
 		    evidence->busy_cpus);
 	if (asked->was_sought && evidence->tasks <= evidence->nodes)
 		return "its script was not found, so its number of tasks is not known; give the "
@@ -198,7 +55,7 @@ why_tasks_unknown(const struct case_file *job, int64_t started)
 }
 
 static const char *
-why_not_fewer_cpus(const struct suggestion *advice, const struct case_file *job, int64_t tasks)
+why_not_fewer_cpus(const struct suggestion *advice, const struct known_job *job, int64_t tasks)
 {
 	const struct evidence *evidence = job->evidence;
 	const struct run *run = job->run;
@@ -253,7 +110,7 @@ needed_seconds(const struct evidence *evidence)
 
 /* Returns by how much the run may be slower for it. */
 static double
-suggest_cpus(struct suggestion *advice, const struct case_file *job)
+suggest_cpus(struct suggestion *advice, const struct known_job *job)
 {
 	const struct evidence *evidence = job->evidence;
 	const struct run *run = job->run;
@@ -278,11 +135,11 @@ suggest_cpus(struct suggestion *advice, const struct case_file *job)
 	}
 	advice->tasks = tasks;
 	advice->cpus_per_task = (int64_t)per_task;
-	advice->cpu_note = text_format("%.1f of %" PRId64 " CPUs were busy%s", evidence->busy_cpus,
-	    run->cpus,
-	    job->asked->tasks != tasks && evidence->tasks == 0
-		? "; but keep its --ntasks if the program is started by mpirun"
-		: "");
+	advice->cpu_note =
+	    text_format("%.1f of %" PRId64 " CPUs were busy%s", evidence->busy_cpus, run->cpus,
+		job->asked->tasks != tasks && evidence->tasks == 0
+		    ? "; but keep its --ntasks if the program is started by mpirun"
+		    : "");
 	return slower;
 }
 
@@ -304,7 +161,8 @@ raise_time(struct suggestion *advice, const struct evidence *evidence)
 		advice->time_note = "it ran out of time, but its limit is not recorded";
 		return;
 	}
-	/* Slurm looks at time limits only now and then, so a stopped run is a little over its own. */
+	/* Slurm looks at time limits only now and then, so a stopped run is a little over its own.
+	 */
 	const bool another_took_longer = evidence->longest_s > (reached + 2) * 60;
 
 	advice->minutes = GROWTH_AFTER_KILL * reached;
@@ -319,7 +177,7 @@ raise_time(struct suggestion *advice, const struct evidence *evidence)
 }
 
 static void
-suggest_time(struct suggestion *advice, const struct case_file *job, double slower)
+suggest_time(struct suggestion *advice, const struct known_job *job, double slower)
 {
 	const struct evidence *evidence = job->evidence;
 	const int64_t minutes = with_margin(needed_seconds(evidence) * slower);
@@ -368,44 +226,10 @@ suggestion_cpus(const struct suggestion *advice, const struct run *run)
 	return advice->tasks != UNSET ? advice->tasks * advice->cpus_per_task : run->cpus;
 }
 
-/*
- * --mem is the same on each node, but Slurm is free to put 15 of 16 tasks on one of two nodes. And
- * a step takes all of --mem, so that steps that ran side by side would wait for each other.
- */
-void
-suggestion_fit_memory(struct suggestion *advice, const struct evidence *evidence,
-    const struct run *run, const struct asked *asked)
-{
-	const int64_t tasks = advice->tasks != UNSET ? advice->tasks : asked->tasks;
-	const int64_t cpus = suggestion_cpus(advice, run);
-	const bool may_be_uneven = advice->nodes > 1 && !asked->layout_is_fixed &&
-	    (tasks > advice->nodes || (tasks == 0 && evidence->uneven));
-	const bool can_be_even = tasks > 0 && tasks != UNLIMITED && tasks % advice->nodes == 0;
-
-	advice->tasks_per_node = advice->cpu_mem_mb = UNSET;
-	if (advice->node_mem_mb == UNSET)
-		return;
-	if (asked->memory_form == MEMORY_BY_CPU && cpus > 0 &&
-	    (evidence->side_by_side || asked->reads_memory_by_cpu || (may_be_uneven && !can_be_even))) {
-		advice->cpu_mem_mb =
-		    divide_up(saturating_multiply(advice->node_mem_mb, advice->nodes), cpus);
-	} else if (may_be_uneven && can_be_even) {
-		advice->tasks_per_node = tasks / advice->nodes;
-	} else if (may_be_uneven && advice->least_mem_mb == UNSET) {
-		advice->node_mem_mb = UNSET;
-		advice->keeps_memory = false;
-		advice->mem_note = "Slurm may put most of its tasks on one node; use --ntasks-per-node";
-		if (advice->tasks != UNSET && asked->memory_form != MEMORY_BY_NODE) {
-			advice->tasks = advice->cpus_per_task = UNSET;
-			advice->cpu_note = "its memory may shrink with them";
-		}
-	}
-}
-
 struct suggestion
 suggest(const struct evidence *evidence, const struct run *run, const struct asked *asked)
 {
-	const struct case_file job = { evidence, run, asked };
+	const struct known_job job = { evidence, run, asked };
 	struct suggestion advice = { .nodes = most_of(1, run->nodes),
 		.tasks = UNSET,
 		.cpus_per_task = UNSET,
@@ -421,10 +245,7 @@ suggest(const struct evidence *evidence, const struct run *run, const struct ask
 		return advice;
 	suggest_memory(&advice, &job);
 	suggest_time(&advice, &job, suggest_cpus(&advice, &job));
-	if (advice.tasks != UNSET && advice.node_mem_mb == UNSET && run->mem_mb > 0) {
-		advice.node_mem_mb = whole_mb(run->mem_mb / (double)advice.nodes);
-		advice.keeps_memory = true;
-	}
+	keep_memory_with_cpus(&advice, run);
 	suggestion_fit_memory(&advice, evidence, run, asked);
 	return advice;
 }

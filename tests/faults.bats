@@ -193,6 +193,30 @@ fake_dying() {
 	done
 }
 
+@test "a closed stdout is a failure, and a closed stdin or stderr changes no answer" {
+	keep_healthy_answers
+	fake no-stdout 'exec "$@" >&-'
+	before=no-stdout run_all "${ASKING[@]}" 'pbs2slurm --diff job.pbs'
+	for command in "${ASKING[@]}" 'pbs2slurm --diff job.pbs'; do
+		result_of "$command"
+		same "$status" 2
+		contains "$stderr" "cannot write the output"
+	done
+	fake only-stdout 'exec "$@" <&- 2>&-'
+	before=only-stdout all_answer_as_when_healthy
+}
+
+@test "a cluster without partitions or nodes is not believed" {
+	keep_healthy_answers
+	real=$(type -P scontrol)
+	for what in partition node; do
+		fake scontrol "case \"\$*\" in *'show $what') echo 'No ${what}s in the system' ;; *) exec '$real' \"\$@\" ;; esac"
+		run_all "${ASKING[@]}"
+		for command in "${ASKING[@]}"; do is_never_silently_wrong "$command"; done
+		for command in 'job_estimate job.sh' 'gpu_avail -l' 'slurmbox rates'; do blames_slurm "$command" "no ${what}s"; done
+	done
+}
+
 @test "a cache that cannot be written changes no answer" {
 	keep_healthy_answers
 	fake over-quota 'exec bash -o pipefail -c '\''(trap "" XFSZ; exec prlimit --fsize=10 "$@" 2>/dev/null) | cat'\'' - "$@"'

@@ -55,13 +55,19 @@ is_option(struct word word)
 	    isalpha((unsigned char)word.core[word.core[1] == '-' ? 2 : 1]);
 }
 
+static bool
+takes_value(struct word option)
+{
+	return !has_any(option, "=") && strchr("'\"", option.end[-1]) == NULL;
+}
+
 /* Whether `next` goes on with a command or with options, of which `last` is the latest word. */
 static bool
 continues(struct word last, struct word next)
 {
 	if (next.start == next.end || *next.start == '(' || strchr(",;.:)", last.end[-1]) != NULL)
 		return false;
-	return is_option(next) || (is_option(last) && !has_any(last, "=")) ||
+	return is_option(next) || (is_option(last) && takes_value(last)) ||
 	    isdigit((unsigned char)*next.core) || has_any(next, "=/_$.'") ||
 	    is_one_of(next, subcommands, COUNT_OF(subcommands));
 }

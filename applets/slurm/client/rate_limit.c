@@ -11,7 +11,9 @@
 
 /* Under the limit, a run may take this many times the usual patience. */
 #define PATIENCE_FACTOR 6
-#define PROBE_SECONDS 1.0
+#define PROBE_SECONDS 2.0
+/* The calls of one run fall silent together, and share a probe. */
+#define VERDICT_SECONDS 0.5
 
 struct limit_watch {
 	const struct slurm *slurm;
@@ -44,7 +46,7 @@ is_limited(void *context)
 
 	if (clock_seconds() >= watch->deadline)
 		return false;
-	if (clock_seconds() - watch->probed_at < PROBE_SECONDS / 2)
+	if (clock_seconds() - watch->probed_at < VERDICT_SECONDS)
 		return watch->is_limited;
 	struct process *probe = slurm_call(watch->slurm, "scontrol", "-v", "show", "config", NULL);
 

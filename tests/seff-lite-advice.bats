@@ -222,7 +222,7 @@ lines_are() { same "$output" "$(printf '%s\n' "$@")"; }
 
 @test "the script tells what the record does not" {
 	local body
-	local -A tasks=(['./serial']=1 ['mpirun ./solver']=null ['xargs -P "$SLURM_NTASKS" ./one']=null)
+	local -A tasks=(['./serial']=1 ['mpirun.openmpi ./solver']=null ['xargs -P "$SLURM_NTASKS" ./one']=null)
 	serial_job 'sbatch job.sh'
 	for body in "${!tasks[@]}"; do
 		printf '%s\n' '#!/bin/sh' '#SBATCH -n 8' "$body" >job.sh

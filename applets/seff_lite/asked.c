@@ -10,8 +10,8 @@ option_in_word(enum submitter submitter, const char *word, size_t *name)
 
 	if (text_after(word, "--") != NULL) {
 		*name = 2;
-		return sbatch_option_by_name(submitter, text_copy_bytes(word + 2, strcspn(word + 2, "=")),
-		    &(struct strings){ 0 });
+		return sbatch_option_by_name(submitter,
+		    text_copy_bytes(word + 2, strcspn(word + 2, "=")), &(struct strings){ 0 });
 	}
 	for (*name = 1; *word == '-' && word[*name] != '\0'; ++*name) {
 		option = sbatch_option_by_letter(submitter, word[*name]);
@@ -25,8 +25,8 @@ option_in_word(enum submitter submitter, const char *word, size_t *name)
 static void
 read_srun(struct asked *asked, const char *const *words, size_t count)
 {
-	for (size_t length, name; count > 0 &&
-	     (length = sbatch_option_length(SUBMITTER_SRUN, words, count)) > 0;
+	for (size_t length, name;
+	     count > 0 && (length = sbatch_option_length(SUBMITTER_SRUN, words, count)) > 0;
 	     words += length, count -= length) {
 		const struct sbatch_option *option = option_in_word(SUBMITTER_SRUN, *words, &name);
 
@@ -59,8 +59,8 @@ read_sruns(struct asked *asked, const char *commands)
 static bool
 names_any(const struct pbs_body *body, const char *variables)
 {
-	for (size_t i = 0; i < body->names.count; i++)
-		if (text_list_has(variables, body->names.items[i]))
+	for (size_t i = 0; i < body->variables.names.count; i++)
+		if (text_list_has(variables, body->variables.names.items[i]))
 			return true;
 	return false;
 }
@@ -71,10 +71,10 @@ read_commands(struct asked *asked, const char *commands)
 	struct pbs_body body = { 0 };
 
 	pbs_body_scan(commands, 1, &body);
-	asked->starts_mpi = body.launches_mpi > 0 || body.calls_aprun > 0 || body.calls_pbsdsh > 0 ||
-	    names_any(&body, "MPIRUN,MPIEXEC");
+	asked->starts_mpi = body.starts_ranks > 0 || names_any(&body, "MPIRUN,MPIEXEC");
 	asked->counts_tasks = names_any(&body,
-	    "SLURM_NTASKS,SLURM_NPROCS,SLURM_NTASKS_PER_NODE,SLURM_TASKS_PER_NODE,PBS_NP,PBS_NODEFILE");
+	    "SLURM_NTASKS,SLURM_NPROCS,SLURM_NTASKS_PER_NODE,SLURM_TASKS_PER_NODE,PBS_NP,PBS_"
+	    "NODEFILE");
 	asked->reads_memory_by_cpu = names_any(&body, "SLURM_MEM_PER_CPU");
 	if (strstr(commands, "srun") != NULL)
 		read_sruns(asked, commands);
@@ -84,7 +84,8 @@ read_commands(struct asked *asked, const char *commands)
 static int64_t
 tasks_of(const struct run *run, const struct component *request, bool is_whole)
 {
-	const int64_t nodes = most_of(1, run->nodes), each = number_or(request, FIELD_CPUS_PER_TASK, 0);
+	const int64_t nodes = most_of(1, run->nodes),
+		      each = number_or(request, FIELD_CPUS_PER_TASK, 0);
 
 	if (is_given(request, FIELD_TASKS))
 		return number_or(request, FIELD_TASKS, 0);
@@ -94,7 +95,8 @@ tasks_of(const struct run *run, const struct component *request, bool is_whole)
 		return UNLIMITED;
 	if (is_whole)
 		return nodes;
-	if (run->requested_cpus > 0 && run->requested_cpus <= saturating_multiply(nodes, most_of(1, each)))
+	if (run->requested_cpus > 0 &&
+	    run->requested_cpus <= saturating_multiply(nodes, most_of(1, each)))
 		return nodes;
 	return 0;
 }
@@ -105,15 +107,16 @@ asked_of(const struct run *run, const struct origin *origin, const struct compon
 {
 	/* What follows --wrap may hold more of sbatch's options. */
 	const bool is_whole = origin->submission.submitter != SUBMITTER_SBATCH ||
-	    (origin->submission.script != NULL && 
-origin_with_late_options(*origin).submission.options.count == origin->submission.options.count);
+	    (origin->submission.script != NULL &&
+		origin_with_late_options(*origin).submission.options.count ==
+		    origin->submission.options.count);
 	struct asked asked = { .was_sought = run->submit_line != NULL,
 		.tasks = tasks_of(run, request, is_whole),
 		.whole_nodes = number_or(request, FIELD_EXCLUSIVE, 0) == 1 };
 
 	asked.layout_is_fixed = is_given(request, FIELD_TASKS_PER_NODE) &&
-	    saturating_multiply(number_or(request, FIELD_TASKS_PER_NODE, 0), most_of(1, run->nodes)) ==
-		asked.tasks;
+	    saturating_multiply(
+		number_or(request, FIELD_TASKS_PER_NODE, 0), most_of(1, run->nodes)) == asked.tasks;
 	if (is_given(request, FIELD_MEM))
 		asked.memory_form = MEMORY_BY_NODE;
 	else if (is_given(request, FIELD_MEM_PER_CPU) || run->mem_per_cpu ||

@@ -27,7 +27,7 @@ LINK = $(CC) $(CFLAGS) $(LINKING) $(LDFLAGS)
 LIBS = $(INIPARSER_LIBS) $(BSD_LIBS) -lm $(LDLIBS)
 
 LINKS = job_estimate job-estimate get_balance gpu_avail seff-lite pbs2slurm
-PBS_LINKS = qsub qstat qdel qhold qrls qsig qselect
+PBS_LINKS = qsub qstat qdel qhold qrls qsig qselect qalter qmove pbsnodes
 PBS_DIR = libexec/slurmbox/pbs
 
 OBJECTS = $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard applets/*.c applets/*/*.c applets/*/*/*.c))

@@ -16,6 +16,9 @@ extern const struct command qhold_command;
 extern const struct command qrls_command;
 extern const struct command qsig_command;
 extern const struct command qselect_command;
+extern const struct command qalter_command;
+extern const struct command qmove_command;
+extern const struct command pbsnodes_command;
 extern const struct command config_command;
 extern const struct command rates_command;
 

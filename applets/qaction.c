@@ -175,6 +175,40 @@ q_update(struct q_session *session, const struct q_chosen *chosen, const struct 
 	return true;
 }
 
+void
+q_check_hold_types(const struct command *command, const char *types)
+{
+	if (!text_equal(types, "n") && (*types == '\0' || types[strspn(types, "uos")] != '\0'))
+		q_illegal_value(command, 'h', types, "n, or any of u, o and s");
+}
+
+bool
+q_may_hold(struct q_session *session, const char *types)
+{
+	return strpbrk(types, "os") == NULL || q_is_operator(session);
+}
+
+const char *
+q_hold_verb(const char *types)
+{
+	if (text_equal(types, "n"))
+		return "release";
+	return strpbrk(types, "os") != NULL ? "hold" : "uhold";
+}
+
+void
+q_set_hold(struct q_session *session, const struct q_chosen *chosen, const char *types)
+{
+	const struct slurm *slurm = &session->base.slurm;
+	const struct process *pattern = slurm_call(slurm, "scontrol", q_hold_verb(types), NULL);
+	const char *error = NULL;
+
+	for (size_t done = 0; error == NULL && done < chosen->names.count;)
+		error = slurm_run(slurm, next_call(pattern, &chosen->names, &done));
+	if (error != NULL)
+		q_complain_of_change(session, error, chosen->target->text);
+}
+
 static void
 refuse(struct q_session *session, const struct q_chosen *chosen, const void *fault)
 {

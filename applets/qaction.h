@@ -36,4 +36,12 @@ void q_complain_of_change(struct q_session *, const char *error, const char *id)
  */
 bool q_update(struct q_session *, const struct q_chosen *, const struct strings *settings);
 
+/* Exits unless the value of -h is n, or letters from u, o and s. */
+void q_check_hold_types(const struct command *, const char *types);
+/* Only an operator may set o or s. Slurm would quietly set the user's own hold for anybody else. */
+bool q_may_hold(struct q_session *, const char *types);
+/* scontrol's word for setting them: uhold or hold, or release for n. */
+const char *q_hold_verb(const char *types);
+void q_set_hold(struct q_session *, const struct q_chosen *, const char *types);
+
 #endif

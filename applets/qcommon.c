@@ -73,6 +73,14 @@ q_server(struct q_session *session)
 	return session->server;
 }
 
+const char *
+q_whole_id(struct q_session *session, const char *id)
+{
+	if (strpbrk(id, ".@") != NULL || q_server(session) == NULL)
+		return id;
+	return text_format("%s.%s", id, q_server(session));
+}
+
 void
 q_complain_of_job(struct q_session *session, enum pbs_fault fault, const char *id)
 {
@@ -81,9 +89,7 @@ q_complain_of_job(struct q_session *session, enum pbs_fault fault, const char *i
 	    text_equal(getprogname(), "qdel") &&
 	    (fault == FAULT_UNKNOWN_JOB || fault == FAULT_UNKNOWN_MEMBER);
 
-	if (!is_as_typed && strpbrk(id, ".@") == NULL && q_server(session) != NULL)
-		id = text_format("%s.%s", id, q_server(session));
-	q_complain(session, fault, id);
+	q_complain(session, fault, is_as_typed ? id : q_whole_id(session, id));
 }
 
 static const char *

@@ -23,6 +23,8 @@ _Noreturn void q_illegal_value(
     const struct command *, char letter, const char *value, const char *wanted);
 /* The server's name, or NULL if Slurm does not tell. */
 const char *q_server(struct q_session *);
+/* The id as the user gave it, with the server if it had none. */
+const char *q_whole_id(struct q_session *, const char *id);
 
 /* Prints PBS's message with the subject, and keeps its status. */
 void q_complain(struct q_session *, enum pbs_fault, const char *subject);

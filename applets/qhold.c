@@ -22,10 +22,8 @@ read_options(const struct command *command, struct hold_options *options, int ar
 	q_answer_version(argc, argv);
 	*options = (struct hold_options){ .types = "u" };
 	const struct strings ids = options_parse(command, options, argc, argv);
-	const char *types = options->types;
 
-	if (!text_equal(types, "n") && (*types == '\0' || types[strspn(types, "uos")] != '\0'))
-		q_illegal_value(command, 'h', types, "n, or any of u, o and s");
+	q_check_hold_types(command, options->types);
 	if (ids.count == 0)
 		usage_error(command, "give a job id");
 	return ids;
@@ -38,8 +36,7 @@ change_holds(const struct hold_options *options, const struct strings *ids, cons
 	struct q_action action = { .indexes = options->indexes };
 
 	q_open(&session, PBS_UNSTATED);
-	/* Slurm would quietly set the user's own hold for anybody else. */
-	if (text_equal(verb, "hold") && !q_is_operator(&session))
+	if (!q_may_hold(&session, options->types))
 		action = q_refusal(FAULT_NOT_ALLOWED, options->indexes);
 	else if (!text_equal(options->types, "n"))
 		action.call = slurm_call(&session.base.slurm, "scontrol", verb, NULL);
@@ -52,8 +49,7 @@ run_qhold(int argc, char **argv)
 	struct hold_options options;
 	const struct strings ids = read_options(&qhold_command, &options, argc, argv);
 
-	return change_holds(
-	    &options, &ids, strpbrk(options.types, "os") != NULL ? "hold" : "uhold");
+	return change_holds(&options, &ids, q_hold_verb(options.types));
 }
 
 static int

@@ -11,7 +11,7 @@ listing() { find "$1" ! -type d -printf '%P\n' | sort | paste -sd ' '; }
 	make_there install DESTDIR="$PWD/a stage" PREFIX=/opt/box
 	cd "a stage/opt/box"
 	same "$(listing bin)" "get_balance gpu_avail job-estimate job_estimate pbs2slurm seff-lite slurmbox"
-	same "$(listing libexec/slurmbox/pbs)" "qdel qhold qrls qselect qsig qstat qsub"
+	same "$(listing libexec/slurmbox/pbs)" "pbsnodes qalter qdel qhold qmove qrls qselect qsig qstat qsub"
 	same "$(find . -xtype l -o -lname '/*')" ""
 }
 

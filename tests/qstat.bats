@@ -302,8 +302,8 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 
 @test "qsub starts no job on the strength of one that is forgotten and did not end as it asks" {
 	for id in "$FAILED.lab" 999999; do
-		run -153 qsub -W "depend=afterok:$id" <<<'true'
-		contains "$output" "Unknown Job Id ${id%.lab}"
+		run -208 qsub -W "depend=afterok:$id" <<<'true'
+		contains "$output" 'Invalid Job Dependency'
 	done
 	fake sbatch 'echo 12'
 	run -0 qsub -W "depend=afternotok:$FAILED" <<<'true'

@@ -25,6 +25,7 @@ static const struct row {
 	const char *commands;
 	struct wording torque, pro;
 } rows[] = {
+	{ FAULT_SLURM, "pbsnodes", { 1, "$C: System error: $S" }, { 1, "$C: System error: $S" } },
 	{ FAULT_SLURM, NULL,
 	    { 15012, "$C: System error: $S" },
 	    { 15010, "$C: System error: $S" } },

@@ -2,10 +2,10 @@
 #include <time.h>
 
 #include "pbs/jobs/queued.h"
+#include "pbs/translate/translate.h"
 
 /* By which the controller's clock may be ahead of ours. */
 #define CLOCK_SKEW_SECONDS 5
-#define FIRST_INDEX_MARK "pbs-first-index="
 
 /* PBS's exit statuses for a job that did not end by itself. */
 enum {
@@ -244,8 +244,8 @@ static struct pbs_view
 view_of_member(
     const struct pbs_queued *array, const struct member_run *run, enum pbs_dialect dialect)
 {
-	struct pbs_view view = view_of_record(
-	    run->record, (struct pbs_job_id){ array->number, true, run->range.first + array->offset }, dialect);
+	struct pbs_view view = view_of_record(run->record,
+	    (struct pbs_job_id){ array->number, true, run->range.first + array->offset }, dialect);
 
 	view.offset = array->offset;
 	/* In Pro a member is expired until its array finishes, and only the array itself is held.
@@ -276,7 +276,8 @@ pbs_queued_walk(const struct pbs_queued *queued, enum pbs_dialect dialect, enum 
 	if (!queued->is_part && lines == LINES_OF_JOBS)
 		return;
 	FOR_EACH (const struct member_run, run, &queued->members)
-		for (view = view_of_member(queued, run, dialect); view.id.index <= run->range.last + queued->offset;
+		for (view = view_of_member(queued, run, dialect);
+		     view.id.index <= run->range.last + queued->offset;
 		     view.id.index += run->range.stride)
 			hand_on(&view, handler, context);
 }

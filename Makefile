@@ -26,7 +26,7 @@ COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(HARDENING) -ffp-contract=off $(CFL
 LINK = $(CC) $(CFLAGS) $(LINKING) $(LDFLAGS)
 LIBS = $(INIPARSER_LIBS) $(BSD_LIBS) -lm $(LDLIBS)
 
-LINKS = job_estimate job-estimate get_balance gpu_avail seff-lite pbs2slurm
+LINKS = job_estimate job-estimate job_why get_balance gpu_avail seff-lite pbs2slurm
 PBS_LINKS = qsub qstat qdel qhold qrls qsig qselect qalter qmove pbsnodes
 PBS_DIR = libexec/slurmbox/pbs
 

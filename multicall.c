@@ -13,6 +13,7 @@
 
 static const struct command *const commands[] = {
 	&job_estimate_command,
+	&job_why_command,
 	&get_balance_command,
 	&gpu_avail_command,
 	&seff_lite_command,

@@ -5,6 +5,7 @@
 #include "util/options.h"
 
 extern const struct command job_estimate_command;
+extern const struct command job_why_command;
 extern const struct command get_balance_command;
 extern const struct command gpu_avail_command;
 extern const struct command seff_lite_command;

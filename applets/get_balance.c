@@ -3,29 +3,49 @@
 
 #include "commands.h"
 #include "get_balance/answer.h"
+#include "get_balance/gather.h"
 #include "get_balance/history.h"
 #include "get_balance/report.h"
-#include "get_balance/selection.h"
-#include "slurm/cluster/assoc_mgr.h"
-#include "util/file.h"
+#include "get_balance/statement.h"
+#include "slurm/client/timestamp.h"
+#include "slurm/cluster/cluster_names.h"
+#include "util/escape.h"
+#include "util/number.h"
 
 struct options {
 	struct common_options common;
-	const char *user, *qos, *partition, *tres, *history, *need;
-	bool all, by_user, value;
+	struct balance_query query;
+	const char *history, *need, *since, *until, *group_by;
+	bool statement, value;
+};
+
+/* The options, checked and read. */
+struct request {
+	struct options options;
+	const char *period_word; /* the operand that was taken for --history's value, or NULL */
+	struct statement_request statement;
+	struct balance_question question;
 };
 
 #define AT(member) offsetof(struct options, member)
 
 static const struct option_spec option_specs[] = {
-	{ "user", 'u', OPTION_TEXT, AT(user), "USER", "show another user's accounts" },
-	{ "all", 'a', OPTION_FLAG, AT(all), NULL, "show every account" },
-	{ "qos", 'q', OPTION_TEXT, AT(qos), "QOS", "show what jobs with this QOS draw on" },
-	{ "partition", 'p', OPTION_TEXT, AT(partition), "PARTITION", "likewise for a partition" },
-	{ "tres", 0, OPTION_TEXT, AT(tres), "NAME", "show one resource: billing, cpu, gres/gpu" },
-	{ "by-user", 0, OPTION_FLAG, AT(by_user), NULL, "show who spent it" },
+	{ "user", 'u', OPTION_TEXT, AT(query.user), "USER",
+	    "show that user's accounts and spending" },
+	{ "all", 'a', OPTION_FLAG, AT(query.all), NULL, "show every account" },
+	{ "qos", 'q', OPTION_TEXT, AT(query.qos), "QOS", "show what jobs with this QOS draw on" },
+	{ "partition", 'p', OPTION_TEXT, AT(query.partition), "PARTITION",
+	    "the same for a partition" },
+	{ "tres", 0, OPTION_TEXT, AT(query.tres), "NAME", "show one resource: billing, cpu, gpu" },
+	{ "by-user", 0, OPTION_FLAG, AT(query.by_user), NULL, "show who spent it" },
+	{ "queued", 0, OPTION_FLAG, AT(query.queued), NULL, "add what waiting jobs will cost" },
 	{ "history", 0, OPTION_OPTIONAL, AT(history), "month|week",
 	    "show past spending, and when it runs out" },
+	{ "statement", 0, OPTION_FLAG, AT(statement), NULL, "show what was spent in a period" },
+	{ "starttime", 'S', OPTION_TEXT, AT(since), "DATE",
+	    "its start; by default the last reset" },
+	{ "endtime", 'E', OPTION_TEXT, AT(until), "DATE", "its end; by default now" },
+	{ "group-by", 0, OPTION_TEXT, AT(group_by), STATEMENT_GROUPS, "what its rows are" },
 	{ "value", 0, OPTION_FLAG, AT(value), NULL, "print only the amount available" },
 	{ "need", 0, OPTION_TEXT, AT(need), "AMOUNT", "exit 1 if less than this is available" },
 	OPTION_UNITS,
@@ -47,131 +67,97 @@ refuse_together(bool one, bool other, const char *options)
 }
 
 static void
-check_options(const struct options *options, const struct strings *names)
+check_options(const struct options *options)
 {
+	const struct balance_query *query = &options->query;
 	const bool history = options->history != NULL, saved = options->common.from != NULL;
-	const struct table_style *style = &options->common.table;
+	const bool statement = options->statement;
+	const enum output_format format = options->common.table.format;
 
 	if (history && *options->history != '\0' && !text_list_has("month,week", options->history))
 		usage_error(&get_balance_command, "--history takes month or week, not '%s'",
 		    options->history);
-	if (options->user != NULL && text_split(options->user, ", ").count != 1)
-		usage_error(&get_balance_command, "--user takes one name, not '%s'", options->user);
-	refuse_together(options->all, options->user != NULL, "--all and --user");
-	refuse_together(options->all, names->count > 0, "--all and the name of an account");
-	refuse_together(history, options->by_user, "--history and --by-user");
+	if (query->user != NULL && text_split(query->user, ", ").count != 1)
+		usage_error(&get_balance_command, "--user takes one name, not '%s'", query->user);
+	if (!statement &&
+	    (options->since != NULL || options->until != NULL || options->group_by != NULL))
+		usage_error(&get_balance_command, "-S, -E and --group-by need --statement");
+	refuse_together(query->all, query->user != NULL, "--all and --user");
+	refuse_together(query->all, query->accounts.count > 0, "--all and the name of an account");
+	refuse_together(history, statement, "--history and --statement");
 	refuse_together(history, saved, "--history, which asks sacct, and --from");
-	refuse_together(options->partition != NULL, saved, "--partition and --from");
-	refuse_together(options->value, history || options->by_user || style->format == OUTPUT_JSON,
-	    "--value and --history, --by-user or --json");
+	refuse_together(statement, saved, "--statement, which asks sacct, and --from");
+	refuse_together(query->queued, saved, "--queued, which asks for the jobs, and --from");
+	refuse_together(
+	    query->queued, history || statement, "--queued and --history or --statement");
+	refuse_together(query->by_user, options->group_by != NULL, "--by-user and --group-by");
+	refuse_together(query->partition != NULL, saved, "--partition and --from");
+	refuse_together(options->value,
+	    history || statement || query->by_user || format == OUTPUT_JSON || format == OUTPUT_CSV,
+	    "--value and --history, --statement, --by-user, --json or --csv");
 }
 
-static void
-read_saved(struct session *session, const struct options *options)
+static int64_t
+read_time(const char *option, const char *text)
 {
-	const char *path = options->common.from;
-	struct accounts *accounts = &session->cluster.accounts;
-	struct assoc_mgr_reader reader = { .accounts = accounts };
+	if (text == NULL)
+		return UNSET;
+	const int64_t seconds = timestamp_seconds(timestamp_parse(text, time(NULL)));
 
-	accounts->user = options->user;
-	accounts->stored = true;
-	const char *error = file_read_lines(path, assoc_mgr_line, &reader);
-	const char *unreadable = assoc_mgr_finish(&reader);
-
-	if (error != NULL)
-		fail(STATUS_BAD_INPUT, "%s", error);
-	if (unreadable != NULL)
-		fail(STATUS_BAD_INPUT, "%s: %s", file_display_name(path), unreadable);
+	if (seconds == UNSET)
+		usage_error(&get_balance_command,
+		    "%s takes a time such as 2026-07-01, 2026-07-01T12:00 or now-30days, not '%s'",
+		    option, text);
+	return seconds;
 }
 
-static bool
-some_qos_has_funds(const struct accounts *accounts)
+static struct statement_request
+read_statement(const struct options *options)
 {
-	FOR_EACH (const struct qos, qos, &accounts->qos)
-		if (qos_has_funds(qos))
-			return true;
-	return false;
+	struct statement_request statement = { BY_USER, read_time("-S", options->since),
+		read_time("-E", options->until), options->query.user };
+
+	if (options->group_by != NULL &&
+	    !statement_group_parse(options->group_by, &statement.group))
+		usage_error(&get_balance_command, "--group-by takes one of %s, not '%s'",
+		    STATEMENT_GROUPS, options->group_by);
+	if (statement.since > time(NULL))
+		usage_error(&get_balance_command, "-S is %s, which is in the future",
+		    timestamp_format(statement.since));
+	if (statement.until != UNSET && statement.since >= statement.until)
+		usage_error(&get_balance_command, "-E (%s) must be after -S (%s)",
+		    timestamp_format(statement.until), timestamp_format(statement.since));
+	return statement;
 }
 
-/* Which QOS an account uses is asked only for the user's own, unless another is named. */
-static bool
-names_foreign_account(const struct accounts *accounts, const struct strings *names)
+static struct request
+read_request(int argc, char **argv)
 {
-	for (size_t i = 0; i < names->count; i++) {
-		const struct association *own = accounts_find_account(accounts, names->items[i]);
-		const struct strings usable = accounts_of_user(accounts);
+	struct request request = { 0 };
+	struct options *options = &request.options;
+	const struct strings operands = options_parse(&get_balance_command, options, argc, argv);
 
-		if (own != NULL && own->qos.count == 0 && !strings_have(&usable, own->account))
-			return true;
+	for (size_t i = 0; i < operands.count; i++) {
+		const struct strings names = text_split(operands.items[i], ",");
+
+		if (names.count == 0)
+			usage_error(&get_balance_command, "the name of an account is empty");
+		/* getopt gives an optional value only after "=", but people write "--history week".
+		 */
+		if (text_equal(options->history, "") &&
+		    text_list_has("month,week", operands.items[i])) {
+			options->history = request.period_word = operands.items[i];
+			continue;
+		}
+		for (size_t j = 0; j < names.count; j++)
+			strings_add(&options->query.accounts, names.items[j]);
 	}
-	return false;
-}
-
-static void
-read_live(struct session *session, const struct options *options, const struct strings *names)
-{
-	const struct accounts *accounts = &session->cluster.accounts;
-	struct live_query query = { .partitions = true,
-		.accounts = true,
-		.all_users = options->all || options->by_user,
-		.user = options->user };
-
-	session_ask_slurm(session, &query);
-	if (accounts->database_error == NULL && some_qos_has_funds(accounts) &&
-	    names_foreign_account(accounts, names)) {
-		query.all_users = true;
-		session_ask_slurm(session, &query);
-	}
-	if (accounts->usage_error != NULL)
-		fail(STATUS_NO_SLURM, "%s", accounts->usage_error);
-}
-
-static _Noreturn void
-refuse_name(const char *kind, const char *name, const struct strings *known)
-{
-	fail(STATUS_BAD_INPUT, "there is no %s '%s'%s", kind, name, text_suggestion(name, known));
-}
-
-static struct strings
-resource_names(const struct cluster *cluster)
-{
-	const struct accounts *accounts = &cluster->accounts;
-	struct strings names = cluster->tracked_tres;
-
-	for (size_t i = 0; !cluster_is_complete(cluster) && i < accounts->associations.count; i++)
-		FOR_EACH (const struct fund, fund, &accounts->associations.items[i]->funds)
-			strings_add_unique(&names, fund->tres);
-	FOR_EACH (const struct qos, qos, &accounts->qos)
-		FOR_EACH (const struct fund, fund, &qos->funds)
-			strings_add_unique(&names, fund->tres);
-	return names;
-}
-
-static struct balance_view
-make_view(const struct cluster *cluster, const struct options *options)
-{
-	struct balance_view view = balance_view_of(cluster);
-	struct strings known = { 0 };
-
-	if (options->qos != NULL &&
-	    (view.qos = accounts_find_qos(&cluster->accounts, options->qos)) == NULL) {
-		known = accounts_qos_names(&cluster->accounts);
-		refuse_name("QOS", options->qos, &known);
-	}
-	if (options->partition != NULL &&
-	    (view.partition = cluster_find_partition(cluster, options->partition)) == NULL) {
-		known = cluster_partition_names(cluster);
-		refuse_name("partition", options->partition, &known);
-	}
-	if (options->tres != NULL) {
-		known = resource_names(cluster);
-		view.tres = text_lower(options->tres);
-		if (strings_have(&known, text_format("gres/%s", view.tres)))
-			view.tres = text_format("gres/%s", view.tres);
-		if (!strings_have(&known, view.tres))
-			refuse_name("tracked resource", options->tres, &known);
-	}
-	return view;
+	check_options(options);
+	request.statement = read_statement(options);
+	request.question = (struct balance_question){ .prints_value = options->value,
+		.need = options->need != NULL ? option_amount("--need", options->need) : -INFINITY,
+		.every_account = options->query.all };
+	return request;
 }
 
 /* Saved output does not tell who may use a QOS, and nor does a database that is down. */
@@ -220,62 +206,120 @@ show_table(const struct session *session, const struct selection *selection, boo
 		report(LEVEL_NOTE, "some users have limits of their own; --by-user shows them");
 }
 
-static void
-show_history(const struct session *session, const struct selection *selection, const char *period)
+static int
+show(const struct session *session, const struct selection *selection,
+    const struct options *options, const struct request *request)
 {
-	struct balances all = { 0 };
+	const struct accounts *accounts = &session->cluster.accounts;
 
-	for (size_t i = 0; i < selection->accounts.count; i++) {
-		const struct balances rows =
-		    selection_rows(selection, selection->accounts.items[i]);
-
-		FOR_EACH (const struct balance, row, &rows)
-			*PUSH(&all) = *row;
-	}
-	history_print(
-	    session, &all, text_equal_nocase(period, "week") ? PERIOD_WEEK : PERIOD_MONTH);
+	/* One who has left may still have spent something, but the name may be misspelt too. */
+	if ((options->statement || options->history != NULL) && options->query.user != NULL &&
+	    !accounts->usage_private && accounts_of_user(accounts).count == 0)
+		report(LEVEL_WARNING, "user %s has no account now", options->query.user);
+	if (options->statement)
+		statement_print(session, selection, &request->statement);
+	else if (options->history != NULL)
+		history_print(session, selection,
+		    &(struct history_request){
+			text_equal_nocase(options->history, "week") ? PERIOD_WEEK : PERIOD_MONTH,
+			options->query.user, options->query.by_user });
+	else if (!options->value)
+		show_table(session, selection, options->query.by_user);
+	if (options->value || options->need != NULL)
+		return answer_question(session, selection, &request->question);
+	return STATUS_YES;
 }
 
+/* Returns the exit status. For a name that the cluster lacks it sets `unknown` and shows nothing.
+ */
 static int
-run(int argc, char **argv)
+show_cluster(const struct request *request, struct options options, const char **unknown)
 {
-	struct options options = { 0 };
-	const struct strings operands = options_parse(&get_balance_command, &options, argc, argv);
-	const struct strings names = text_split(strings_join(&operands, ","), ",");
+	struct balance_query *query = &options.query;
 	struct session session;
 	const struct accounts *accounts = &session.cluster.accounts;
+	struct balance_view view;
 	struct selection selection;
 
-	if (names.count < operands.count)
-		usage_error(&get_balance_command, "the name of an account is empty");
-	check_options(&options, &names);
-	const struct balance_question question = { .prints_value = options.value,
-		.need = options.need != NULL ? option_amount("--need", options.need) : -INFINITY,
-		.every_account = options.all };
-
 	session_open(&session, &options.common);
-	if (options.common.from != NULL)
-		read_saved(&session, &options);
-	else
-		read_live(&session, &options, &names);
+	const char *error = gather_cluster(&session, query);
+
+	if (error != NULL)
+		fail(STATUS_NO_SLURM, "%s", error);
+	if (!accounts->stored && options.statement)
+		fail(STATUS_NO_SLURM,
+		    "this cluster has no accounting database, and so no statements");
 	if (!accounts->stored) {
 		report(LEVEL_NOTE, "this cluster has no accounting database, and so no budgets");
 		if (options.value)
 			print_value(INFINITY);
 		return STATUS_YES;
 	}
-	const struct balance_view view = make_view(&session.cluster, &options);
-	const char *error = selection_make(&selection, &view, &names, options.all);
+	if (!query->all && accounts_find_account(accounts, request->period_word) != NULL) {
+		strings_add(&query->accounts, request->period_word);
+		options.history = "";
+	}
+	if ((*unknown = gather_view(&session, query, &view)) != NULL ||
+	    (*unknown = selection_make(&selection, &view, &query->accounts, query->all)) != NULL)
+		return STATUS_BAD_INPUT;
+	return show(&session, &selection, &options, request);
+}
 
-	if (error != NULL)
-		fail(STATUS_BAD_INPUT, "%s", error);
-	if (options.history != NULL)
-		show_history(&session, &selection, options.history);
-	else if (!options.value)
-		show_table(&session, &selection, options.by_user);
-	if (options.value || options.need != NULL)
-		return answer_question(&session, &selection, &question);
-	return STATUS_YES;
+/* One after the other, as sshare shows them. An account need not be on all of them. */
+static int
+show_clusters(const struct request *request, const struct strings *clusters)
+{
+	struct options options = request->options;
+	struct table_style *style = &options.common.table;
+	int status = STATUS_BAD_INPUT;
+
+	refuse_together(options.value || options.need != NULL || style->format == OUTPUT_CSV, true,
+	    "several clusters and --value, --need or --csv");
+	if (style->columns == NULL && (style->format == OUTPUT_PIPE || style->no_header))
+		style->columns = "+cluster";
+	for (size_t i = 0; i < clusters->count; i++) {
+		const char *unknown = NULL;
+
+		options.common.cluster = clusters->items[i];
+		if (style->format == OUTPUT_TEXT && !style->no_header)
+			printf("%sCLUSTER: %s\n", i > 0 ? "\n" : "",
+			    escape_terminal(clusters->items[i]));
+		fflush(stdout);
+		if (show_cluster(request, options, &unknown) != STATUS_YES) {
+			report(LEVEL_WARNING, "cluster %s: %s", clusters->items[i], unknown);
+			continue;
+		}
+		status = STATUS_YES;
+		style->no_header |= style->format == OUTPUT_PIPE;
+	}
+	return status;
+}
+
+static int
+run(int argc, char **argv)
+{
+	struct request request = read_request(argc, argv);
+	struct common_options *common = &request.options.common;
+	const char *unknown = NULL;
+
+	if (common->from == NULL && names_several_clusters(common->cluster)) {
+		struct session session;
+		struct strings clusters;
+
+		session_open(&session, common);
+		const char *error = cluster_names_read(&session.slurm, &clusters);
+
+		if (error != NULL)
+			fail(STATUS_NO_SLURM, "%s", error);
+		if (clusters.count > 1)
+			return show_clusters(&request, &clusters);
+		common->cluster = clusters.items[0];
+	}
+	const int status = show_cluster(&request, request.options, &unknown);
+
+	if (unknown != NULL)
+		fail(status, "%s", unknown);
+	return status;
 }
 
 const struct command get_balance_command = {
@@ -285,7 +329,9 @@ const struct command get_balance_command = {
 	.options = option_specs,
 	.examples = "get_balance\n"
 		    "get_balance physics --by-user --units billing-hours\n"
-		    "get_balance physics --history\n"
+		    "get_balance physics --queued\n"
+		    "get_balance physics --history week\n"
+		    "get_balance physics --statement -S 2026-01-01 -E 2026-07-01 --csv\n"
 		    "get_balance physics --need 50000 && sbatch job.sh",
 	.main = run,
 };

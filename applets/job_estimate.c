@@ -143,7 +143,8 @@ run(int argc, char **argv)
 	struct session session;
 
 	session_open(&session, &line.common);
-	inquiry.asks_unbidden = !line.no_test_only && !line.probe;
+	inquiry.asks_unbidden =
+	    session.config.settings.test_only && !line.no_test_only && !line.probe;
 	if (line.max_cost != NULL)
 		option_amount("--max-cost", line.max_cost);
 	if (line.queued != NULL)

@@ -41,3 +41,6 @@ waits() {
 	wait_until waits_for_funds "$job"
 	scancel "$job"
 }
+
+# on_screen WIDTH COMMAND...: its output on a terminal, without colours.
+on_screen() { NO_COLOR=1 script -qec "stty cols $1; $(printf '%q ' "${@:2}")" /dev/null </dev/null | tr -d '\r'; }

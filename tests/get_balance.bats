@@ -2,6 +2,7 @@
 # get_balance on saved output. budget.bats has the real cluster.
 # shellcheck disable=SC2154
 load helpers
+load budget
 
 saved() { get_balance --from "$EXAMPLES/assoc_mgr.txt" "$@"; }
 
@@ -113,7 +114,7 @@ saved() { get_balance --from "$EXAMPLES/assoc_mgr.txt" "$@"; }
 }
 
 @test "a cluster without a database has no budgets, and sacctmgr is not asked" {
-	fake scontrol 'case "$*" in *config) echo "ClusterName = bare" ;; *assoc_mgr*) exit 1 ;; esac'
+	fake scontrol 'case "$*" in *config) echo "ClusterName = bare" ;; *partition) echo PartitionName=all MaxTime=60 ;; *assoc_mgr*) exit 1 ;; esac'
 	fake sacctmgr 'touch asked'
 	run -0 --separate-stderr get_balance --value
 	same "$output" unlimited
@@ -131,10 +132,74 @@ saved() { get_balance --from "$EXAMPLES/assoc_mgr.txt" "$@"; }
 	contains "$output" "its lines end in CR alone; convert it with: tr '\\r' '\\n'"
 }
 
-@test "a terminal gets a table for each unit, within 80 columns" {
-	run -0 --separate-stderr saved --color=always
-	output=$(sed -E $'s/\e[^m]*m//g' <<<"$output")
-	same "$(grep '^In ' <<<"$output" | xargs)" 'In slurm-billing-units: In cpu-minutes: In gpu-minutes:'
-	contains "$(tr -s ' ' <<<"$output")" $'BOUND_BY SPENT\ncourse 120000 '
-	(($(wc -L <<<"$output") <= 80))
+@test "a terminal gets a table for each unit, within its width" {
+	sed 's/physics/theoretical-and-applied-physics/g' "$EXAMPLES/assoc_mgr.txt" >saved
+	for width in 80 120; do
+		for view in '' --by-user; do
+			run -0 on_screen "$width" get_balance --from saved $view
+			same "$(grep '^In ' <<<"$output" | xargs)" 'In slurm-billing-units: In cpu-minutes: In gpu-minutes:'
+			contains "$output" ' 6,230,000 '
+			(($(wc -L <<<"$output") <= width))
+		done
+	done
+}
+
+@test "--tres shows the use of a resource that has no limit" {
+	sed '/Account=pilot UserName= /s|gres/gpu=N(0)|gres/gpu=N(77)|' "$EXAMPLES/assoc_mgr.txt" >saved
+	run -0 --separate-stderr get_balance --from saved pilot --tres gpu --json
+	json_is '[.tres, .used, .limited]' '["gres/gpu",77,false]'
+	same "$stderr" ''
+}
+
+@test "--value tells of partitions that have other limits" {
+	sed '/Account=astro UserName=alice/{p;s/Partition= /Partition=gpu /;s/billing=N(41200000)/billing=700(200)/;s/billing=N(2880000)/billing=N(0)/}' \
+		"$EXAMPLES/assoc_mgr.txt" >saved
+	run -0 --separate-stderr get_balance --from saved -u alice astro --value
+	same "$output" 6230000
+	contains "$stderr" 'has 500 slurm-billing-units in gpu (choose one with --partition)'
+}
+
+@test "a period that cannot be meant is refused before Slurm is asked" {
+	run -2 get_balance --statement -S someday
+	contains "$output" "-S takes a time such as"
+	run -2 get_balance --statement -S 2020-02-01 -E 2020-01-01
+	contains "$output" 'must be after'
+	run -2 get_balance --statement -S now+2days
+	contains "$output" 'in the future'
+	run -2 get_balance --statement --group-by year
+	run -2 get_balance -S 2020-01-01
+	contains "$output" 'need --statement'
+	run -2 get_balance --statement --queued
+	run -2 saved --statement
+	run -2 saved --queued
+}
+
+@test "a price holds for one pool, and one currency can have a price for each" {
+	cat >site.ini <<-INI
+		[site]
+		unit = SU
+		[unit SU]
+		billing_units = 60
+		[unit GPUh]
+		billing_units = 60
+		pool = gpu
+		[unit EUR]
+		price = 0.02
+		per = SU
+		[nodes all]
+		count = 1
+		cpus = 4
+		memory = 8G
+		[partition cpu]
+		nodes = all
+		[partition gpu]
+		nodes = all
+		pool = gpu
+	INI
+	cost() { job_estimate --site site.ini -t 60 --units EUR --json -p "$1" | jq -c '[.cost, .unit]'; }
+	same "$(cost cpu)" '[0.02,"EUR"]'
+	same "$(cost gpu)" '[1,"gpuh"]'
+	printf '[unit gpu-money]\nname = EUR\nprice = 1.5\nper = GPUh\n' >>site.ini
+	same "$(cost cpu)" '[0.02,"EUR"]'
+	same "$(cost gpu)" '[1.5,"EUR"]'
 }

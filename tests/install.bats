@@ -10,7 +10,7 @@ listing() { find "$1" ! -type d -printf '%P\n' | sort | paste -sd ' '; }
 @test "install puts the commands in bin, and the q-commands in a folder of their own" {
 	make_there install DESTDIR="$PWD/a stage" PREFIX=/opt/box
 	cd "a stage/opt/box"
-	same "$(listing bin)" "get_balance gpu_avail job-estimate job_estimate pbs2slurm seff-lite slurmbox"
+	same "$(listing bin)" "get_balance gpu_avail job-estimate job_estimate job_why pbs2slurm seff-lite slurmbox"
 	same "$(listing libexec/slurmbox/pbs)" "pbsnodes qalter qdel qhold qmove qrls qselect qsig qstat qsub"
 	same "$(find . -xtype l -o -lname '/*')" ""
 }

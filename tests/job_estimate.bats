@@ -339,3 +339,37 @@ Total estimated cost: 2500.0000 slurm-billing-units"
 	run -0 env PATH=/nonexistent "$PREFIX_DIR/bin/job_estimate" --config "$SITES/lab.ini" -t 5 </dev/null
 	same "$output" "Estimated job cost: 500.0000 slurm-billing-units"
 }
+
+# submitting LINE...: the findings about other jobs, for a script with directives and those lines.
+submitting() {
+	printf '%s\n' '#!/bin/bash' '#SBATCH -t 5' "$@" >driver.sh
+	job_estimate --site "$SITES/lab.ini" --json driver.sh 2>/dev/null |
+		jq -r '[.findings[] | select(.id | test("driver|submits")) | "\(.id):\(.line)"] | join(" ")'
+}
+
+# shellcheck disable=SC2016
+@test "a script whose work is to call sbatch is named as such" {
+	same "$(submitting 'sizes=(small large)' 'for n in "${sizes[@]}"; do' '  echo "n=$n"; sbatch -n "$n" run.sh' 'done')" driver-script:5
+	same "$(submitting 'a=$(sbatch --parsable a.sh 2>&1 | cut -d";" -f1)' '/usr/bin/sbatch -d "afterok:$a" b.sh')" driver-script:3
+	same "$(submitting 'go() {' 'sbatch <<-EOF' '#SBATCH -n 4' 'srun ./model' 'EOF' '}' '((n++))' 'go')" driver-script:4
+	same "$(submitting 'case $1 in' 'big|huge) id="$(sbatch big.sh)" ;;' 'esac')" driver-script:4
+	same "$(submitting 'srun ./model' '[ -e done ] || sbatch "$0"')" submits-more:4
+	same "$(submitting '# sbatch me' 'echo "use sbatch; sbatch it" '"'; sbatch'" 'cat <<E' sbatch E './model sbatch')" ''
+	printf '%s\n' '#!/bin/sh' 'python inputs.py' 'ls *.sh | xargs -n1 sbatch' >plain.sh
+	run -3 job_estimate --site "$SITES/lab.ini" --max-cost 1e9 plain.sh
+	contains "$output" "plain.sh:3: warning: this script submits other jobs"
+}
+
+@test "a script for Grid Engine or LSF is named as such" {
+	printf '%s\n' '#!/bin/sh' '#$ -pe smp 8' ./model >sge.sh
+	run -0 job_estimate --site "$SITES/lab.ini" -t 5 sge.sh
+	contains "$output" "sge.sh:2: warning: this is a script for Grid Engine"
+	contains "$output" "cost: 500.0000"
+}
+
+@test "--probe and --csv are refused where they can do nothing" {
+	run -2 job_estimate --site roar --probe
+	run -2 job_estimate --probe --compare
+	run -2 job_estimate --probe --queued 1
+	run -2 job_estimate --site roar --csv
+}

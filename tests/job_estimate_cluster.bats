@@ -19,7 +19,10 @@ PartitionName=club Nodes=ht1 AllowAccounts=astro DefMemPerCPU=10 MaxTime=30' sta
 
 teardown_file() { stop_cluster; }
 
-teardown() { cancel_all_jobs; }
+teardown() {
+	[[ ! -s second/Pid ]] || stop_second_cluster
+	cancel_all_jobs
+}
 
 # agree OPTIONS...: each argument is one request.
 agree() {
@@ -164,6 +167,80 @@ verdicts() { same "$(tail -n +2 answers.tsv | cut -f 2 | xargs)" "$1"; }
 	same "$output" "Estimated job cost: 100.0000 slurm-billing-units"
 	run -3 job_estimate -M elsewhere -t 1
 	contains "$output" elsewhere
+}
+
+# A second controller on the same database, whose basic partition costs three times as much.
+start_second_cluster() {
+	local port
+	port=$(sed -n 's/^SlurmctldPort=//p' "$SLURM_CONF")
+	mkdir second
+	cp "$LAB"/{gres,cgroup}.conf second
+	sed -E "s/^ClusterName=.*/ClusterName=second/; s/^SlurmctldPort=.*/SlurmctldPort=$((port + 3))/
+		s#^(StateSaveLocation)=.*#\1=$PWD/second#; s#^(Slurmctld(Pid|Log)File)=.*#\1=$PWD/second/\2#
+		s/^AccountingStorageEnforce=.*/SlurmdTimeout=0/; s/(NodeAddr=127.0.0.1) Port=[0-9]+/\1 Port=$((port + 4))/
+		s/CPU=50,/CPU=150,/; /^PartitionName=himem/d" "$SLURM_CONF" >second/slurm.conf
+	sacctmgr -i add cluster second
+	SLURM_CONF=$PWD/second/slurm.conf PATH=$PATH:/usr/sbin slurmctld 3>&-
+	wait_until sinfo -M second
+}
+
+stop_second_cluster() {
+	local pid
+	pid=$(<second/Pid)
+	kill "$pid"
+	timeout 20 tail -s 0.1 --pid="$pid" -f /dev/null
+}
+
+@test "a list of clusters is priced on the most expensive that would run the job" {
+	start_second_cluster
+	for list in lab,second all; do
+		run -0 --separate-stderr job_estimate --json -M "$list" -p basic -t 10
+		json_is '[.cluster, .cost, .cost_min, .cost_max]' '["second",1500,500,1500]'
+		contains "$stderr" "on lab it costs 500"
+	done
+	run -1 job_estimate -M lab,second -p basic -t 10 --max-cost 1000
+	run -0 --separate-stderr job_estimate --json -M second,lab -p himem -t 10
+	json_is '[.cluster, .cost]' '["lab",2000]'
+	contains "$stderr" "on second it would not run (there is no partition 'himem'"
+	run -1 job_estimate -M all -p nowhere
+	run -0 job_estimate -M lab,elsewhere -t 1
+	contains "$output" "cluster elsewhere did not answer"
+	run -3 job_estimate -M lab,elsewhere -t 1 --max-cost 1000
+	run -2 job_estimate -M all --queued 1
+}
+
+@test "--each warns when a budget pays for each script but not for all" {
+	sacctmgr -i add account shared GrpTRESMins=billing=10000
+	sacctmgr -i add user "$(id -un)" account=shared
+	printf '#!/bin/sh\n#SBATCH -A shared -t 40\n' >one.sh
+	printf '#!/bin/sh\n#SBATCH -A shared -t 20 -a 1-3 -L matlab\n' >array.sh
+	printf '#!/bin/sh\n#SBATCH -A open -t 400\n' >other.sh
+	wait_until job_estimate one.sh
+	run -0 job_estimate --each one.sh array.sh other.sh
+	lacks "$output" "cannot pay"
+	run -0 job_estimate --each one.sh array.sh other.sh one.sh
+	contains "$output" "account 'shared' cannot pay for all the jobs"
+	contains "$output" "together they need 14000, with 10000 available"
+}
+
+@test "--max-cost does not pass a price that lacks the QOS's factor" {
+	run -1 job_estimate -q premium -t 120 --max-cost 15000
+	fake sacctmgr 'echo "sacctmgr: error: Problem talking to the database: Connection refused" >&2; exit 1'
+	run -0 job_estimate --refresh -q premium -t 120
+	run -3 job_estimate --refresh -q premium -t 120 --max-cost 15000
+	contains "$output" "--max-cost cannot be checked"
+	run -3 job_estimate --refresh -t 120 --max-cost 15000
+	rm fakes/sacctmgr
+	fake scontrol "case \"\$*\" in *assoc_mgr*) exit 1 ;; esac; exec $(command -v scontrol) \"\$@\""
+	run -3 job_estimate --refresh -q premium -t 120 --max-cost 15000
+}
+
+@test "--queued takes no word of a job's name for a key, and guards against --mem=0" {
+	id=$(sbatch --parsable -H -J $'a Partition=himem\nQOS=premium' -p gpu --gres=gpu:1g.5gb:1 -t 10 --wrap true)
+	run -0 --separate-stderr job_estimate --json --queued "$id" --max-cost 50000
+	json_is '[.partition, .qos, .cost, .basis]' '["gpu","normal",8500,"queue"]'
+	run -3 job_estimate --queued "$id" --max-cost 9000
+	run -0 job_estimate --queued "$id" --max-cost 9000 --mem-per-cpu=1G
 }
 
 @test "another user gets their own accounts" {

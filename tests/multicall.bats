@@ -9,7 +9,7 @@ load helpers
 
 @test "--list has every applet" {
 	run -0 slurmbox --list
-	same "${lines[*]}" "job_estimate get_balance gpu_avail seff-lite pbs2slurm qsub qstat qdel qhold qrls qsig qselect qalter qmove pbsnodes config rates"
+	same "${lines[*]}" "job_estimate job_why get_balance gpu_avail seff-lite pbs2slurm qsub qstat qdel qhold qrls qsig qselect qalter qmove pbsnodes config rates"
 }
 
 @test "an unknown command is refused with the nearest name" {

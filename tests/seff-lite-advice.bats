@@ -229,6 +229,9 @@ lines_are() { same "$output" "$(printf '%s\n' "$@")"; }
 		advise
 		json_is .suggested_tasks "${tasks[$body]}"
 	done
+	printf '%s\n' '#!/bin/sh' '#SBATCH -n 8 --gpus-per-task=1' ./serial >job.sh
+	advise
+	json_is .suggested_tasks null
 	printf '%s\n' '#!/bin/sh' '#SBATCH -c 8' 'srun -c 8 --mem=30G ./solver' >job.sh
 	advise
 	options_are '--time=01:15:00'
@@ -299,6 +302,9 @@ lines_are() { same "$output" "$(printf '%s\n' "$@")"; }
 	timed_out_job normal 02:00:00
 	applied '#!/bin/sh' '#SBATCH -q short -t 120' true
 	lines_are '#!/bin/sh' '#SBATCH -q short -t 03:00:00' true
+	saved <<<'1|job|TIMEOUT|0:0|02:00:00|02:00:00|1||||cpu=1,mem=1G,node=1'
+	applied '#!/bin/sh' '#SBATCH -q short' true
+	contains "$output" --time=03:00:00
 	serial_job 'sbatch --time=600 job.sh'
 	applied '#!/bin/sh' '#SBATCH -c 8' true
 	contains "$stderr" 'submitted with --time=600, which beats the script'
@@ -339,8 +345,9 @@ lines_are() { same "$output" "$(printf '%s\n' "$@")"; }
 	printf '#!/bin/sh\r\n#SBATCH -t 5\r\n' >crlf
 	printf '#!/bin/sh\n#SBATCH -n 1\n#SBATCH hetjob\n#SBATCH -n 1\n' >heterogeneous
 	printf '\0\1' >binary
+	printf '#PBS -l walltime=1\rtrue\r' >lone-cr
 	: >empty
-	for script in crlf heterogeneous binary empty missing; do
+	for script in crlf lone-cr heterogeneous binary empty missing; do
 		run -2 --separate-stderr seff-lite --from saved --apply $script
 		same "$output" ''
 		contains "$stderr" $script

@@ -1,80 +1,91 @@
+/*
+ * Each row of the balance gets the spending of the jobs that draw on it, from the account and
+ * from those below it. One user's spending can be shown apart, but the forecast always rests on
+ * everybody's, since they all use up the same balance.
+ */
 #include <math.h>
+#include <string.h>
 
-#include "core/billing/price.h"
+#include "get_balance/forecast.h"
 #include "get_balance/history.h"
+#include "get_balance/ledger.h"
 #include "get_balance/report.h"
-#include "slurm/jobs/sacct.h"
-#include "util/escape.h"
-#include "util/number.h"
+#include "util/prose.h"
 
-/* With more, sacct is asked about all: the kernel limits the length of an argument. */
-#define MOST_ACCOUNTS_NAMED 1000
-#define FARTHEST_FORECAST_DAYS 36500
+struct spender {
+	const char *user; /* NULL for all together */
+	struct spending spending;
+};
+
+struct spenders {
+	VECTOR(struct spender *);
+};
 
 struct series {
-	const struct balance *row;
-	struct spending spending;
+	struct balance row;
+	struct spender all;
+	struct spenders shown;
+	struct map by_user;
 	struct series *next; /* of the same account */
 };
 
 struct history {
 	const struct session *session;
-	enum period period;
+	const struct history_request *request;
 	struct calendar calendar;
-	struct series *series;
-	size_t count;
+	struct arena arena; /* holds the spenders */
+	struct {
+		VECTOR(struct series *);
+	} series;
 	struct map by_account;
 };
 
-struct forecast {
-	double rate, days;      /* days is NAN where there is no balance to use up */
-	time_t runs_out, reset; /* 0 for never */
+enum {
+	ACCOUNT,
+	USER,
+	QOS,
+	TRES,
+	PERIOD,
+	SPENT,
+	PACE,
+	UNIT,
+	BAR,
+	AVAILABLE,
+	EXACT,
+	RATE,
+	RUNS_OUT,
+	RESET,
+	CLUSTER,
+	COLUMNS
 };
 
-enum { ACCOUNT, QOS, TRES, PERIOD, SPENT, UNIT, BAR, AVAILABLE, RATE, RUNS_OUT, RESET, COLUMNS };
-
-static const struct column columns[COLUMNS] = {
-	[ACCOUNT] = { .key = "account", .heading = "ACCOUNT" },
-	[QOS] = { .key = "qos", .heading = "QOS" },
-	[TRES] = { .key = "tres", .heading = "TRES", .optional = true },
-	[PERIOD] = { .key = "period", .heading = "PERIOD" },
-	[SPENT] = { .key = "spent", .heading = "SPENT", .type = COLUMN_NUMBER },
-	[UNIT] = { .key = "unit", .heading = "UNIT" },
-	[BAR] = { .key = "bar", .heading = "", .type = COLUMN_BAR },
+static struct column columns[COLUMNS] = {
+	[ACCOUNT] = { "account", "ACCOUNT", COLUMN_TEXT },
+	[USER] = { "user", "USER", COLUMN_TEXT, .need = NEED_ALWAYS },
+	[QOS] = { "qos", "QOS", COLUMN_TEXT, .need = NEED_HIGH },
+	[TRES] = { "tres", "TRES", COLUMN_TEXT, .optional = true },
+	[PERIOD] = { "period", "PERIOD", COLUMN_TEXT, .need = NEED_ALWAYS, .role = ROLE_ID },
+	[SPENT] = { "spent", "SPENT", COLUMN_NUMBER, .need = NEED_ALWAYS, .role = ROLE_AMOUNT },
+	[PACE] = { "even_pace", "EVEN_PACE", COLUMN_NUMBER, .need = NEED_LOW, .role = ROLE_AMOUNT },
+	[UNIT] = { "unit", "UNIT", COLUMN_TEXT, .need = NEED_ALWAYS },
+	[BAR] = { "bar", "", COLUMN_BAR },
 	[AVAILABLE] = { "available", "AVAILABLE", COLUMN_NUMBER, .optional = true, .decimals = 2 },
+	[EXACT] = { "exact", "EXACT", COLUMN_BOOLEAN, .optional = true },
 	[RATE] = { "rate_per_day", "RATE_PER_DAY", COLUMN_NUMBER, .optional = true, .decimals = 2 },
 	[RUNS_OUT] = { "runs_out", "RUNS_OUT", COLUMN_TEXT, .optional = true },
 	[RESET] = { "next_reset", "NEXT_RESET", COLUMN_TEXT, .optional = true },
+	[CLUSTER] = { "cluster", "CLUSTER", COLUMN_TEXT, .optional = true },
 };
 
-enum precision { TO_MONTH, TO_DAY, TO_SECOND };
-
-/* NULL for 0. */
-static const char *
-format_time(time_t time, enum precision precision)
-{
-	static const size_t lengths[] = { sizeof("YYYY-MM") - 1, sizeof("YYYY-MM-DD") - 1,
-		sizeof("YYYY-MM-DDTHH:MM:SS") - 1 };
-	char text[64];
-	struct tm local;
-
-	if (time == 0 || localtime_r(&time, &local) == NULL ||
-	    strftime(text, sizeof(text), "%FT%T", &local) < lengths[precision])
-		return NULL;
-	return text_copy_bytes(text, lengths[precision]);
-}
-
 static bool
-draws_on(const struct cluster *cluster, const struct run *run, const struct budget *bound)
+draws_on(
+    const struct cluster *cluster, const struct ledger_entry *entry, const struct budget *bound)
 {
-	if (bound->qos != NULL) {
-		const struct partition *partition = cluster_find_partition(cluster, run->partition);
-
-		return text_equal_nocase(run->qos, bound->qos->name) ||
-		    (partition != NULL && text_equal_nocase(partition->qos, bound->qos->name));
-	}
+	const struct run *run = entry->run;
 	const struct association *holder = bound->association;
 
+	if (bound->qos != NULL)
+		return ledger_draws_on(cluster, entry, bound->qos);
 	return holder == NULL || holder->user == NULL ||
 	    (text_equal_nocase(run->user, holder->user) &&
 		text_equal_nocase(run->account, holder->account) &&
@@ -82,250 +93,203 @@ draws_on(const struct cluster *cluster, const struct run *run, const struct budg
 		    text_equal_nocase(run->partition, holder->partition)));
 }
 
-/* As Slurm counts it against a limit, whatever rule the config has. */
-static double
-cost_of(const struct accounts *accounts, const struct run *run, const char *tres)
+static struct spender *
+spender_for(struct history *history, struct series *series, const char *user)
 {
-	const struct qos *known = accounts_find_qos(accounts, run->qos);
-	const struct qos qos = { .rule.factor = known != NULL ? known->usage_factor : 1 };
-	const struct allocation allocation = allocation_from_tres(&run->allocated, NULL);
-	struct tariff tariff = tariff_default();
+	struct spender *spender = map_get(&series->by_user, user);
 
-	if (!text_equal_nocase(tres, DEFAULT_POOL)) {
-		tres_set(&tariff.weights, tres, 1);
-		tariff.own_rate = true;
-	}
-	const struct price cost = price(&tariff, &qos, &allocation, (double)run->elapsed_s / 60);
+	if (spender != NULL)
+		return spender;
+	struct arena *outer = arena_enter(&history->arena);
 
-	return price_amount(&cost);
-}
-
-/* The name of the account above, or NULL. */
-static const char *
-parent_of(const struct accounts *accounts, const char *account)
-{
-	const struct association *own = accounts_find_account(accounts, account);
-
-	return own != NULL ? own->parent : NULL;
+	spender = allocate(1, sizeof(*spender));
+	spender->user = text_copy(user);
+	map_put(&series->by_user, spender->user, spender);
+	*PUSH(&series->shown) = spender;
+	arena_enter(outer);
+	return spender;
 }
 
 static void
-take_run(const struct run *run, void *context)
+add_entry(struct history *history, struct series *series, const struct ledger_entry *entry)
+{
+	const char *only = history->request->user, *user = entry->run->user;
+	const double rate = usage_per_minute(&entry->run->allocated, entry->qos, series->row.tres);
+	struct spender *own = NULL;
+
+	if (only != NULL && text_equal_nocase(user, only))
+		own = spender_for(history, series, only);
+	else if (only == NULL && history->request->by_user)
+		own = spender_for(history, series, user != NULL ? user : "");
+	if (own != NULL)
+		spending_add(&own->spending, &history->calendar, entry->billed, rate);
+	spending_add(&series->all.spending, &history->calendar, entry->billed, rate);
+}
+
+static void
+take_entry(const struct ledger_entry *entry, void *context)
 {
 	struct history *history = context;
 	const struct cluster *cluster = &history->session->cluster;
-	const time_t start = sacct_time(run->start);
-	const char *account = run->account;
-	struct arena scratch = { 0 };
+	const struct strings lineage = account_lineage(&cluster->accounts, entry->run->account);
 
-	if (start <= 0 || run->elapsed_s <= 0 || run->allocated.count == 0)
-		return;
-	/* A job that still runs is counted up to the moment of asking. */
-	const time_t end = least_of(
-	    saturating_add(start, run->elapsed_s), history->calendar.edges[SPENDING_PERIODS]);
-	struct arena *outer = arena_enter(&scratch);
-
-	for (int depth = 0; account != NULL && depth < ACCOUNT_DEPTH_LIMIT; depth++) {
-		for (struct series *series = map_get(&history->by_account, account); series != NULL;
-		     series = series->next)
-			if (draws_on(cluster, run, &series->row->bound))
-				spending_add(&series->spending, &history->calendar, start, end,
-				    cost_of(&cluster->accounts, run, series->row->tres));
-		account = parent_of(&cluster->accounts, account);
-	}
-	arena_enter(outer);
-	arena_release(&scratch);
+	for (size_t i = 0; i < lineage.count; i++)
+		for (struct series *series = map_get(&history->by_account, lineage.items[i]);
+		     series != NULL; series = series->next)
+			if (draws_on(cluster, entry, &series->row.bound))
+				add_entry(history, series, entry);
 }
 
-static bool
-is_within(const struct history *history, const char *account)
+static double
+sum_of(const struct spender *spender)
 {
-	for (int depth = 0; account != NULL && depth < ACCOUNT_DEPTH_LIMIT; depth++) {
-		if (map_get(&history->by_account, account) != NULL)
-			return true;
-		account = parent_of(&history->session->cluster.accounts, account);
-	}
-	return false;
+	double sum = 0;
+
+	for (int i = 0; i < SPENDING_PERIODS; i++)
+		sum += spender->spending.amounts[i];
+	return sum;
 }
 
-/* Those that are shown and all below them, since sacct takes no account to include others. */
-static const char *
-accounts_to_ask_about(const struct history *history)
+static int
+compare_spenders(const void *first, const void *second)
 {
-	const struct accounts *accounts = &history->session->cluster.accounts;
-	struct strings names = { 0 };
+	const struct spender *one = *(const struct spender *const *)first;
+	const struct spender *other = *(const struct spender *const *)second;
 
-	for (size_t i = 0; i < accounts->associations.count; i++) {
-		const struct association *association = accounts->associations.items[i];
-		const bool stands_for_account =
-		    association->user == NULL || association_parent(accounts, association) == NULL;
-
-		if (stands_for_account && is_within(history, association->account))
-			strings_add(&names, association->account);
-		if (names.count > MOST_ACCOUNTS_NAMED)
-			return NULL;
-	}
-	return strings_join(&names, ",");
+	if (sum_of(one) != sum_of(other))
+		return sum_of(one) > sum_of(other) ? -1 : 1;
+	return strcmp(one->user, other->user);
 }
 
-static void
-read_spending(struct history *history)
+/* What an even pace allows in a period, of which the last is only partly over. NAN for no pace. */
+static double
+even_amount(const struct calendar *calendar, int period, double even_rate)
 {
-	struct sacct_reader reader = { .on_run = take_run, .context = history };
-	const struct sacct_query query = { .fields = SACCT(USER) | SACCT(ACCOUNT) | SACCT(QOS) |
-		    SACCT(PARTITION) | SACCT(START) | SACCT(ELAPSED) | SACCT(ALLOCATED),
-		.accounts = accounts_to_ask_about(history),
-		.since = format_time(history->calendar.edges[0], TO_SECOND),
-		.all_users = true,
-		.allocations_only = true,
-		.every_run = true,
-		.epoch_times = true };
-	const char *error = sacct_read(&history->session->slurm, &query, &reader);
-
-	if (error != NULL)
-		fail(STATUS_NO_SLURM, "%s", error);
+	return even_rate * difftime(calendar->edges[period + 1], calendar->edges[period]) /
+	    SECONDS_PER_DAY;
 }
 
-static struct forecast
-forecast_for(const struct history *history, const struct series *series)
+static int
+first_period(const struct spender *spender)
 {
-	const struct accounts *accounts = &history->session->cluster.accounts;
-	const struct balance *row = series->row;
-	const time_t now = history->calendar.edges[SPENDING_PERIODS];
-	const bool forgets = usage_is_forgotten(row);
-	struct forecast forecast = { .rate = spending_rate(&series->spending, &history->calendar),
-		.days = NAN,
-		.reset = forgets ? next_reset(accounts->reset_period, now) : 0 };
-
-	if (row->bound.fund != NULL)
-		forecast.days =
-		    days_until_spent(row->bound.fund->limit, row->available, forecast.rate,
-			forgets ? (double)accounts->half_life_minutes * 60 / SECONDS_PER_DAY : 0);
-	if (forecast.days < FARTHEST_FORECAST_DAYS)
-		forecast.runs_out = now + (time_t)(forecast.days * SECONDS_PER_DAY);
-	return forecast;
-}
-
-static void
-add_series(struct table *table, const struct history *history, const struct series *series)
-{
-	const struct balance *row = series->row;
-	const struct unit unit = unit_for_pool(&history->session->config.units, row->tres);
-	const struct forecast forecast = forecast_for(history, series);
-	const double *amounts = series->spending.amounts;
-	double largest = 0;
 	int first = 0;
 
-	while (first < SPENDING_PERIODS - 1 && amounts[first] == 0)
+	while (first < SPENDING_PERIODS - 1 && spender->spending.amounts[first] == 0)
 		first++;
-	for (int i = first; i < SPENDING_PERIODS; i++)
-		largest = fmax(largest, amounts[i]);
-	for (int i = first; i < SPENDING_PERIODS; i++)
-		table_add(table,
-		    (struct cell[COLUMNS]){
-			[ACCOUNT].text = row->account,
-			[QOS].text = row->qos,
-			[TRES].text = row->tres,
-			[PERIOD].text = format_time(history->calendar.edges[i],
-			    history->period == PERIOD_MONTH ? TO_MONTH : TO_DAY),
-			[SPENT] = { .number = amounts[i] / unit.size,
-			    .text = isnan(amounts[i]) ? NULL : format_amount(amounts[i], &unit) },
-			[UNIT].text = unit.name,
-			[BAR].number = largest > 0 ? amounts[i] / largest : 0,
-			[AVAILABLE].number =
-			    isinf(row->available) ? NAN : row->available / unit.size,
-			[RATE].number = forecast.rate / unit.size,
-			[RUNS_OUT].text = format_time(forecast.runs_out, TO_DAY),
-			[RESET].text = format_time(forecast.reset, TO_DAY),
-		    });
+	return first;
 }
 
-static const char *
-pace(double rate, const struct unit *unit)
+/* What fills a bar. All the bars of one balance share it. */
+static double
+bar_scale(const struct spenders *shown)
 {
-	if (isnan(rate))
-		return "the recent rate is not known";
-	if (rate == 0)
-		return text_format("no %s spent in the last %d days", unit->name, RECENT_DAYS);
-	return text_format("lately %s %s a day", format_amount(rate, unit), unit->name);
-}
+	double largest = 0;
 
-static const char *
-outlook(const struct balance *row, const struct forecast *forecast, const struct unit *unit)
-{
-	if (row->bound.fund == NULL)
-		return row->exact ? "there is no limit" : "the limit is hidden";
-	if (row->available <= 0)
-		return "nothing is left";
-	const char *left = format_amount(row->available, unit);
-	const bool is_shared = row->bound.qos != NULL ||
-	    !text_equal_nocase(row->bound.association->account, row->account) || !row->exact;
-
-	if (!(forecast->rate > 0))
-		return text_format("%s left", left);
-	if (forecast->runs_out == 0)
-		return text_format("%s left, which at that rate will not run out", left);
-	if (forecast->reset != 0 && forecast->reset < forecast->runs_out)
-		return text_format("%s left, which at that rate lasts until the reset", left);
-	return text_format("%s left, which at that rate runs out on %s%s", left,
-	    format_time(forecast->runs_out, TO_DAY),
-	    is_shared ? text_format(", or sooner if others draw on %s", budget_holder(&row->bound))
-		      : "");
+	for (size_t i = 0; i < shown->count; i++)
+		for (int period = 0; period < SPENDING_PERIODS; period++)
+			largest = fmax(largest, shown->items[i]->spending.amounts[period]);
+	return largest > 0 ? largest : 1;
 }
 
 static void
-print_forecasts(const struct history *history)
+add_series(struct table *table, const struct history *history, const struct series *series,
+    const struct forecast *forecast)
 {
-	const struct accounts *accounts = &history->session->cluster.accounts;
-	time_t reset = 0;
+	const struct calendar *calendar = &history->calendar;
+	const struct balance *row = &series->row;
+	const struct unit unit = unit_for_pool(&history->session->config.units, row->tres);
+	/* A pace is the whole account's, and says nothing of one member. */
+	const double even_rate = series->shown.items[0]->user == NULL ? forecast->even_rate : NAN;
+	const double scale = bar_scale(&series->shown);
+	struct cell cells[COLUMNS] = {
+		[ACCOUNT].text = row->account,
+		[QOS].text = row->qos,
+		[TRES].text = row->tres,
+		[UNIT].text = unit.name,
+		[AVAILABLE].number = isinf(row->available) ? NAN : row->available / unit.size,
+		[EXACT].number = row->exact,
+		[RUNS_OUT].text = format_day(forecast->runs_out),
+		[RESET].text = format_day(forecast->cycle.end),
+		[CLUSTER].text = history->session->cluster.name,
+	};
 
-	putchar('\n');
-	for (size_t i = 0; i < history->count; i++) {
-		const struct balance *row = history->series[i].row;
-		const struct unit unit = unit_for_pool(&history->session->config.units, row->tres);
-		const struct forecast forecast = forecast_for(history, &history->series[i]);
-		const char *name = row->qos != NULL
-		    ? text_format("%s, QOS %s", row->account, row->qos)
-		    : row->account;
+	for (size_t i = 0; i < series->shown.count; i++) {
+		const struct spender *spender = series->shown.items[i];
 
-		puts(escape_terminal(text_format("%s: %s; %s", name, pace(forecast.rate, &unit),
-		    outlook(row, &forecast, &unit))));
-		reset = most_of(reset, forecast.reset);
+		cells[USER].text = spender->user;
+		cells[RATE].number = spending_rate(&spender->spending, calendar) / unit.size;
+		for (int period = first_period(spender); period < SPENDING_PERIODS; period++) {
+			const double amount = spender->spending.amounts[period];
+			const double even = even_amount(calendar, period, even_rate);
+
+			cells[PERIOD].text = history->request->period == PERIOD_MONTH
+			    ? format_month(calendar->edges[period])
+			    : format_day(calendar->edges[period]);
+			cells[SPENT] = amount_cell(amount, &unit);
+			cells[PACE] = amount_cell(even, &unit);
+			cells[BAR] = (struct cell){ .number = amount / scale,
+				.colour = amount > even ? COLOUR_YELLOW : COLOUR_NONE };
+			table_add(table, cells);
+		}
 	}
-	if (reset != 0)
-		printf("Usage is reset %s, next on %s.\n", escape_terminal(accounts->reset_period),
-		    format_time(reset, TO_DAY));
+}
+
+static void
+add_row(struct history *history, const struct balance *row)
+{
+	struct series *series = allocate(1, sizeof(*series));
+
+	*series = (struct series){ *row, .next = map_get(&history->by_account, row->account) };
+	map_put(&history->by_account, row->account, series);
+	*PUSH(&history->series) = series;
+	if (history->request->user != NULL)
+		spender_for(history, series, history->request->user);
 }
 
 void
-history_print(const struct session *session, const struct balances *rows, enum period period)
+history_print(const struct session *session, const struct selection *selection,
+    const struct history_request *request)
 {
-	const struct table_style *style = &session->options->table;
-	struct history history = { .session = session,
-		.period = period,
-		.calendar = calendar_until(time(NULL), period),
-		.series = allocate(rows->count, sizeof(*history.series)) };
+	const time_t now = time(NULL);
+	struct history history = { session, request, calendar_until(now, request->period), .arena = { 0 } };
 	struct balance_report caveats = { .session = session };
+	struct forecasts forecasts = { 0 };
 	struct table table;
 
-	FOR_EACH (const struct balance, row, rows) {
-		struct series *series = &history.series[history.count++];
+	for (size_t i = 0; i < selection->accounts.count; i++) {
+		const struct balances rows = selection_rows(selection, selection->accounts.items[i]);
 
-		*series =
-		    (struct series){ row, .next = map_get(&history.by_account, row->account) };
-		map_put(&history.by_account, row->account, series);
-		report_notice(&caveats, row);
+		FOR_EACH (const struct balance, row, &rows) {
+			add_row(&history, row);
+			report_notice(&caveats, row);
+		}
 	}
-	read_spending(&history);
+	columns[USER].optional = !request->by_user;
+	columns[PACE].optional = !is_for_people(session) || !terminal_has_bars(stdout) ||
+	    request->by_user || request->user != NULL || session->cluster.accounts.reset_period == NULL;
 	session_open_table(session, &table, columns, COLUMNS);
-	for (size_t i = 0; i < history.count; i++)
-		add_series(&table, &history, &history.series[i]);
+	ledger_read(session,
+	    &(struct ledger_query){ .accounts = selection->accounts,
+		.period = { history.calendar.edges[0], now },
+		.on_entry = take_entry,
+		.context = &history });
+	for (size_t i = 0; i < history.series.count; i++) {
+		struct series *series = history.series.items[i];
+		struct forecast *forecast = PUSH(&forecasts);
+
+		*forecast = forecast_of(&session->cluster.accounts, &series->row,
+		    spending_rate(&series->all.spending, &history.calendar), now);
+		SORT(&series->shown, compare_spenders);
+		if (series->shown.count == 0)
+			*PUSH(&series->shown) = &series->all;
+		add_series(&table, &history, series, forecast);
+	}
+	if (request->user != NULL && is_for_people(session))
+		prose_print("Spent by user %s:", request->user);
 	table_finish(&table);
-	if (style->format == OUTPUT_TEXT && !style->no_header)
-		print_forecasts(&history);
+	if (is_for_people(session))
+		forecasts_print(session, &forecasts, request->user != NULL);
+	arena_release(&history.arena);
 	report_caveats(&caveats, LEVEL_NOTE);
-	if (strings_have(&session->cluster.private_data, "jobs") && !session->cluster.user_is_root)
-		report(LEVEL_WARNING,
-		    "PrivateData hides other people's jobs from all but coordinators and "
-		    "operators, so this may be only your own spending");
+	warn_of_private_jobs(&session->cluster, "spending");
 }

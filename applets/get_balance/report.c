@@ -1,15 +1,15 @@
 #include <math.h>
+#include <string.h>
 
+#include "get_balance/ledger.h"
 #include "get_balance/report.h"
-#include "util/escape.h"
+#include "slurm/client/timestamp.h"
 #include "util/number.h"
+#include "util/prose.h"
 
 #define MINUTES_PER_DAY 1440.0
 #define LOW_FRACTION 0.9
-#define SCREEN_WIDTH 80
-#define COLUMN_GAP 2
-#define NARROWEST_BAR 5
-#define WIDEST_BAR 12
+#define MOST_LOCKS_TOLD 5
 
 enum {
 	ACCOUNT,
@@ -21,6 +21,8 @@ enum {
 	USED,
 	RESERVED,
 	AVAILABLE,
+	QUEUED,
+	AFTER_QUEUED,
 	UNIT,
 	BOUND_BY,
 	BAR,
@@ -30,32 +32,48 @@ enum {
 	BOUND_USED,
 	LIMITED,
 	EXACT,
+	LOCKED_BY,
 	HALF_LIFE,
+	QUEUED_JOBS,
+	QUEUED_EXACT,
+	CLUSTER,
 	COLUMNS
 };
 
 static struct column columns[COLUMNS] = {
-	[ACCOUNT] = { .key = "account", .heading = "ACCOUNT" },
-	[USER] = { .key = "user", .heading = "USER" },
-	[QOS] = { .key = "qos", .heading = "QOS" },
-	[PARTITION] = { .key = "partition", .heading = "PARTITION" },
-	[TRES] = { .key = "tres", .heading = "TRES", .optional = true },
-	[LIMIT] = { .key = "limit", .heading = "LIMIT", .type = COLUMN_NUMBER },
-	[USED] = { .key = "used", .heading = "USED", .type = COLUMN_NUMBER },
-	[RESERVED] = { .key = "reserved", .heading = "RESERVED", .type = COLUMN_NUMBER },
-	[AVAILABLE] = { .key = "available", .heading = "AVAILABLE", .type = COLUMN_NUMBER },
-	[UNIT] = { .key = "unit", .heading = "UNIT" },
-	[BOUND_BY] = { .key = "bound_by", .heading = "BOUND_BY" },
-	[BAR] = { .key = "bar", .heading = "SPENT", .type = COLUMN_BAR },
+	[ACCOUNT] = { "account", "ACCOUNT", COLUMN_TEXT },
+	[USER] = { "user", "USER", COLUMN_TEXT, .need = NEED_ALWAYS },
+	[QOS] = { "qos", "QOS", COLUMN_TEXT, .need = NEED_ALWAYS },
+	[PARTITION] = { "partition", "PARTITION", COLUMN_TEXT, .need = NEED_ALWAYS },
+	[TRES] = { "tres", "TRES", COLUMN_TEXT, .optional = true },
+	[LIMIT] = { "limit", "LIMIT", COLUMN_NUMBER, .need = NEED_HIGH },
+	[USED] = { "used", "USED", COLUMN_NUMBER, .need = NEED_HIGH },
+	[RESERVED] = { "reserved", "RESERVED", COLUMN_NUMBER },
+	[AVAILABLE] = { "available", "AVAILABLE", COLUMN_NUMBER, .need = NEED_ALWAYS },
+	[QUEUED] = { "queued", "QUEUED", COLUMN_NUMBER, .need = NEED_ALWAYS },
+	[AFTER_QUEUED] = { "after_queued", "AFTER_QUEUED", COLUMN_NUMBER, .need = NEED_ALWAYS },
+	[UNIT] = { "unit", "UNIT", COLUMN_TEXT, .need = NEED_ALWAYS },
+	[BOUND_BY] = { "bound_by", "BOUND_BY", COLUMN_TEXT },
+	[BAR] = { "bar", "SPENT", COLUMN_BAR },
 	[PERCENT] = { "spent_percent", "SPENT%", COLUMN_NUMBER, .optional = true, .decimals = 1 },
 	[BOUND_TYPE] = { "bound_type", "BOUND_TYPE", COLUMN_TEXT, .optional = true },
 	[BOUND_LIMIT] = { "bound_limit", "BOUND_LIMIT", COLUMN_NUMBER, .optional = true },
 	[BOUND_USED] = { "bound_used", "BOUND_USED", COLUMN_NUMBER, .optional = true },
 	[LIMITED] = { "limited", "LIMITED", COLUMN_BOOLEAN, .optional = true },
 	[EXACT] = { "exact", "EXACT", COLUMN_BOOLEAN, .optional = true },
+	[LOCKED_BY] = { "locked_by", "LOCKED_BY", COLUMN_TEXT, .optional = true },
 	[HALF_LIFE] = { "half_life_days", "HALF_LIFE_DAYS", COLUMN_NUMBER, .optional = true,
 	    .decimals = 1 },
+	[QUEUED_JOBS] = { "queued_jobs", "QUEUED_JOBS", COLUMN_NUMBER, .optional = true },
+	[QUEUED_EXACT] = { "queued_exact", "QUEUED_EXACT", COLUMN_BOOLEAN, .optional = true },
+	[CLUSTER] = { "cluster", "CLUSTER", COLUMN_TEXT, .optional = true },
 };
+
+bool
+is_for_people(const struct session *session)
+{
+	return session->options->table.format == OUTPUT_TEXT && !session->options->table.no_header;
+}
 
 /* Aligned text does without the columns that this cluster leaves empty. */
 void
@@ -72,16 +90,17 @@ report_open(struct balance_report *out, const struct session *session,
 	for (size_t i = 0; i < accounts->associations.count; i++)
 		has_partition |= accounts->associations.items[i]->partition != NULL;
 	columns[USER].optional = !by_user;
+	columns[QUEUED].optional = columns[AFTER_QUEUED].optional = view->backlog == NULL;
 	columns[QOS].optional = !has_qos && style->format != OUTPUT_PIPE;
 	columns[PARTITION].optional = !has_partition && style->format != OUTPUT_PIPE;
 	*out = (struct balance_report){ .session = session,
-		.by_unit = terminal_has_bars(stdout) && style->format == OUTPUT_TEXT &&
-		    !style->no_header && style->columns == NULL };
+		.by_unit =
+		    terminal_has_bars(stdout) && is_for_people(session) && style->columns == NULL };
 	if (!out->by_unit)
 		session_open_table(session, &out->table, columns, COLUMNS);
 }
 
-const char *
+static const char *
 format_amount(double amount, const struct unit *unit)
 {
 	struct strbuf text = { 0 };
@@ -90,85 +109,179 @@ format_amount(double amount, const struct unit *unit)
 	return strbuf_finish(&text);
 }
 
-static struct cell
-amount_cell(double amount, const struct unit *unit, const char *infinite)
+const char *
+amount_in_prose(double amount, const struct unit *unit)
+{
+	return terminal_number(format_amount(amount, unit));
+}
+
+struct cell
+amount_cell(double amount, const struct unit *unit)
 {
 	return (struct cell){ .number = amount / unit->size,
-		.text = isnan(amount) ? NULL
-		    : isinf(amount)   ? infinite
-				      : format_amount(amount, unit) };
+		.text = isfinite(amount) ? format_amount(amount, unit) : NULL };
+}
+
+/* `sign` goes before an amount that is only a bound, and `infinite` stands for one without end. */
+static struct cell
+bounded_cell(double amount, const struct unit *unit, const char *sign, const char *infinite)
+{
+	struct cell cell = amount_cell(amount, unit);
+
+	if (isinf(amount))
+		cell.text = infinite;
+	else if (cell.text != NULL && *sign != '\0')
+		cell.text = text_format("%s%s", sign, cell.text);
+	return cell;
+}
+
+static const char *
+start_of_timestamp(time_t time, const char *form)
+{
+	const char *text = time != 0 ? timestamp_format(time) : NULL;
+
+	return text != NULL ? text_copy_bytes(text, strlen(form)) : NULL;
+}
+
+const char *
+format_day(time_t time)
+{
+	return start_of_timestamp(time, "YYYY-MM-DD");
+}
+
+const char *
+format_month(time_t time)
+{
+	return start_of_timestamp(time, "YYYY-MM");
 }
 
 bool
-usage_is_forgotten(const struct balance *row)
+usage_decays(const struct balance *row)
 {
 	return !qos_has_flag(row->bound.qos, "NoDecay");
+}
+
+static void
+notice_lock(struct balance_report *out, const struct balance *row)
+{
+	const struct limit *lock = &row->lock;
+	const char *text =
+	    text_format("nothing is available%s%s: %s (%s)%s", row->account != NULL ? " to " : "",
+		row->account != NULL ? row->account : "", limit_describe(lock), limit_name(lock),
+		lock->qos != NULL && row->qos == NULL ? "; --qos shows another QOS" : "");
+
+	if (strings_have(&out->locks, text))
+		return;
+	if (out->locks.count == MOST_LOCKS_TOLD) {
+		out->has_more_locks = true;
+		return;
+	}
+	struct arena *outer = arena_enter(&out->arena);
+
+	strings_add(&out->locks, text_copy(text));
+	arena_enter(outer);
 }
 
 void
 report_notice(struct balance_report *out, const struct balance *row)
 {
+	if (row->lock.rule != NULL)
+		notice_lock(out, row);
 	out->any_hidden |= !row->exact || isnan(row->used);
 	out->any_limit_hidden |= isnan(row->available);
 	out->any_limited |= row->bound.fund != NULL;
-	out->any_decays |= usage_is_forgotten(row);
+	out->any_decays |= usage_decays(row);
+	out->any_queued |= !isnan(row->queued);
+	out->any_unpriced |= !isnan(row->queued) && !row->queued_exact;
 }
 
 static void
 describe_bound(struct cell *cells, const struct balance *row, const struct unit *unit)
 {
 	const struct fund *fund = row->bound.fund;
+	struct budget holder = row->bound;
 
-	cells[LIMITED].number = fund != NULL ? 1 : row->exact ? 0 : NAN;
-	cells[BOUND_LIMIT] = amount_cell(fund != NULL ? fund->limit : NAN, unit, NULL);
-	cells[BOUND_USED] = amount_cell(fund != NULL ? fund->used : NAN, unit, NULL);
-	if (fund == NULL)
+	cells[LIMITED].number = row->exact ? 0 : NAN;
+	cells[BOUND_LIMIT] = amount_cell(fund != NULL ? fund->limit : NAN, unit);
+	cells[BOUND_USED] = amount_cell(fund != NULL ? fund->used : NAN, unit);
+	if (row->lock.rule != NULL) {
+		holder =
+		    (struct budget){ .association = row->lock.association, .qos = row->lock.qos };
+		cells[LOCKED_BY].text = limit_name(&row->lock);
+		cells[BOUND_LIMIT] = cells[BOUND_USED] = amount_cell(NAN, unit);
+	} else if (fund == NULL) {
 		return;
-	cells[BOUND_BY].text = budget_holder(&row->bound);
-	cells[BOUND_TYPE].text = budget_holder_type(&row->bound);
+	}
+	cells[LIMITED].number = 1;
+	cells[BOUND_BY].text = budget_holder(&holder);
+	cells[BOUND_TYPE].text = budget_holder_type(&holder);
+}
+
+/* What stands for the limit of an account that has none of its own. */
+static const char *
+no_limit_text(const struct balance *row)
+{
+	if (row->bound.fund != NULL)
+		return "shared";
+	if (row->lock.rule != NULL)
+		return "locked";
+	if (!row->exact)
+		return "-";
+	/* What is hidden from the controller's answer is only on record as having no limit. */
+	return isnan(row->used) ? "none" : "unlimited";
+}
+
+static enum colour
+colour_of(double left, double spent_fraction, enum colour usual)
+{
+	if (left <= 0)
+		return COLOUR_RED;
+	return spent_fraction >= LOW_FRACTION ? COLOUR_YELLOW : usual;
 }
 
 static void
-add_row(
-    struct table *table, const struct session *session, const struct balance *row, int bar_width)
+describe_queue(struct cell *cells, const struct balance *row, const struct unit *unit)
+{
+	const char *endless = row->after_queued < 0 ? "nothing" : cells[AVAILABLE].text;
+
+	cells[QUEUED] = bounded_cell(row->queued, unit, row->queued_exact ? "" : ">=", "unlimited");
+	cells[AFTER_QUEUED] = bounded_cell(
+	    row->after_queued, unit, row->exact && row->queued_exact ? "" : "<=", endless);
+	cells[AFTER_QUEUED].colour = row->after_queued < 0 ? COLOUR_RED : COLOUR_NONE;
+	cells[QUEUED_JOBS].number = row->queued_jobs;
+	cells[QUEUED_EXACT].number = isnan(row->queued) ? NAN : (double)row->queued_exact;
+}
+
+static void
+add_row(struct table *table, const struct session *session, const struct balance *row)
 {
 	const struct unit unit = unit_for_pool(&session->config.units, row->tres);
 	const double spent = balance_spent_fraction(row);
 	const int64_t half_life = session->cluster.accounts.half_life_minutes;
-	/* What is hidden from the controller's answer is only on record as having no limit. */
-	const char *no_limit = isnan(row->used) ? "none" : "unlimited";
-	const enum colour colour = row->available <= 0 ? COLOUR_RED
-	    : spent >= LOW_FRACTION                    ? COLOUR_YELLOW
-						       : COLOUR_NONE;
 	struct cell cells[COLUMNS] = {
 		[ACCOUNT].text = row->account,
 		[USER].text = row->user,
 		[QOS].text = row->qos,
 		[PARTITION].text = row->partition,
 		[TRES].text = row->tres,
-		[LIMIT] = amount_cell(row->limit, &unit,
-		    row->bound.fund != NULL ? "shared"
-			: row->exact        ? no_limit
-					    : "-"),
-		[USED] = amount_cell(row->used, &unit, NULL),
-		[RESERVED] = amount_cell(row->reserved, &unit, NULL),
-		[AVAILABLE] = amount_cell(row->available, &unit, isnan(row->used) ? "-" : no_limit),
+		[LIMIT] = bounded_cell(row->limit, &unit, "", no_limit_text(row)),
+		[USED] = amount_cell(row->used, &unit),
+		[RESERVED] = amount_cell(row->reserved, &unit),
+		[AVAILABLE] = bounded_cell(row->available, &unit,
+		    row->exact ? "" : "<=", isnan(row->used) ? "-" : "unlimited"),
 		[UNIT].text = unit.name,
 		[BAR] = { .number = spent,
-		    .colour = colour != COLOUR_NONE ? colour : COLOUR_GREEN },
+		    .colour = colour_of(row->available, spent, COLOUR_GREEN) },
 		[PERCENT].number = 100 * spent,
 		[EXACT].number = row->exact,
-		[HALF_LIFE].number = half_life > 0 && usage_is_forgotten(row)
-		    ? (double)half_life / MINUTES_PER_DAY
-		    : NAN,
+		[HALF_LIFE].number =
+		    half_life > 0 && usage_decays(row) ? (double)half_life / MINUTES_PER_DAY : NAN,
+		[CLUSTER].text = session->cluster.name,
 	};
 
-	if (!row->exact && isfinite(row->available))
-		cells[AVAILABLE].text = text_format("<=%s", cells[AVAILABLE].text);
-	if (bar_width < WIDEST_BAR && !isnan(spent))
-		cells[BAR].text = terminal_bar(spent, bar_width);
-	cells[AVAILABLE].colour = colour;
+	cells[AVAILABLE].colour = colour_of(row->available, spent, COLOUR_NONE);
 	describe_bound(cells, row, &unit);
+	describe_queue(cells, row, &unit);
 	table_add(table, cells);
 }
 
@@ -177,7 +290,7 @@ report_add(struct balance_report *out, const struct balance *row)
 {
 	report_notice(out, row);
 	if (!out->by_unit) {
-		add_row(&out->table, out->session, row, WIDEST_BAR);
+		add_row(&out->table, out->session, row);
 		return;
 	}
 	struct arena *outer = arena_enter(&out->arena);
@@ -185,11 +298,14 @@ report_add(struct balance_report *out, const struct balance *row)
 
 	*copy = *row;
 	copy->partition = row->partition != NULL ? text_copy(row->partition) : NULL;
+	if (row->bound.fund != NULL)
+		copy->bound.fund =
+		    memcpy(allocate(1, sizeof(struct fund)), row->bound.fund, sizeof(struct fund));
 	arena_enter(outer);
 }
 
-static struct table
-table_of(const struct balance_report *out, const char *tres, int bar_width)
+static void
+print_table_of(const struct balance_report *out, const char *tres)
 {
 	struct table table;
 
@@ -203,21 +319,8 @@ table_of(const struct balance_report *out, const char *tres, int bar_width)
 	session_open_table(out->session, &table, columns, COLUMNS);
 	FOR_EACH (const struct balance, row, &out->kept)
 		if (text_equal_nocase(row->tres, tres))
-			add_row(&table, out->session, row, bar_width);
-	return table;
-}
-
-/* The bar is the last column, and takes what the others leave of a line. */
-static int
-room_for_bar(const struct balance_report *out, const char *tres)
-{
-	struct table trial = table_of(out, tres, WIDEST_BAR);
-	int64_t room = SCREEN_WIDTH;
-
-	for (size_t i = 0; i + 1 < trial.shown.count; i++)
-		room -= (int64_t)trial.widths[i] + COLUMN_GAP;
-	strbuf_release(&trial.kept);
-	return (int)most_of(NARROWEST_BAR, least_of(WIDEST_BAR, room));
+			add_row(&table, out->session, row);
+	table_finish(&table);
 }
 
 static void
@@ -229,13 +332,12 @@ print_by_unit(struct balance_report *out)
 		strings_add_unique(&resources, row->tres);
 	for (size_t i = 0; i < resources.count; i++) {
 		const char *tres = resources.items[i];
-		struct table table = table_of(out, tres, room_for_bar(out, tres));
 
-		printf("%sIn %s:\n", i > 0 ? "\n" : "",
-		    escape_terminal(unit_for_pool(&out->session->config.units, tres).name));
-		table_finish(&table);
+		if (i > 0)
+			putchar('\n');
+		prose_print("In %s:", unit_for_pool(&out->session->config.units, tres).name);
+		print_table_of(out, tres);
 	}
-	arena_release(&out->arena);
 }
 
 static void
@@ -259,16 +361,27 @@ warn_of_gaps(const struct balance_report *out)
 		report(LEVEL_WARNING,
 		    "the input lacks some accounts' own records, as under PrivateData: a limit "
 		    "there may leave less available");
+	if (out->any_queued)
+		warn_of_private_jobs(cluster, "part of the queue");
+	if (out->any_unpriced && !cluster_hides(cluster, "jobs"))
+		report(LEVEL_WARNING,
+		    "some waiting jobs could not be priced, and are left out; "
+		    "`job_estimate --queued JOB` says why");
 }
 
 void
-report_caveats(const struct balance_report *out, enum level least)
+report_caveats(struct balance_report *out, enum level least)
 {
 	const struct cluster *cluster = &out->session->cluster;
 	const struct accounts *accounts = &cluster->accounts;
 
 	fflush(stdout);
 	warn_of_gaps(out);
+	for (size_t i = 0; i < out->locks.count; i++)
+		report(LEVEL_WARNING, "%s", out->locks.items[i]);
+	if (out->has_more_locks)
+		report(LEVEL_WARNING, "more are locked; --columns +locked_by shows which");
+	arena_release(&out->arena);
 	if (least > LEVEL_NOTE || !cluster_is_from_slurm(cluster))
 		return;
 	if (out->any_decays && accounts->half_life_minutes > 0) {

@@ -2,6 +2,8 @@
 #ifndef GET_BALANCE_REPORT_H
 #define GET_BALANCE_REPORT_H
 
+#include <time.h>
+
 #include "common.h"
 #include "core/billing/balance.h"
 
@@ -12,7 +14,10 @@ struct balance_report {
 	bool by_unit;
 	struct balances kept;
 	struct arena arena;
-	bool any_hidden, any_limit_hidden, any_limited, any_decays; /* of the rows so far */
+	struct strings locks; /* what to say of the first few */
+	bool has_more_locks;
+	bool any_hidden, any_limit_hidden, any_limited, any_decays, any_queued,
+	    any_unpriced; /* of the rows so far */
 };
 
 void report_open(
@@ -23,12 +28,19 @@ void report_finish(struct balance_report *);
 
 /* Takes note of a row that is shown in another way, for report_caveats. */
 void report_notice(struct balance_report *, const struct balance *);
-/* Says on stderr what a reader of the figures should know. */
-void report_caveats(const struct balance_report *, enum level least);
+/* Says on stderr what a reader of the figures should know, and releases the report. */
+void report_caveats(struct balance_report *, enum level least);
 
-/* Whole minutes, or hundredths of a larger unit. */
-const char *format_amount(double amount, const struct unit *);
-/* Whether the cluster's decay and resets apply to the row. */
-bool usage_is_forgotten(const struct balance *);
+/* Whether stdout gets a table with headings, and so sentences around it too. */
+bool is_for_people(const struct session *);
+/* In whole minutes, or hundredths of a larger unit. */
+struct cell amount_cell(double amount, const struct unit *);
+/* The same for a sentence. */
+const char *amount_in_prose(double amount, const struct unit *);
+/* 2026-12-25 and 2026-12, in local time. NULL for 0. */
+const char *format_day(time_t);
+const char *format_month(time_t);
+/* Whether the cluster's half-life applies to the row. */
+bool usage_decays(const struct balance *);
 
 #endif

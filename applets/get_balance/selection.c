@@ -111,12 +111,13 @@ selection_rows(const struct selection *selection, const char *account)
 	const struct balance_view *view = selection->view;
 	const struct accounts *accounts = &view->cluster->accounts;
 	const struct associations *members = map_get(&selection->members, account);
-	const struct association *only = members == NULL ? accounts_find_account(accounts, account)
-	    : view->partition != NULL
-	    ? accounts_find_association(accounts, account, view->partition->name)
-	    : NULL;
+	const struct association *only = NULL;
 	struct balances rows = { 0 };
 
+	if (members == NULL)
+		only = accounts_find_account(accounts, account);
+	else if (view->partition != NULL)
+		only = accounts_find_association(accounts, account, view->partition->name);
 	if (only != NULL)
 		balances_add(&rows, view, only);
 	/* The association that holds in every partition comes first. */
@@ -125,6 +126,29 @@ selection_rows(const struct selection *selection, const char *account)
 			if ((members->items[i]->partition != NULL) == pass)
 				balances_add(&rows, view, members->items[i]);
 	return rows;
+}
+
+struct balances
+selection_main_rows(const struct selection *selection, const struct units *units, const char *account)
+{
+	const struct balances rows = selection_rows(selection, account);
+	const struct unit *unit =
+	    units_find(units, units->chosen != NULL ? units->chosen : units->site_default);
+	const char *wanted = unit != NULL && unit->pool != NULL ? unit->pool : DEFAULT_POOL;
+	struct balances usual = { 0 }, of_unit = { 0 }, of_wall = { 0 };
+
+	FOR_EACH (const struct balance, row, &rows) {
+		if (!text_equal_nocase(row->qos, rows.items[0].qos))
+			continue;
+		struct balances *kind = text_equal(row->tres, WALL_POOL) ? &of_wall : &usual;
+
+		*PUSH(kind) = *row;
+		if (text_equal_nocase(row->tres, wanted))
+			*PUSH(&of_unit) = *row;
+	}
+	if (of_unit.count > 0)
+		return of_unit;
+	return usual.count > 0 ? usual : of_wall;
 }
 
 static struct map
@@ -171,19 +195,17 @@ compare_spenders(const void *first, const void *second)
 
 	if (by_account != 0)
 		return by_account;
-	const double more = billing_used(other) - billing_used(one);
-
-	return more != 0 ? (more > 0 ? 1 : -1) : strcmp(one->user, other->user);
+	if (billing_used(one) != billing_used(other))
+		return billing_used(one) > billing_used(other) ? -1 : 1;
+	return strcmp(one->user, other->user);
 }
 
 static bool
-is_below(const struct accounts *accounts, const struct association *at, const struct map *chosen)
+is_below(const struct accounts *accounts, const struct association *first, const struct map *chosen)
 {
-	for (int depth = 0; at != NULL && depth < ACCOUNT_DEPTH_LIMIT; depth++) {
-		if (map_get(chosen, at->account) != NULL)
+	FOR_EACH_ABOVE(at, accounts, first)
+		if (map_get(chosen, at.association->account) != NULL)
 			return true;
-		at = association_parent(accounts, at);
-	}
 	return false;
 }
 

@@ -1,6 +1,7 @@
 /* --compare: the same job on every partition, GPU type and QOS that is open to the user. */
 #include <math.h>
 
+#include "core/estimate/variation.h"
 #include "core/values/duration.h"
 #include "job_estimate/job.h"
 #include "util/escape.h"
@@ -45,35 +46,6 @@ or_unchanged(struct strings choices)
 	return choices;
 }
 
-static struct strings
-gpu_types_in(const struct partition *partition, const struct component *component)
-{
-	struct strings types = { 0 };
-
-	if (options_for_gpu_type(component, "any").count == 0)
-		return types;
-	for (size_t i = 0; i < partition->kinds.count; i++)
-		FOR_EACH (const struct gres, gres, &partition->kinds.items[i]->gres)
-			if (text_equal_nocase(gres->name, "gpu") && gres->type != NULL)
-				strings_add_unique(&types, gres->type);
-	return types;
-}
-
-static struct strings
-qos_open_in(const struct cluster *cluster, const struct partition *partition, const char *account)
-{
-	const struct association *association =
-	    accounts_find_association(&cluster->accounts, account, partition->name);
-	const bool restricted = association != NULL && association->qos.count > 0;
-	struct strings names = { 0 };
-
-	FOR_EACH (const struct qos, qos, &cluster->accounts.qos)
-		if ((!restricted || strings_have(&association->qos, qos->name)) &&
-		    partition_refusal(cluster, partition, NULL, qos->name) == NULL)
-			strings_add(&names, qos->name);
-	return names;
-}
-
 static struct row
 try_row(const struct session *session, const struct job *job, struct row row)
 {
@@ -110,7 +82,9 @@ add_rows(const struct session *session, const struct job *job, const struct part
     struct rows *rows)
 {
 	const struct job_part *original = &job->estimate.items[0];
-	const struct strings types = or_unchanged(gpu_types_in(partition, original->component));
+	const struct strings types = or_unchanged(
+	    options_for_gpu_type(original->component, "any").count > 0 ? gpu_types_in(partition)
+								       : (struct strings){ 0 });
 	const struct strings qos =
 	    or_unchanged(qos_open_in(&session->cluster, partition, original->account));
 

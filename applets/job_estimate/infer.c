@@ -19,52 +19,10 @@ struct inference {
 	int64_t nodes; /* how many Slurm names */
 	struct request request;
 	struct estimate estimate;
-	const struct finding *fault; /* the first of the request's that Slurm's acceptance rules out */
+	struct findings faults; /* those of the request that Slurm's acceptance rules out */
+	struct findings mended; /* those that it had, and the one that is being mended */
 	bool is_changed;
 };
-
-/* It misses only what the controller checks when it chooses nodes in earnest. */
-static bool
-hides_memory_fault(const struct estimate *estimate)
-{
-	FOR_EACH (const struct job_part, part, estimate) {
-		const struct component *component = part->component;
-		const bool is_whole = number_or(component, FIELD_EXCLUSIVE, 0) != 0 ||
-		    (part->partition != NULL && part->partition->exclusive);
-
-		if (number_or(component, FIELD_MEM, 1) == 0 ||
-		    (is_whole && BLAME(component, FIELD_MEM_PER_CPU, FIELD_MEM_PER_GPU)->text != NULL))
-			return true;
-	}
-	return false;
-}
-
-bool
-test_only_sees(const struct finding *finding, const struct estimate *estimate)
-{
-	if (finding->level != LEVEL_ERROR)
-		return false;
-	switch (finding->kind) {
-	case FINDING_BAD_CONSTRAINT:
-	case FINDING_BAD_GRES:
-	case FINDING_NO_MATCHING_NODE:
-	case FINDING_NO_SUCH_ACCOUNT:
-	case FINDING_NO_SUCH_FEATURE:
-	case FINDING_NO_SUCH_GRES:
-	case FINDING_NO_SUCH_LICENSE:
-	case FINDING_NO_SUCH_NODE:
-	case FINDING_NO_SUCH_PARTITION:
-	case FINDING_NO_SUCH_QOS:
-	case FINDING_NO_SUCH_RESERVATION:
-	case FINDING_QOS_NOT_ALLOWED:
-		return true;
-	case FINDING_NO_NODE_LARGE_ENOUGH:
-	case FINDING_TOO_FEW_NODES:
-		return estimate->count == 1 && !hides_memory_fault(estimate);
-	default:
-		return false;
-	}
-}
 
 static struct inference
 with_request(struct inference inference, const struct request *request)
@@ -74,10 +32,10 @@ with_request(struct inference inference, const struct request *request)
 	inference.request = *request;
 	inference.estimate = estimate_job(inference.cluster, request, &findings);
 	inference.is_changed = true;
-	inference.fault = NULL;
+	inference.faults = (struct findings){ 0 };
 	FOR_EACH (const struct finding, finding, &findings)
-		if (inference.fault == NULL && test_only_sees(finding, &inference.estimate))
-			inference.fault = finding;
+		if (test_only_sees(finding, &inference.estimate))
+			*PUSH(&inference.faults) = *finding;
 	return inference;
 }
 
@@ -137,11 +95,12 @@ gives_reported_cpus(const struct inference *inference)
 {
 	if (!inference->estimate.priced)
 		return false;
-	if (tres_count(&inference->estimate.items[0].counted, "cpu") == (double)inference->answer->cpus)
+	if (tres_count(&inference->estimate.items[0].counted, "cpu") ==
+	    (double)inference->answer->cpus)
 		return true;
 	const struct inference pinned = varied(inference,
-	    text_format("--partition=%s --nodelist=%s --nodes=%" PRId64, inference->answer->partition,
-		inference->answer->nodes, inference->nodes),
+	    text_format("--partition=%s --nodelist=%s --nodes=%" PRId64,
+		inference->answer->partition, inference->answer->nodes, inference->nodes),
 	    NULL);
 
 	return spans_cpus(pinned.estimate.priced ? &pinned : inference);
@@ -169,12 +128,14 @@ follow_nodes(struct inference *inference)
 	const double nodes = (double)inference->nodes;
 	const double most = is_given(component, FIELD_MAX_NODES)
 	    ? (double)number_or(component, FIELD_MAX_NODES, 1)
-	    : fmax((double)number_or(component, FIELD_TASKS, 1), span_of(&inference->estimate, "gres/gpu").most);
+	    : fmax((double)number_or(component, FIELD_TASKS, 1),
+		  span_of(&inference->estimate, "gres/gpu").most);
 
 	if ((inference->estimate.priced && nodes > fmax(most, span.most)) ||
 	    (inference->nodes < number_or(component, FIELD_NODES, 1) &&
 		(!inference->estimate.priced || nodes < span.least)))
-		*inference = varied(inference, text_format("--nodes=%" PRId64, inference->nodes), NULL);
+		*inference =
+		    varied(inference, text_format("--nodes=%" PRId64, inference->nodes), NULL);
 }
 
 /* Whole nodes are tried first: where they fit the count, they are the likelier and cost no less. */
@@ -185,7 +146,8 @@ follow_cpus(struct inference *inference)
 	const int64_t cpus = inference->answer->cpus, nodes = inference->nodes;
 	const int64_t tasks = number_or(component, FIELD_TASKS,
 	    saturating_multiply(nodes, number_or(component, FIELD_TASKS_PER_NODE, 1)));
-	const char *each = text_format("--cpus-per-task=%" PRId64, most_of(1, cpus / most_of(1, tasks)));
+	const char *each =
+	    text_format("--cpus-per-task=%" PRId64, most_of(1, cpus / most_of(1, tasks)));
 	const enum field *shape = FIELDS(FIELD_EXCLUSIVE, FIELD_CPUS_PER_GPU, FIELD_MIN_CPUS,
 	    FIELD_TASKS_PER_NODE, FIELD_TASKS_PER_SOCKET, FIELD_TASKS_PER_CORE, FIELD_TASKS_PER_GPU,
 	    FIELD_HINT, FIELD_THREADS_PER_CORE, FIELD_OVERCOMMIT);
@@ -197,14 +159,19 @@ follow_cpus(struct inference *inference)
 		{ "", FIELDS(FIELD_EXCLUSIVE) },
 		{ "--threads-per-core=1", NULL },
 		{ each, FIELDS(FIELD_CPUS_PER_GPU) },
-		{ text_format("--nodes=%" PRId64 " --ntasks=%" PRId64 " --cpus-per-task=%" PRId64, nodes, nodes, most_of(1, cpus / nodes)), shape },
-		{ text_format("--nodes=%" PRId64 " --ntasks=%" PRId64 " --cpus-per-task=1", nodes, cpus), shape },
+		{ text_format("--nodes=%" PRId64 " --ntasks=%" PRId64 " --cpus-per-task=%" PRId64,
+		      nodes, nodes, most_of(1, cpus / nodes)),
+		    shape },
+		{ text_format(
+		      "--nodes=%" PRId64 " --ntasks=%" PRId64 " --cpus-per-task=1", nodes, cpus),
+		    shape },
 	};
 
 	if (gives_reported_cpus(inference))
 		return true;
 	for (size_t i = 0; i < COUNT_OF(guesses); i++) {
-		const struct inference guess = varied(inference, guesses[i].options, guesses[i].without);
+		const struct inference guess =
+		    varied(inference, guesses[i].options, guesses[i].without);
 
 		if (gives_reported_cpus(&guess)) {
 			*inference = guess;
@@ -215,9 +182,12 @@ follow_cpus(struct inference *inference)
 }
 
 static bool
-mends(const struct inference *old, const struct inference *new)
+is_mended(const struct inference *inference)
 {
-	return new->fault == NULL || !text_equal(new->fault->text, old->fault->text);
+	FOR_EACH (const struct finding, fault, &inference->mended)
+		if (findings_have(&inference->faults, fault->kind))
+			return false;
+	return true;
 }
 
 /* A plug-in may know a resource, or a type of GPU, by a name of its own. The GPUs must stay. */
@@ -240,23 +210,50 @@ mend_gres(struct inference *inference)
 		if (is_gpus)
 			strings_add(&rest, text_format("gpu:%" PRId64, one.items[0].count));
 		const struct inference mended = varied(inference,
-		    rest.count > 0 ? text_format("--gres=%s", strings_join(&rest, ",")) : "", FIELDS(FIELD_GRES));
+		    rest.count > 0 ? text_format("--gres=%s", strings_join(&rest, ",")) : "",
+		    FIELDS(FIELD_GRES));
 
-		if (mends(inference, &mended)) {
+		if (is_mended(&mended)) {
 			*inference = mended;
-			return is_gpus ? "the GPU's type" : items.items[i];
+			return is_gpus ? "with any type of GPU"
+				       : text_format("without %s", items.items[i]);
 		}
 	}
 	return NULL;
 }
 
-/* Takes out a setting that causes the fault, and returns it; or NULL. */
+/* A plug-in often gives a job the QOS or the account that its partition needs, or cuts its time. */
+static const char *
+mend_by_choice(struct inference *inference)
+{
+	const struct job_part *part = inference->estimate.items;
+	const struct strings accounts = accounts_of_user(&inference->cluster->accounts);
+	struct strings choices = { 0 };
+
+	if (part->partition != NULL && part->minutes > part->partition->max_minutes)
+		strings_add(&choices, text_format("--time=%" PRId64, part->partition->max_minutes));
+	for (size_t i = 0; part->association != NULL && i < part->association->qos.count; i++)
+		strings_add(&choices, text_format("--qos=%s", part->association->qos.items[i]));
+	for (size_t i = 0; i < accounts.count; i++)
+		strings_add(&choices, text_format("--account=%s", accounts.items[i]));
+	for (size_t i = 0; i < choices.count; i++) {
+		const struct inference mended = varied(inference, choices.items[i], NULL);
+
+		if (is_mended(&mended)) {
+			*inference = mended;
+			return text_format("with %s", choices.items[i]);
+		}
+	}
+	return NULL;
+}
+
+/* Changes what causes the fault, and returns how the job is then priced; or NULL. */
 static const char *
 mend_fault(struct inference *inference)
 {
 	static const enum field suspects[] = { FIELD_ACCOUNT, FIELD_QOS, FIELD_RESERVATION,
-		FIELD_LICENSES, FIELD_CONSTRAINT, FIELD_NODE_LIST, FIELD_EXCLUDE, FIELD_TMP, FIELD_MEM,
-		FIELD_MEM_PER_CPU, FIELD_MEM_PER_GPU };
+		FIELD_LICENSES, FIELD_CONSTRAINT, FIELD_NODE_LIST, FIELD_EXCLUDE, FIELD_TMP,
+		FIELD_MEM, FIELD_MEM_PER_CPU, FIELD_MEM_PER_GPU };
 
 	for (size_t i = 0; i < COUNT_OF(suspects); i++) {
 		const char *spelling = inference->request.items[0].settings[suspects[i]].spelling;
@@ -265,27 +262,31 @@ mend_fault(struct inference *inference)
 			continue;
 		const struct inference mended = varied(inference, "", FIELDS(suspects[i]));
 
-		if (mends(inference, &mended)) {
+		if (is_mended(&mended)) {
 			*inference = mended;
-			return spelling;
+			return text_format("without %s", spelling);
 		}
 	}
-	return mend_gres(inference);
+	const char *mended = mend_gres(inference);
+
+	return mended != NULL ? mended : mend_by_choice(inference);
 }
 
 static void
 mend_faults(struct inference *inference, struct findings *doubts)
 {
-	for (size_t round = 0; inference->fault != NULL && round < FIELD_COUNT; round++) {
-		const struct finding *fault = inference->fault;
-		const char *left_out = mend_fault(inference);
+	while (inference->faults.count > 0) {
+		const struct finding *fault = inference->faults.items;
 
-		if (left_out == NULL)
+		*PUSH(&inference->mended) = *fault;
+		const char *guess = mend_fault(inference);
+
+		if (guess == NULL)
 			return;
 		findings_add(doubts, FINDING_PLUGIN_UNSURE, fault->place,
-		    "Slurm takes the job, although %s; a site plug-in must replace %s, which this "
-		    "price leaves out; --probe shows with what",
-		    fault->text, left_out);
+		    "Slurm takes the job, although %s; so a site plug-in changes it, and it is "
+		    "priced %s as a guess; --probe gives the exact price",
+		    fault->text, guess);
 	}
 }
 
@@ -296,7 +297,8 @@ is_within_partitions(const struct inference *inference, const struct strings *ho
 	struct map allowed = { 0 };
 
 	FOR_EACH (const struct job_part, part, &inference->estimate)
-		for (size_t i = 0; part->partition != NULL && i < part->partition->kinds.count; i++) {
+		for (size_t i = 0; part->partition != NULL && i < part->partition->kinds.count;
+		     i++) {
 			struct node_kind *kind = part->partition->kinds.items[i];
 
 			for (size_t j = 0; j < kind->hosts.count; j++)
@@ -312,7 +314,8 @@ bool
 infer_request(const struct cluster *cluster, const struct test_only *answer,
     struct request *request, struct findings *doubts)
 {
-	struct inference inference = with_request((struct inference){ .cluster = cluster, .answer = answer }, request);
+	struct inference inference =
+	    with_request((struct inference){ .cluster = cluster, .answer = answer }, request);
 	struct strings hosts = { 0 };
 	bool is_explained;
 
@@ -325,9 +328,11 @@ infer_request(const struct cluster *cluster, const struct test_only *answer,
 		follow_partition(&inference);
 		follow_nodes(&inference);
 		/* Too many CPUs are a fault that the reported count mends by itself. */
-		is_explained = (inference.estimate.priced || inference.fault != NULL) && follow_cpus(&inference);
+		is_explained = (inference.estimate.priced || inference.faults.count > 0) &&
+		    follow_cpus(&inference);
 		mend_faults(&inference, doubts);
-		is_explained = is_explained || (inference.estimate.priced && follow_cpus(&inference));
+		is_explained =
+		    is_explained || (inference.estimate.priced && follow_cpus(&inference));
 	}
 	if (!is_explained && inference.estimate.priced)
 		findings_add(doubts, FINDING_PLUGIN_UNSURE, NOWHERE,

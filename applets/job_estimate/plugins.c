@@ -3,7 +3,6 @@
  * that no client shows, so where there is one, each job is put to it with --test-only. That takes
  * the controller's write lock and a job id, so one run of ours makes only so many such calls.
  */
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -11,73 +10,13 @@
 
 #define TEST_ONLY_LIMIT 32
 #define TEST_ONLY_AT_ONCE 8
-#define CONFIG_SIZE_LIMIT ((size_t)16 << 20)
-
-/* Slurm's own plug-ins that change no job. `throttle` would even count the question as one. */
-static bool
-may_change_jobs(const char *plugins)
-{
-	const struct strings names = text_split(plugins, ", \t\r\"");
-
-	for (size_t i = 0; i < names.count; i++) {
-		const char *slash = strrchr(names.items[i], '/');
-
-		if (!text_list_has("none,logging,syslog,throttle", slash != NULL ? slash + 1 : names.items[i]))
-			return true;
-	}
-	return false;
-}
-
-/* Within slurmbox's own submit hook, the job has been through the cli_filter already. */
-static bool
-minds_cli_filters(void)
-{
-	return getenv(HOOK_VARIABLE) == NULL;
-}
-
-bool
-has_plugins(const struct cluster *cluster)
-{
-	return may_change_jobs(cluster->submit_plugins) ||
-	    (minds_cli_filters() && may_change_jobs(cluster->cli_filters));
-}
-
-static bool
-sets_plugins(const char *config, const char *key)
-{
-	for (const char *at = config; (at = strcasestr(at, key)) != NULL; at++) {
-		const char *value = at + strlen(key);
-
-		if ((at == config || at[-1] == '\n') &&
-		    may_change_jobs(text_copy_bytes(value, strcspn(value, "#\n"))))
-			return true;
-	}
-	return false;
-}
-
-/*
- * The controller tells of its plug-ins only with its other answers. This host's slurm.conf tells
- * sooner, so that the question can go out beside them. If it is wrong, only time is lost.
- */
-static bool
-expects_plugins(void)
-{
-	const char *const paths[] = { getenv("SLURM_CONF"), "/etc/slurm/slurm.conf", "/run/slurm/conf/slurm.conf" };
-	struct contents file;
-
-	for (size_t i = 0; i < COUNT_OF(paths); i++)
-		if (paths[i] != NULL && access(paths[i], R_OK) == 0)
-			return file_read(paths[i], CONFIG_SIZE_LIMIT, &file) == NULL &&
-			    (sets_plugins(file.bytes, "JobSubmitPlugins=") ||
-				(minds_cli_filters() && sets_plugins(file.bytes, "CliFilterPlugins=")));
-	return false;
-}
 
 /* sbatch would stop at a fault in the script, and takes --uid only from root. */
 static bool
 can_be_put_to_slurm(const struct session *session, const struct job *job)
 {
-	const struct findings of_reading = { .items = job->findings.items, .count = job->findings_of_reading };
+	const struct findings of_reading = { .items = job->findings.items,
+		.count = job->findings_of_reading };
 
 	return session->options->site == NULL && job->waiting == NULL &&
 	    findings_count(&of_reading, LEVEL_ERROR) == 0 && (job->user == NULL || getuid() == 0);
@@ -93,7 +32,8 @@ limits_submit_hosts(const struct cluster *cluster, const struct request *request
 		    : cluster->default_partition;
 
 		FOR_EACH (const struct partition, partition, &cluster->partitions)
-			if (partition->submit_hosts != NULL && text_list_has(names, partition->name))
+			if (partition->submit_hosts != NULL &&
+			    text_list_has(names, partition->name))
 				return true;
 	}
 	return false;
@@ -106,7 +46,8 @@ should_ask(const struct session *session, const struct job *job, const struct re
 
 	return can_be_put_to_slurm(session, job) && cluster_is_from_slurm(cluster) &&
 	    (job->inquiry->wants_start ||
-		(job->inquiry->asks_unbidden && (has_plugins(cluster) || limits_submit_hosts(cluster, request))));
+		(job->inquiry->asks_unbidden &&
+		    (cluster_has_plugins(cluster) || limits_submit_hosts(cluster, request))));
 }
 
 /* Jobs that ask for the same share a call. NULL past the limit. `fresh` gets a call that is new. */
@@ -135,13 +76,14 @@ job_ask_early(const struct session *session, const struct job *job, const struct
     struct calls *beside)
 {
 	if (can_be_put_to_slurm(session, job) &&
-	    (job->inquiry->wants_start || (job->inquiry->asks_unbidden && expects_plugins())))
+	    (job->inquiry->wants_start || (job->inquiry->asks_unbidden && plugins_are_expected())))
 		call_for(job, request, beside);
 }
 
 /* That plug-in lists every partition that is open to the user, and --test-only names just one. */
 static void
-warn_of_all_partitions(const struct cluster *cluster, const struct request *asked, struct trial *trial)
+warn_of_all_partitions(
+    const struct cluster *cluster, const struct request *asked, struct trial *trial)
 {
 	if (trial->runnable && cluster->submit_plugins != NULL &&
 	    strstr(cluster->submit_plugins, "all_partitions") != NULL &&
@@ -197,7 +139,7 @@ job_try(const struct session *session, const struct job *job, struct trial *tria
 void
 job_note_plugins(const struct session *session, struct job *job)
 {
-	if (job->inquiry->has_noted || !has_plugins(&session->cluster) || !job->plain ||
+	if (job->inquiry->has_noted || !cluster_has_plugins(&session->cluster) || !job->plain ||
 	    job->basis == BASIS_PROBE || job->basis == BASIS_QUEUE ||
 	    findings_have(&job->findings, FINDING_SLURM_REFUSES) ||
 	    findings_have(&job->findings, FINDING_PLUGIN_UNSURE))
@@ -205,7 +147,8 @@ job_note_plugins(const struct session *session, struct job *job)
 	job->inquiry->has_noted = true;
 	findings_add(&job->findings, FINDING_PLUGIN_UNSEEN, NOWHERE, "%s; %s",
 	    job->basis == BASIS_TEST_ONLY
-		? "a site plug-in may also change the QOS, time, account or memory, which Slurm's test does not show"
+		? "a site plug-in may also change the QOS, time, account or memory, which Slurm's "
+		  "test does not show"
 		: "a site plug-in may change or refuse the job, and Slurm was not asked",
 	    "--probe submits it held, prices what Slurm made of it, and cancels it");
 }

@@ -107,7 +107,7 @@ job_probe(const struct session *session, const struct job *job, struct trial *tr
 	trial_add_remarks(trial, "sbatch", &probe.remarks, probe.id == NULL);
 	if (probe.leftover != NULL)
 		findings_add(&trial->findings, FINDING_PROBE_LEFT, NOWHERE, "%s", probe.leftover);
-	if (job->submission.submitter != SUBMITTER_SBATCH && has_plugins(&session->cluster))
+	if (job->submission.submitter != SUBMITTER_SBATCH && cluster_has_plugins(&session->cluster))
 		findings_add(&trial->findings, FINDING_PLUGIN_UNSURE, NOWHERE,
 		    "the probe was a batch job, and a site plug-in may treat one of %s otherwise",
 		    submitter_name(job->submission.submitter));

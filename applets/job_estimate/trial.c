@@ -206,7 +206,7 @@ look_for_partition_that_is_down(const struct session *session, struct trial *tri
 static void
 judge_refusal(const struct session *session, const struct test_only *answer, struct trial *trial)
 {
-	const bool has_plugin = has_plugins(&session->cluster);
+	const bool has_plugin = cluster_has_plugins(&session->cluster);
 
 	if (answer->lacks_nodes && !trial->runnable) {
 		if (has_plugin && !trial->estimate.priced)

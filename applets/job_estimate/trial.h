@@ -39,16 +39,16 @@ void trial_judge(const struct session *, const struct test_only *, struct trial 
 
 /* The parts of that, which a probe needs too. */
 void trial_check(const struct session *, struct trial *);
-void trial_add_remarks(struct trial *, const char *program, const struct remarks *, bool is_refused);
+void trial_add_remarks(
+    struct trial *, const char *program, const struct remarks *, bool is_refused);
 void trial_add_changes(struct trial *, const struct estimate *unchanged);
 
-/* infer.c: changes the request until the model gives what Slurm reported. False if it is left as it is. */
-bool infer_request(const struct cluster *, const struct test_only *, struct request *, struct findings *);
-/* Whether --test-only would have refused a job that has this fault. */
+/* infer.c: changes the request until the model gives what Slurm reported. False if it is left as it
+ * is. */
+bool infer_request(
+    const struct cluster *, const struct test_only *, struct request *, struct findings *);
+/* disproved.c: whether --test-only would have refused a job that has this fault. */
 bool test_only_sees(const struct finding *, const struct estimate *);
-
-/* plugins.c: whether the site has one that may change or refuse a job. */
-bool has_plugins(const struct cluster *);
 
 bool findings_have(const struct findings *, enum finding_kind);
 const char *basis_name(enum basis);

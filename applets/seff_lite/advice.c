@@ -19,7 +19,8 @@ print_job(struct advice *advice, const struct advised_job *job, bool may_ask)
 	struct arena scratch = { 0 }, *outer = arena_enter(&scratch);
 	struct origin origin = origin_of(&job->run);
 
-	if (may_ask && session->options->from == NULL && job->evidence.runs > 0 &&
+	if (may_ask && session->options->from == NULL &&
+	    suggest(&job->evidence, &job->run, &(struct asked){ 0 }).refusal == NULL &&
 	    origin.submission.submitter == SUBMITTER_SBATCH && !origin.wrapped) {
 		/* The file may have been edited since. */
 		const struct contents *script = script_from_slurm(&session->slurm, &job->run);
@@ -90,7 +91,8 @@ add_job(struct advice *advice, const char *key, const struct run *run, const cha
 	*job = (struct advised_job){ .id = is_named ? NULL : key,
 		.run = without_steps(run),
 		.pool = pool,
-		.last_end = UNSET, .is_open = is_open };
+		.last_end = UNSET,
+		.is_open = is_open };
 	map_put(&jobs->by_key, key, job);
 	if (is_open)
 		*PUSH(&advice->open) = job;

@@ -54,7 +54,8 @@ read_script(const struct target *target, const struct contents *script, struct f
 	const struct contents translated = for_sbatch(target, script, findings);
 	struct request request = { 0 };
 
-	sbatch_read(&(struct submission){ .script_name = file_display_name(target->path), .script = &translated },
+	sbatch_read(&(struct submission){ .script_name = file_display_name(target->path),
+			.script = &translated },
 	    &request, findings);
 	return request;
 }
@@ -72,7 +73,8 @@ static int64_t
 tasks_in(const struct component *request)
 {
 	return number_or(request, FIELD_TASKS,
-	    saturating_multiply(number_or(request, FIELD_NODES, 1), number_or(request, FIELD_TASKS_PER_NODE, 1)));
+	    saturating_multiply(
+		number_or(request, FIELD_NODES, 1), number_or(request, FIELD_TASKS_PER_NODE, 1)));
 }
 
 /* A PBS script has its own terms, so it is the totals that must agree, to within their rounding. */
@@ -120,13 +122,15 @@ wanted_by(const struct suggestion *advice, const struct run *run)
 
 /* It is taken to be submitted as before: with the same options, to the same partition and QOS. */
 static void
-add_circumstances(const struct target *target, const struct component *wanted, struct component *request)
+add_circumstances(
+    const struct target *target, const struct component *wanted, struct component *request)
 {
 	const struct strings options = options_of_standing(target->cluster, target->run);
 	const struct component standing = request_of_options(&options).items[0];
 
 	for (enum field field = 0; field < FIELD_COUNT; field++) {
-		if (is_given(&target->command_line, field) && !undoes(&target->command_line, field, wanted))
+		if (is_given(&target->command_line, field) &&
+		    !undoes(&target->command_line, field, wanted))
 			request->settings[field] = target->command_line.settings[field];
 		else if (!is_given(request, field))
 			request->settings[field] = standing.settings[field];
@@ -160,6 +164,11 @@ open_script(struct target *target)
 
 	if (error != NULL)
 		fail(STATUS_BAD_INPUT, "%s", error);
+	/* qsub would take these, but the lines could not be told apart here. */
+	if (strchr(target->script.bytes, '\r') != NULL &&
+	    strchr(target->script.bytes, '\n') == NULL)
+		fail(STATUS_BAD_INPUT, "%s: its lines end in CR alone; save it with Unix line ends",
+		    file_display_name(target->path));
 	target->is_pbs = pbs_script_kind(&target->script) == SCRIPT_PBS;
 	const struct request request = read_script(target, &target->script, &findings);
 
@@ -191,11 +200,13 @@ explain(const struct target *target, const struct advised_job *job, const struct
 	for (size_t i = 0; i < notes.count; i++)
 		report(LEVEL_NOTE, "%s", notes.items[i]);
 	if (outcome->options.count > 0)
-		report(LEVEL_NOTE, "%s", advice_saving(&target->session->config.units, job, outcome));
+		report(
+		    LEVEL_NOTE, "%s", advice_saving(&target->session->config.units, job, outcome));
 	for (enum field field = 0; field < FIELD_COUNT; field++)
 		if (field != FIELD_MAX_NODES && undoes(&target->command_line, field, &wanted))
 			report(LEVEL_WARNING,
-			    "the job was submitted with %s, which beats the script; leave it out next time",
+			    "the job was submitted with %s, which beats the script; leave it out "
+			    "next time",
 			    target->command_line.settings[field].spelling);
 }
 
@@ -205,7 +216,8 @@ apply_advice(const struct session *session, const struct pricing *pricing,
 {
 	if (count != 1)
 		fail(STATUS_BAD_INPUT,
-		    "--apply takes one job or array, or one name with --group-by name, and there are %zu",
+		    "--apply takes one job or array, or one name with --group-by name, and there "
+		    "are %zu",
 		    count);
 	struct target target = {
 		.session = session, .cluster = pricing->cluster, .run = &jobs[0]->run, .path = path
@@ -213,7 +225,8 @@ apply_advice(const struct session *session, const struct pricing *pricing,
 	struct origin origin = origin_of(target.run);
 
 	open_script(&target);
-	const struct contents translated = for_sbatch(&target, &target.script, &(struct findings){ 0 });
+	const struct contents translated =
+	    for_sbatch(&target, &target.script, &(struct findings){ 0 });
 
 	if (target.is_pbs || origin.submission.submitter != SUBMITTER_SBATCH || origin.wrapped)
 		origin = (struct origin){ 0 };

@@ -72,7 +72,7 @@ read_commands(struct asked *asked, const char *commands)
 
 	pbs_body_scan(commands, 1, &body);
 	asked->starts_mpi = body.starts_ranks > 0 || names_any(&body, "MPIRUN,MPIEXEC");
-	asked->counts_tasks = names_any(&body,
+	asked->counts_tasks |= names_any(&body,
 	    "SLURM_NTASKS,SLURM_NPROCS,SLURM_NTASKS_PER_NODE,SLURM_TASKS_PER_NODE,PBS_NP,PBS_"
 	    "NODEFILE");
 	asked->reads_memory_by_cpu = names_any(&body, "SLURM_MEM_PER_CPU");
@@ -117,6 +117,8 @@ asked_of(const struct run *run, const struct origin *origin, const struct compon
 	asked.layout_is_fixed = is_given(request, FIELD_TASKS_PER_NODE) &&
 	    saturating_multiply(
 		number_or(request, FIELD_TASKS_PER_NODE, 0), most_of(1, run->nodes)) == asked.tasks;
+	asked.counts_tasks = is_given(request, FIELD_GPUS_PER_TASK) ||
+	    is_given(request, FIELD_TRES_PER_TASK) || is_given(request, FIELD_TASKS_PER_GPU);
 	if (is_given(request, FIELD_MEM))
 		asked.memory_form = MEMORY_BY_NODE;
 	else if (is_given(request, FIELD_MEM_PER_CPU) || run->mem_per_cpu ||

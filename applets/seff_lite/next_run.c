@@ -83,13 +83,17 @@ add_as_submitted(struct strings *options, const struct component *submitted, enu
 {
 	static const char *const names[] = { [FIELD_RESERVATION] = "--reservation",
 		[FIELD_CONSTRAINT] = "--constraint",
+		[FIELD_GRES] = "--gres",
+		[FIELD_GPUS] = "--gpus",
+		[FIELD_GPUS_PER_NODE] = "--gpus-per-node",
 		[FIELD_HINT] = "--hint" };
 
 	if (text_of(submitted, field) != NULL)
 		strings_add(options, text_format("%s=%s", names[field], text_of(submitted, field)));
 }
 
-/* The record has the CPUs but not the tasks, so each CPU stands for one unless the advice has them. */
+/* The record has the CPUs but not the tasks, so each CPU stands for one unless the advice has them.
+ */
 static void
 add_shape(struct strings *options, const struct run *run, const struct component *submitted,
     const struct suggestion *advice)
@@ -106,7 +110,8 @@ add_shape(struct strings *options, const struct run *run, const struct component
 	if (number_or(submitted, FIELD_EXCLUSIVE, 0) == 1)
 		strings_add(options, "--exclusive");
 	if (advice->node_mem_mb == UNSET && run->mem_mb > 0)
-		strings_add(options, text_format("--mem=%.0f", fmax(1, floor(run->mem_mb / (double)advice->nodes))));
+		strings_add(options,
+		    text_format("--mem=%.0f", fmax(1, floor(run->mem_mb / (double)advice->nodes))));
 }
 
 bool
@@ -120,21 +125,30 @@ next_request(const struct cluster *cluster, const struct run *run,
 		return false;
 	add_shape(&options, run, submitted, advice);
 	add_devices(&options, run, advice->nodes);
+	/* A cluster need not record GPUs. */
+	if (run->gpus <= 0) {
+		add_as_submitted(&options, submitted, FIELD_GRES);
+		add_as_submitted(&options, submitted, FIELD_GPUS);
+		add_as_submitted(&options, submitted, FIELD_GPUS_PER_NODE);
+	}
 	add_as_submitted(&options, submitted, FIELD_RESERVATION);
 	add_as_submitted(&options, submitted, FIELD_CONSTRAINT);
 	if (changes.minutes == UNSET && run->limit_s > 0 && run->limit_s != UNLIMITED)
 		changes.minutes = divide_up(run->limit_s, 60);
 	if (changes.tasks == UNSET && changes.tasks_per_node != UNSET)
-		changes.tasks_per_node = run->cpus % advice->nodes == 0 ? run->cpus / advice->nodes : UNSET;
+		changes.tasks_per_node =
+		    run->cpus % advice->nodes == 0 ? run->cpus / advice->nodes : UNSET;
 	const struct strings suggested = suggested_options(&changes, run);
 
 	for (size_t i = 0; i < suggested.count; i++)
 		strings_add(&options, suggested.items[i]);
-	return sbatch_read(&(struct submission){ .options = options }, request, &(struct findings){ 0 });
+	return sbatch_read(
+	    &(struct submission){ .options = options }, request, &(struct findings){ 0 });
 }
 
 struct allocation
-allocation_as_asked(const struct pricing *pricing, const struct suggestion *advice, const struct run *run)
+allocation_as_asked(
+    const struct pricing *pricing, const struct suggestion *advice, const struct run *run)
 {
 	struct run next = *run;
 

@@ -69,24 +69,30 @@ place(const struct checker *checker, const struct suggestion *advice, struct all
 	struct estimate estimate;
 
 	if (checker->cluster.kinds.count == 0 ||
-	    !next_request(&checker->cluster, &checker->job->run, checker->submitted, advice, &request))
+	    !next_request(
+		&checker->cluster, &checker->job->run, checker->submitted, advice, &request))
 		return false;
 	first_error(checker, &request, &estimate);
 	*allocation = estimate.items[0].allocation;
 	return estimate.items[0].placed;
 }
 
-/* A config may give a partition's time limit, and none of its nodes. */
+/* A config may give a partition's limits, and none of its nodes. */
 static const char *
-over_known_time(const struct checker *checker, const struct suggestion *advice)
+over_known_limits(const struct checker *checker, const struct suggestion *advice)
 {
 	const char *name = checker->job->run.partition;
 	const struct partition *partition =
 	    name != NULL ? cluster_find_partition(&checker->cluster, name) : NULL;
 
-	return partition != NULL && advice->minutes > partition->max_minutes
-	    ? "the partition allows no such time"
-	    : NULL;
+	if (partition == NULL)
+		return NULL;
+	const int64_t most_mb = partition_defaults(&checker->cluster, partition).max_mem_per_node;
+
+	if (most_mb > 0 && advice->node_mem_mb > most_mb)
+		return "it is over the partition's limit on memory";
+	return advice->minutes > partition->max_minutes ? "it is over the partition's time limit"
+							: NULL;
 }
 
 /* Why the next run would not start with the suggestion, or NULL. */
@@ -106,7 +112,7 @@ obstacle_to(const struct checker *checker, struct suggestion advice)
 	if (!checker->knows_cluster ||
 	    (checker->trial == NULL &&
 		!next_request(&checker->cluster, &job->run, checker->submitted, &advice, &request)))
-		return over_known_time(checker, &advice);
+		return over_known_limits(checker, &advice);
 	return first_error(checker, &request, &estimate);
 }
 
@@ -192,7 +198,8 @@ cost_with(const struct checker *checker, const struct pricing *pricing,
 	struct arena scratch = { 0 }, *outer = arena_enter(&scratch);
 
 	FOR_EACH (const int64_t, seconds, &job->lengths) {
-		const struct charge charge = pricing_charge(pricing, &job->run, &allocation, *seconds);
+		const struct charge charge =
+		    pricing_charge(pricing, &job->run, &allocation, *seconds);
 
 		cost += text_equal_nocase(charge.pool, job->pool) ? charge.amount : NAN;
 		arena_release(&scratch);
@@ -203,15 +210,18 @@ cost_with(const struct checker *checker, const struct pricing *pricing,
 
 /* Where no other job can have the rest of a node, less memory is a risk that must at least pay. */
 static void
-keep_unpaid_memory(const struct checker *checker, const struct pricing *pricing, struct suggestion *advice)
+keep_unpaid_memory(
+    const struct checker *checker, const struct pricing *pricing, struct suggestion *advice)
 {
 	struct suggestion as_before = only(checker, *advice, 0, "");
 	bool placed;
 
-	if (!checker->asked->whole_nodes || advice->node_mem_mb == UNSET || advice->least_mem_mb != UNSET)
+	if (!checker->asked->whole_nodes || advice->node_mem_mb == UNSET ||
+	    advice->least_mem_mb != UNSET)
 		return;
 	as_before.node_mem_mb = (int64_t)(checker->job->run.mem_mb / (double)advice->nodes);
-	if (cost_with(checker, pricing, advice, &placed) < cost_with(checker, pricing, &as_before, &placed))
+	if (cost_with(checker, pricing, advice, &placed) <
+	    cost_with(checker, pricing, &as_before, &placed))
 		return;
 	*advice = only(checker, *advice, PART_TIME, "");
 	advice->mem_note = "it gets whole nodes, so less is not known to save anything";
@@ -227,6 +237,8 @@ knows_cluster(const struct checker *checker, const struct suggestion *advice)
 		return true;
 	if (checker->cluster.kinds.count == 0)
 		return false;
+	if (checker->trial != NULL && checker->job->run.partition == NULL)
+		return true;
 	const struct suggestion unchanged = only(checker, *advice, 0, "");
 
 	return place(checker, &unchanged, &allocation);
@@ -237,15 +249,18 @@ outcome_of(const struct session *session, const struct pricing *pricing,
     const struct advised_job *job, const struct origin *origin, const struct script_trial *trial)
 {
 	const struct run *run = &job->run;
-	const struct partition *partition =
-	    run->partition != NULL ? cluster_find_partition(pricing->cluster, run->partition) : NULL;
+	const struct partition *partition = run->partition != NULL
+	    ? cluster_find_partition(pricing->cluster, run->partition)
+	    : NULL;
 	const struct request submitted = origin_request(origin);
-	const char *commands = origin->submission.script != NULL ? origin->submission.script->bytes : NULL;
+	const char *commands =
+	    origin->submission.script != NULL ? origin->submission.script->bytes : NULL;
 	struct outcome outcome = { 0 };
-	struct checker checker = { cluster_for_run(pricing->cluster, run), &session->config.units, job,
-		component_of_run(&submitted, run), &outcome.asked, trial, false };
+	struct checker checker = { cluster_for_run(pricing->cluster, run), &session->config.units,
+		job, component_of_run(&submitted, run), &outcome.asked, trial, false };
 
-	outcome.asked = asked_of(run, origin, checker.submitted, trial != NULL ? trial->commands : commands);
+	outcome.asked =
+	    asked_of(run, origin, checker.submitted, trial != NULL ? trial->commands : commands);
 	outcome.asked.whole_nodes |=
 	    partition != NULL && partition_gives_whole_nodes(pricing->cluster, partition);
 	struct suggestion advice = suggest(&job->evidence, run, &outcome.asked);

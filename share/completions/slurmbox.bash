@@ -11,7 +11,7 @@ _slurmbox() {
 	esac
 }
 
-complete -F _slurmbox slurmbox job_estimate job-estimate get_balance gpu_avail seff-lite pbs2slurm
+complete -F _slurmbox slurmbox job_estimate job-estimate job_why get_balance gpu_avail seff-lite pbs2slurm
 # A qsub that is not ours keeps its own completion.
 if [[ $(type -P qsub) -ef $(type -P slurmbox) ]]; then
 	complete -F _slurmbox qsub qstat qdel qhold qrls qsig qselect qalter qmove pbsnodes

@@ -34,11 +34,11 @@ TEST(a_job_is_shared_between_the_months_that_it_ran_in)
 	const struct calendar calendar = calendar_until(day(2026, 7, 11), PERIOD_MONTH);
 	struct spending spending = { 0 };
 
-	spending_add(&spending, &calendar, day(2026, 6, 30), day(2026, 7, 4), 400);
+	spending_add(&spending, &calendar, (struct stretch){ day(2026, 6, 30), day(2026, 7, 4) }, 100.0 / 1440);
 	CHECK_NUMBER(spending.amounts[SPENDING_PERIODS - 2], 100);
 	CHECK_NUMBER(spending.amounts[SPENDING_PERIODS - 1], 300);
 	CHECK_NUMBER(spending_rate(&spending, &calendar), 400.0 / 11);
-	spending_add(&spending, &calendar, day(2026, 5, 1), day(2026, 5, 2), 9000);
+	spending_add(&spending, &calendar, (struct stretch){ day(2026, 5, 1), day(2026, 5, 2) }, 9);
 	CHECK_NUMBER(spending_rate(&spending, &calendar), 400.0 / 30);
 }
 
@@ -56,12 +56,16 @@ TEST(resets_fall_where_slurm_puts_them)
 {
 	const time_t wednesday = day(2026, 7, 1) + 60;
 
-	CHECK(next_reset("daily", wednesday) == day(2026, 7, 2));
-	CHECK(next_reset("weekly", wednesday) == day(2026, 7, 5));
-	CHECK(next_reset("monthly", wednesday) == day(2026, 8, 1));
-	CHECK(next_reset("quarterly", wednesday) == day(2026, 10, 1));
-	CHECK(next_reset("half-yearly", day(2026, 6, 30)) == day(2026, 7, 1));
-	CHECK(next_reset("yearly", wednesday) == day(2027, 1, 1));
-	CHECK(next_reset("none", wednesday) == 0);
-	CHECK(next_reset(NULL, wednesday) == 0);
+	CHECK(reset_cycle("daily", wednesday).end == day(2026, 7, 2));
+	CHECK(reset_cycle("weekly", wednesday).end == day(2026, 7, 5));
+	CHECK(reset_cycle("monthly", wednesday).end == day(2026, 8, 1));
+	CHECK(reset_cycle("quarterly", wednesday).end == day(2026, 10, 1));
+	CHECK(reset_cycle("half-yearly", day(2026, 6, 30)).end == day(2026, 7, 1));
+	CHECK(reset_cycle("yearly", wednesday).end == day(2027, 1, 1));
+	CHECK(reset_cycle("daily", wednesday).start == day(2026, 7, 1));
+	CHECK(reset_cycle("weekly", wednesday).start == day(2026, 6, 28));
+	CHECK(reset_cycle("quarterly", day(2026, 6, 30)).start == day(2026, 4, 1));
+	CHECK(reset_cycle("yearly", wednesday).start == day(2026, 1, 1));
+	CHECK(reset_cycle("none", wednesday).end == 0);
+	CHECK(reset_cycle(NULL, wednesday).end == 0);
 }

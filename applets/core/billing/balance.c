@@ -1,11 +1,12 @@
 #include <math.h>
 
 #include "core/billing/balance.h"
+#include "util/number.h"
 
 bool
 qos_has_funds(const struct qos *qos)
 {
-	return qos != NULL && funds_are_limited(&qos->funds);
+	return qos != NULL && (funds_are_limited(&qos->funds) || qos->limits.group_minutes != UNSET);
 }
 
 struct balance_view
@@ -23,25 +24,87 @@ balance_view_of(const struct cluster *cluster)
 }
 
 static void
-take_figures(struct balance *row, const struct fund *fund)
+take_figures(struct balance *row, const struct balance_view *view, const struct budget *holder)
 {
-	row->limit = fund->limit;
-	row->used = fund->used;
-	row->reserved = fund->held;
+	row->limit = holder->fund->limit;
+	row->used = holder->fund->used;
+	row->reserved = holder->fund->held;
+	row->queued = row->queued_jobs = NAN;
+	if (view->backlog == NULL)
+		return;
+	const struct backlog_share share = backlog_of(view->backlog, holder);
+
+	row->queued = tres_count(&share.minutes, row->tres);
+	row->queued_jobs = share.jobs;
+	row->queued_exact &= share.unpriced == 0;
+}
+
+/* Running jobs hold none of it. */
+static const struct fund *
+wall_fund(double limit, double used, bool hidden)
+{
+	struct fund *fund = allocate(1, sizeof(*fund));
+
+	*fund = (struct fund){ WALL_POOL, limit, hidden ? NAN : used, hidden ? NAN : 0 };
+	return fund;
+}
+
+static const struct fund *
+own_fund(const struct association *association, const char *tres)
+{
+	const int64_t wall = association->limits.group_minutes;
+
+	if (!text_equal(tres, WALL_POOL))
+		return funds_find(&association->funds, tres);
+	return wall_fund(wall != UNSET ? (double)wall : INFINITY,
+	    association->use != NULL ? floor(association->use->wall_minutes) : 0,
+	    association->usage_hidden);
 }
 
 static void
-take_own_figures(struct balance *row, const struct association *association)
+add_wall_budgets(struct budgets *budgets, const struct limit_list *limits)
+{
+	FOR_EACH (const struct limit, limit, limits)
+		if (limit->rule->measure == MEASURE_TIME && limit->rule->scope == SCOPE_GROUP &&
+		    isfinite(limit->value))
+			*PUSH(budgets) = (struct budget){
+				.fund = wall_fund(limit->value, limit->used, limit->is_use_hidden),
+				.association = limit->association,
+				.qos = limit->qos,
+				.used = limit->used };
+}
+
+static void
+take_own_figures(
+    struct balance *row, const struct balance_view *view, const struct association *association)
 {
 	const struct fund unseen = { row->tres, association != NULL ? INFINITY : NAN, NAN, NAN };
 	const struct fund *fund =
-	    association != NULL ? funds_find(&association->funds, row->tres) : NULL;
+	    association != NULL ? own_fund(association, row->tres) : NULL;
 
-	take_figures(row, fund != NULL ? fund : &unseen);
+	take_figures(row, view,
+	    &(struct budget){ .fund = fund != NULL ? fund : &unseen, .association = association });
+}
+
+/* Other accounts' jobs wait for the same money, so the limit that binds then may be another. */
+static void
+allow_for_backlog(struct balance *row, const struct backlog *backlog, const struct budgets *budgets)
+{
+	row->after_queued = row->available;
+	row->queued_exact = !backlog->incomplete;
+	FOR_EACH (const struct budget, budget, budgets) {
+		if (!text_equal_nocase(budget->fund->tres, row->tres))
+			continue;
+		const struct backlog_share share = backlog_of(backlog, budget);
+
+		row->after_queued = fmin(row->after_queued,
+		    budget_available(budget) - tres_count(&share.minutes, row->tres));
+		row->queued_exact &= share.unpriced == 0;
+	}
 }
 
 static struct balance
-row_for(const struct accounts *accounts, const struct budgets *budgets, struct balance row)
+row_for(const struct balance_view *view, const struct budgets *budgets, struct balance row)
 {
 	const struct budget *bound = budgets_tightest(budgets, row.tres);
 
@@ -49,13 +112,23 @@ row_for(const struct accounts *accounts, const struct budgets *budgets, struct b
 	FOR_EACH (const struct budget, budget, budgets)
 		if (text_equal_nocase(budget->fund->tres, row.tres) && budget_is_hidden(budget))
 			row.exact = false;
-	row.available = bound != NULL ? budget_available(bound) : row.exact ? INFINITY : NAN;
-	if (bound != NULL)
+	row.available = row.exact ? INFINITY : NAN;
+	if (bound != NULL) {
 		row.bound = *bound;
+		row.available = budget_available(bound);
+	}
+	if (row.lock.rule != NULL) {
+		row.available = fmin(row.available, 0);
+		row.exact = true;
+	}
+	row.after_queued = NAN;
+	if (view->backlog != NULL)
+		allow_for_backlog(&row, view->backlog, budgets);
 	if (bound != NULL && (bound->qos != NULL || bound->association->user != NULL))
-		take_figures(&row, bound->fund);
+		take_figures(&row, view, bound);
 	else
-		take_own_figures(&row, accounts_find_account(accounts, row.account));
+		take_own_figures(
+		    &row, view, accounts_find_account(&view->cluster->accounts, row.account));
 	return row;
 }
 
@@ -64,7 +137,8 @@ static void
 add_once(struct balances *rows, const struct balance *row)
 {
 	FOR_EACH (struct balance, earlier, rows) {
-		if (earlier->bound.fund == row->bound.fund &&
+		if (earlier->bound.association == row->bound.association &&
+		    earlier->bound.qos == row->bound.qos && earlier->lock.rule == row->lock.rule &&
 		    text_equal_nocase(earlier->tres, row->tres) &&
 		    text_equal_nocase(earlier->account, row->account) &&
 		    text_equal_nocase(earlier->qos, row->qos)) {
@@ -85,9 +159,14 @@ add_rows(struct balances *rows, const struct balance_view *view,
     const struct job_account *charged_to, struct balance pattern, const struct qos *only)
 {
 	const struct accounts *accounts = &view->cluster->accounts;
-	const struct budgets budgets = budgets_of(accounts, charged_to);
+	const struct limit_list limits = limits_in_force(view->cluster, charged_to);
+	const struct limit *lock = limits_find_lock(&limits);
+	struct budgets budgets = budgets_of(accounts, charged_to);
 	struct strings resources = { 0 };
 
+	add_wall_budgets(&budgets, &limits);
+	if (lock != NULL)
+		pattern.lock = *lock;
 	FOR_EACH (const struct budget, budget, &budgets)
 		if ((only == NULL || budget->qos == only) &&
 		    (view->tres == NULL || text_equal_nocase(view->tres, budget->fund->tres)))
@@ -96,7 +175,7 @@ add_rows(struct balances *rows, const struct balance_view *view,
 		strings_add(&resources, view->tres != NULL ? view->tres : DEFAULT_POOL);
 	for (size_t i = 0; i < resources.count; i++) {
 		pattern.tres = resources.items[i];
-		const struct balance row = row_for(accounts, &budgets, pattern);
+		const struct balance row = row_for(view, &budgets, pattern);
 
 		add_once(rows, &row);
 	}
@@ -189,7 +268,7 @@ balances_add_member(
 	add_rows(&own, view, &charged_to, usual_pattern(view, member), NULL);
 	FOR_EACH (struct balance, row, &own) {
 		row->user = member->user;
-		take_own_figures(row, member);
+		take_own_figures(row, view, member);
 		*PUSH(rows) = *row;
 	}
 }

@@ -1,9 +1,13 @@
-/* What an account has left: a row for each limited resource, and for each QOS with funds. */
+/*
+ * What an account has left: a row for each limited resource, and for each QOS with funds. A row is
+ * what one kind of job meets. GrpWall is spent like GrpTRESMins, and so is the resource WALL_POOL.
+ */
 #ifndef CORE_BILLING_BALANCE_H
 #define CORE_BILLING_BALANCE_H
 
-#include "core/billing/budget.h"
-#include "core/cluster/cluster.h"
+#include "core/billing/backlog.h"
+#include "core/billing/unit.h"
+#include "core/cluster/limits.h"
 
 /* Amounts are minutes of the resource: NAN if they are hidden, INFINITY where there is no limit. */
 struct balance {
@@ -14,6 +18,11 @@ struct balance {
 	double available;    /* under every limit that Slurm enforces */
 	bool exact;          /* else something is hidden, and there may be less available */
 	struct budget bound; /* its fund is NULL if no limit is known */
+	struct limit lock;   /* one that lets no job in, so that nothing is available; or no rule */
+
+	/* What waiting jobs will add to `used`, and then be left of `available`. NAN unless asked. */
+	double queued, queued_jobs, after_queued;
+	bool queued_exact; /* else some of them are hidden or have no price, and it is more */
 };
 
 struct balances {
@@ -32,6 +41,7 @@ struct balance_view {
 	const struct qos *qos;
 	const struct partition *partition;
 	const char *tres;
+	const struct backlog *backlog; /* NULL unless waiting jobs count */
 	struct {
 		VECTOR(struct partition_fund);
 	} partition_funds;

@@ -1,7 +1,8 @@
 #include <math.h>
 
 #include "core/billing/spending.h"
-#include "util/text.h"
+#include "core/billing/unit.h"
+#include "util/number.h"
 
 #define DAYS_PER_WEEK 7
 
@@ -47,28 +48,60 @@ calendar_until(time_t now, enum period period)
 	return calendar;
 }
 
-static double
-part_within(time_t start, time_t end, double cost, time_t from, time_t until)
+struct stretch
+stretch_overlap(struct stretch one, struct stretch other)
 {
-	const double overlap = difftime(end < until ? end : until, start > from ? start : from);
+	const time_t start = most_of(one.start, other.start);
 
-	return overlap > 0 ? cost * overlap / difftime(end, start) : 0;
+	return (struct stretch){ start, most_of(start, least_of(one.end, other.end)) };
+}
+
+double
+stretch_seconds(struct stretch stretch)
+{
+	return difftime(stretch.end, stretch.start);
+}
+
+struct stretch
+month_around(time_t time)
+{
+	const struct tm day = local_day(time);
+
+	return (struct stretch){ start_of_month(day, 0), start_of_month(day, 1) };
+}
+
+/* A record leaves out what counts 0, billing too. A QOS that is gone is taken to have counted 1. */
+double
+usage_per_minute(const struct tres *held, const struct qos *qos, const char *tres)
+{
+	const double count = text_equal(tres, WALL_POOL) ? 1 : tres_count(held, tres);
+
+	return count * (qos != NULL ? qos->usage_factor : 1);
+}
+
+static double
+part_within(struct stretch held, double per_minute, struct stretch period)
+{
+	const double seconds = stretch_seconds(stretch_overlap(held, period));
+
+	return seconds > 0 ? per_minute * seconds / 60 : 0;
 }
 
 void
-spending_add(struct spending *spending, const struct calendar *calendar, time_t start, time_t end,
-    double cost)
+spending_add(struct spending *spending, const struct calendar *calendar, struct stretch held,
+    double per_minute)
 {
 	const time_t *edges = calendar->edges, now = edges[SPENDING_PERIODS];
+	const struct stretch recent = { now - (time_t)RECENT_DAYS * SECONDS_PER_DAY, now };
 
-	if (end <= start)
+	if (held.end <= held.start)
 		return;
 	for (int i = 0; i < SPENDING_PERIODS; i++)
-		spending->amounts[i] += part_within(start, end, cost, edges[i], edges[i + 1]);
-	spending->recent +=
-	    part_within(start, end, cost, now - (time_t)RECENT_DAYS * SECONDS_PER_DAY, now);
-	if (spending->first == 0 || start < spending->first)
-		spending->first = start;
+		spending->amounts[i] +=
+		    part_within(held, per_minute, (struct stretch){ edges[i], edges[i + 1] });
+	spending->recent += part_within(held, per_minute, recent);
+	if (spending->first == 0 || held.start < spending->first)
+		spending->first = held.start;
 }
 
 double
@@ -93,8 +126,8 @@ days_until_spent(double limit, double available, double rate, double half_life_d
 	return excess <= 0 ? INFINITY : log1p(available / excess) / decay;
 }
 
-time_t
-next_reset(const char *period, time_t now)
+struct stretch
+reset_cycle(const char *period, time_t now)
 {
 	static const struct {
 		const char *name;
@@ -104,13 +137,17 @@ next_reset(const char *period, time_t now)
 	const struct tm today = local_day(now);
 
 	if (text_equal_nocase(period, "daily"))
-		return start_of_day(today, 1);
+		return (struct stretch){ start_of_day(today, 0), start_of_day(today, 1) };
 	/* Slurm's week begins on Sunday. */
 	if (text_equal_nocase(period, "weekly"))
-		return start_of_day(today, DAYS_PER_WEEK - today.tm_wday);
-	for (size_t i = 0; i < COUNT_OF(by_months); i++)
+		return (struct stretch){ start_of_day(today, -today.tm_wday),
+			start_of_day(today, DAYS_PER_WEEK - today.tm_wday) };
+	for (size_t i = 0; i < COUNT_OF(by_months); i++) {
+		const int months = by_months[i].months, gone = today.tm_mon % months;
+
 		if (text_equal_nocase(period, by_months[i].name))
-			return start_of_month(
-			    today, by_months[i].months - today.tm_mon % by_months[i].months);
-	return 0;
+			return (struct stretch){ start_of_month(today, -gone),
+				start_of_month(today, months - gone) };
+	}
+	return (struct stretch){ 0 };
 }

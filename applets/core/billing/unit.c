@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "core/billing/unit.h"
+#include "core/values/tariff.h"
 #include "util/number.h"
 
 void
@@ -33,34 +34,44 @@ units_names(const struct units *units)
 static bool
 counts_a_resource(const char *pool)
 {
-	return strchr(pool, '/') != NULL || text_list_has("cpu,mem,node,energy,vmem,pages", pool);
+	return strchr(pool, '/') != NULL || text_list_has("cpu,mem,node,energy,vmem,pages," WALL_POOL, pool);
 }
 
 static bool
-expresses(const struct unit *unit, const char *pool)
+expresses(const struct units *units, const struct unit *unit, const char *pool)
 {
-	return unit != NULL &&
-	    (unit->pool != NULL ? text_equal_nocase(unit->pool, pool) : !counts_a_resource(pool));
+	if (unit == NULL)
+		return false;
+	if (unit->pool != NULL)
+		return text_equal_nocase(unit->pool, pool);
+	/* Pools do not convert, so a price that names none is for the site's main pool alone. */
+	if (unit->per != NULL)
+		return text_equal_nocase(pool, DEFAULT_POOL) ||
+		    text_equal_nocase(pool, units->main_pool);
+	return !counts_a_resource(pool);
 }
 
 struct unit
 unit_for_pool(const struct units *units, const char *pool)
 {
-	const struct unit *chosen = units_find(units, units->chosen);
 	const struct unit *usual = units_find(units, units->site_default);
 
-	if (expresses(chosen, pool)) {
-		struct unit unit = *chosen;
+	/* Several may share a name: one currency, with a price for each pool. */
+	FOR_EACH (const struct unit, chosen, units) {
+		if (text_equal_nocase(chosen->name, units->chosen) &&
+		    expresses(units, chosen, pool)) {
+			struct unit unit = *chosen;
 
-		unit.name = unit.lost_capitals ? units->chosen : unit.name;
-		return unit;
+			unit.name = unit.lost_capitals ? units->chosen : unit.name;
+			return unit;
+		}
 	}
 	if (usual != NULL && text_equal_nocase(usual->pool, pool))
 		return *usual;
 	FOR_EACH (const struct unit, unit, units)
 		if (text_equal_nocase(unit->pool, pool))
 			return *unit;
-	if (expresses(usual, pool))
+	if (expresses(units, usual, pool))
 		return *usual;
 	if (!counts_a_resource(pool))
 		return units->items[0];

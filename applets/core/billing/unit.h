@@ -5,13 +5,15 @@
 #include "util/text.h"
 
 #define BASE_UNIT "slurm-billing-units"
+/* The time that jobs run, whatever they hold. */
+#define WALL_POOL "wall"
 
 struct unit {
 	const char *name;
 	bool lost_capitals; /* as a section's name does; it is then shown as the user spells it */
 	double size;      /* one of it, in billing × minutes (or minutes of its pool's resource) */
 	const char *pool; /* the only pool that it expresses; NULL for all that count billing */
-	/* The config may give the size as a price of another unit instead. */
+	/* The config may give the size as a price of another unit instead. A price has one pool. */
 	double price;
 	const char *per;
 };
@@ -19,6 +21,7 @@ struct unit {
 struct units {
 	VECTOR(struct unit);
 	const char *site_default; /* NULL for BASE_UNIT */
+	const char *main_pool;    /* the one that [site] names, or NULL */
 	const char *chosen;       /* by --units, or NULL */
 };
 

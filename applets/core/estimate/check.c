@@ -38,9 +38,11 @@ obstacle_of(const struct estimate *estimate, const struct finding *error)
 			if (obstacle->permanence >= FOR_EVER &&
 			    text_ends_with(error->text, obstacle->text))
 				return *obstacle;
-	return (struct obstacle){
-		.cause = cause_of(error->kind), .permanence = FOR_EVER, .text = error->text
-	};
+	const char *funds = text_after(error->text, FUNDS_HELD_LEAD);
+
+	return (struct obstacle){ .cause = cause_of(error->kind),
+		.permanence = FOR_EVER,
+		.text = funds != NULL ? funds : error->text };
 }
 
 bool

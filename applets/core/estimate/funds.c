@@ -152,7 +152,7 @@ report_held(const struct check *check)
 		    "unless its default QOS pays, Slurm would hold the job", longest);
 	else
 		findings_add(check->findings, FINDING_FUNDS_SHORT, check->place,
-		    "Slurm would hold the job: %s; %s", shortage(check), way_out(longest));
+		    FUNDS_HELD_LEAD "%s; %s", shortage(check), way_out(longest));
 }
 
 static void
@@ -225,8 +225,8 @@ check_funds(const struct cluster *cluster, const struct units *units,
 	if (check.verdict.outcome < OUTCOME_HELD &&
 	    judge(accounts, estimate, AT_OPEN_TIME).outcome >= OUTCOME_HELD)
 		findings_add(findings, FINDING_FUNDS_SHORT, NOWHERE,
-		    "Slurm would hold the job: with no --time and no default, it checks the budget "
-		    "as if the job ran for ever; set --time");
+		    FUNDS_HELD_LEAD "with no --time and no default, it checks the budget "
+				    "as if the job ran for ever; set --time");
 	else if (accounts->usage_error == NULL || check.verdict.outcome != OUTCOME_PAID)
 		report_outcome(&check);
 }

@@ -6,6 +6,8 @@
 #include "core/billing/unit.h"
 #include "core/estimate/estimate.h"
 
+#define FUNDS_HELD_LEAD "Slurm would hold the job: "
+
 /* An error means that Slurm would hold or refuse the job. Only a live cluster has funds. */
 void check_funds(
     const struct cluster *, const struct units *, const struct estimate *, struct findings *);

@@ -23,7 +23,7 @@
 static bool
 ran_one_process(const struct known_job *job)
 {
-	return job->evidence->tasks == 0 && job->evidence->nodes == 1 &&
+	return job->evidence->tasks == 0 && job->evidence->nodes == 1 && job->run->gpus <= 1 &&
 	    job->evidence->busy_cpus <= 1 + CPU_SLACK && !job->asked->counts_tasks;
 }
 

@@ -13,8 +13,9 @@ struct asked {
 	enum memory_form memory_form;
 	bool layout_is_fixed; /* each node gets the same number of tasks */
 	bool whole_nodes;     /* by --exclusive, or by its partition */
-	bool starts_mpi, counts_tasks, reads_memory_by_cpu; /* the script's commands do */
-	bool srun_fixes_cpus, srun_fixes_memory;            /* with numbers of its own */
+	bool counts_tasks;    /* its commands, or its number of GPUs, go by its number of tasks */
+	bool starts_mpi, reads_memory_by_cpu;    /* the script's commands do */
+	bool srun_fixes_cpus, srun_fixes_memory; /* with numbers of its own */
 };
 
 /* Numbers are UNSET where there is no advice, and then the note says why. */

@@ -36,6 +36,15 @@ read_gpus(const struct queued_job *job, struct gres_list *gpus)
 	return error;
 }
 
+int64_t
+queued_job_latest_end(const struct queued_job *job)
+{
+	const bool has_end =
+	    job->end != UNSET && job->limit_seconds != UNLIMITED && job->phase != PHASE_SUSPENDED;
+
+	return has_end ? job->end : UNLIMITED;
+}
+
 static bool
 competes(const struct queued_job *job)
 {
@@ -54,13 +63,11 @@ gpu_jobs_of_queue(const struct queue *queue, struct gpu_jobs *jobs)
 	FOR_EACH (const struct queued_job, queued, queue) {
 		if (!competes(queued))
 			continue;
-		const bool has_end = queued->end != UNSET && queued->limit_seconds != UNLIMITED &&
-		    queued->phase != PHASE_SUSPENDED;
 		struct gpu_job job = { .user = queued->user,
 			.waiting = queued->phase == PHASE_WAITING,
 			.partitions = text_split(queued->partition, ","),
 			.copies = queued->members,
-			.end = has_end ? queued->end : UNLIMITED };
+			.end = queued_job_latest_end(queued) };
 		const char *error = read_gpus(queued, &job.gpus);
 
 		if (error == NULL)

@@ -7,5 +7,7 @@
 
 /* Leaves out jobs that are held, or that wait for a time or another job and so not for a GPU. */
 const char *gpu_jobs_of_queue(const struct queue *, struct gpu_jobs *);
+/* By its time limit; UNLIMITED if it has none, or is suspended. */
+int64_t queued_job_latest_end(const struct queued_job *);
 
 #endif

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "slurm/sbatch/driver.h"
+#include "util/map.h"
 #include "util/text.h"
 
 #define WORD_ENDS " \t\r\n;&|()<>`"
@@ -13,10 +14,14 @@
 /* The word after one of these is a command too. */
 #define LEADS "if,then,elif,else,while,until,do,time,exec,eval,command,nohup,env,xargs,!,{"
 #define CHORES \
-	"for,done,fi,case,esac,},[,[[,test,:,.,source,set,shift,local,declare,readonly,export,unset," \
-	"read,mapfile,readarray,let,expr,bc,echo,printf,exit,return,break,continue,true,false,function," \
-	"cd,pushd,popd,pwd,mkdir,mktemp,rm,cp,mv,ln,ls,touch,chmod,find,basename,dirname,realpath," \
-	"readlink,cat,sed,awk,cut,tr,grep,head,tail,wc,sort,uniq,tee,seq,date,sleep,wait,trap,module," \
+	"for,done,fi,case,esac,},[,[[,test,:,.,source,set,shift,local,declare,readonly,export," \
+	"unset," \
+	"read,mapfile,readarray,let,expr,bc,echo,printf,exit,return,break,continue,true,false," \
+	"function," \
+	"cd,pushd,popd,pwd,mkdir,mktemp,rm,cp,mv,ln,ls,touch,chmod,find,basename,dirname," \
+	"realpath," \
+	"readlink,cat,sed,awk,cut,tr,grep,head,tail,wc,sort,uniq,tee,seq,date,sleep,wait,trap," \
+	"module," \
 	"ml,hostname,whoami,getopts,squeue,scontrol,sacct"
 
 struct scanner {
@@ -26,6 +31,7 @@ struct scanner {
 	const char *here_document_end; /* it begins with the next line */
 	char open[DEEPEST_NESTING];    /* each ", ` and ( that is not yet closed */
 	size_t depth;
+	struct map functions; /* the script's own, whose commands count where they stand */
 	struct driver driver;
 };
 
@@ -85,6 +91,13 @@ open_here_document(struct scanner *scanner)
 	scanner->at = word + length + strspn(word + length, "'\"");
 }
 
+/* What stands before the ) of a case, where no ( is open. */
+static bool
+is_pattern(const struct scanner *scanner)
+{
+	return innermost(scanner) != '(' && scanner->at[strcspn(scanner->at, " \t\n;()")] == ')';
+}
+
 static void
 read_command(struct scanner *scanner)
 {
@@ -94,11 +107,15 @@ read_command(struct scanner *scanner)
 
 	scanner->at += length;
 	scanner->at_command = text_list_has(LEADS, word) || *word == '-';
+	if (next == '(')
+		map_put(&scanner->functions, word, scanner);
 	/* An assignment, a function's name and a pattern of case are no commands. */
-	if (scanner->at_command || next == '=' || next == '(' || (next == ')' && innermost(scanner) != '('))
+	if (scanner->at_command || next == '=' || map_get(&scanner->functions, word) != NULL ||
+	    is_pattern(scanner))
 		return;
 	if (text_equal(slash != NULL ? slash + 1 : word, "sbatch"))
-		scanner->driver.line = scanner->driver.line > 0 ? scanner->driver.line : scanner->line;
+		scanner->driver.line =
+		    scanner->driver.line > 0 ? scanner->driver.line : scanner->line;
 	else if (scanner->driver.other_work == 0 && !text_list_has(CHORES, word))
 		scanner->driver.other_work = scanner->line;
 }
@@ -157,7 +174,8 @@ read_unquoted(struct scanner *scanner, char previous)
 	} else if (scanner->at_command && strchr(WORD_ENDS "=", *at) == NULL) {
 		read_command(scanner);
 	} else {
-		scanner->at_command |= strchr(";|&", *at) != NULL && previous != '>' && at[1] != '>';
+		scanner->at_command |=
+		    strchr(";|&", *at) != NULL && previous != '>' && at[1] != '>';
 		scanner->at++;
 	}
 }

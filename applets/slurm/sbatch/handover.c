@@ -98,9 +98,9 @@ texts_of(const struct words *words)
 static struct directives
 directives_of(const struct submission *submission)
 {
-	return submission->script != NULL
-	    ? sbatch_scan_script(submission->script_name, submission->script, &(struct findings){ 0 })
-	    : (struct directives){ 0 };
+	return submission->script != NULL ? sbatch_scan_script(submission->script_name,
+						submission->script, &(struct findings){ 0 })
+					  : (struct directives){ 0 };
 }
 
 /* What goes is written over with blanks, so that every other word stays in its place. */
@@ -170,7 +170,8 @@ note_changes(struct filter *filter, const struct component *asked, const struct 
 	struct strings added = { 0 };
 
 	for (enum field field = 0; field < FIELD_COUNT; field++) {
-		const struct setting *old = &asked->settings[field], *new = &wanted->settings[field];
+		const struct setting *old = &asked->settings[field],
+				     *new = &wanted->settings[field];
 
 		filter->drops[field] = !text_equal(old->spelling, new->spelling);
 		if (filter->drops[field] && old->variable != NULL)
@@ -197,7 +198,8 @@ handover_call(const struct handover *handover, const struct submission *submissi
 	/* -M is among the job's own options. */
 	struct process *call =
 	    slurm_call(&(struct slurm){ 0 }, submitter_name(handover->program), NULL);
-	struct filter filter = { submission->submitter, handover->program, handover->without, { 0 } };
+	struct filter filter = { submission->submitter, handover->program, handover->without,
+		{ 0 } };
 	struct strings leading = handover->own;
 	const struct strings changes = note_changes(&filter, asked->items, wanted->items, call);
 	const struct strings kept = filter_words(&filter, &submission->options);
@@ -271,7 +273,8 @@ handover_remarks(const struct process *call, bool (*is_answer)(const char *line)
 	struct remarks remarks = { 0 };
 
 	for (size_t i = 0; i < lines.count; i++) {
-		const char *line = without_prefix(without_prefix(lines.items[i], program), "error:");
+		const char *line =
+		    without_prefix(without_prefix(lines.items[i], program), "error:");
 		const char *reason = NULL;
 
 		line = without_prefix(text_trim(line), "lua: ");
@@ -279,26 +282,32 @@ handover_remarks(const struct process *call, bool (*is_answer)(const char *line)
 			reason = text_after(line, refusals[j]);
 		if (reason != NULL)
 			remarks.refusal = text_equal(reason, "Unspecified error") ? NULL : reason;
-		else if (has_words(line) && !text_equal(lines.items[i], text_format("%serror:", program)) &&
-		    !is_answer(line) && remarks.lines.count < MOST_REMARKS)
+		else if (has_words(line) &&
+		    !text_equal(lines.items[i], text_format("%serror:", program)) &&
+		    (is_answer == NULL || !is_answer(line)) && remarks.lines.count < MOST_REMARKS)
 			strings_add_unique(&remarks.lines, line);
 	}
 	return remarks;
 }
 
+/* Where Slurm gives a reason, only that is looked at: a plug-in's own words may be anything. */
 const char *
 handover_failure(const struct process *call)
 {
-	static const char *const troubles[] = { "slurm controller", "Socket timed out",
-		"Zero Bytes were transmitted", "temporarily unavailable", "try again",
-		"RPC rate", "Protocol authentication error", "Communication connection failure",
+	static const char *const troubles[] = { "Unable to contact slurm controller",
+		"Socket timed out", "Zero Bytes were transmitted",
+		"Resource temporarily unavailable", "Unable to create job record", "RPC rate",
+		"Protocol authentication error", "Communication connection failure",
 		"Unexpected message received", "Problem talking to the database", "fatal: " };
 
 	if (call->failure != NULL)
 		return slurm_error(call);
+	const char *reason = handover_remarks(call, NULL).refusal;
+	const char *said = reason != NULL ? reason : call->errors;
+
+	/* sbatch also ends in "fatal" for options that exclude each other. */
 	for (size_t i = 0; call->status != 0 && i < COUNT_OF(troubles); i++)
-		/* sbatch ends in "fatal" for options that exclude each other too. */
-		if (strstr(call->errors, troubles[i]) != NULL && strstr(call->errors, "fatal: --") == NULL)
+		if (strstr(said, troubles[i]) != NULL && strstr(said, "fatal: --") == NULL)
 			return slurm_error(call);
 	return NULL;
 }

@@ -21,16 +21,18 @@ struct handover {
  */
 struct process *handover_call(const struct handover *, const struct submission *,
     const struct request *asked, const struct request *wanted);
-/* Is the same for two submissions that differ only in their names, their logs and their commands. */
+/* Is the same for two submissions that differ only in their names, their logs and their commands.
+ */
 const char *handover_key(const struct submission *, const struct request *wanted);
 
-/* What the program said beside its answer: the words of the site's plug-ins, and its own warnings. */
+/* What the program said beside its answer: the words of the site's plug-ins, and its own warnings.
+ */
 struct remarks {
 	struct strings lines;
 	const char *refusal; /* Slurm's own reason, or NULL if it gave none */
 };
 
-/* Lines for which `is_answer` holds are left out. */
+/* Lines for which `is_answer` holds are left out; it may be NULL. */
 struct remarks handover_remarks(const struct process *, bool (*is_answer)(const char *line));
 /* An error text if the call failed through no fault of the job; else NULL. */
 const char *handover_failure(const struct process *);

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
-#include "job_estimate/job.h"
+#include "core/estimate/variation.h"
+#include "util/escape.h"
 
 static const char *
 retyped(const char *text, const char *prefix, const char *type, bool *has_gpu)
@@ -61,4 +62,41 @@ gpu_types_of(const struct allocation *allocation)
 			strings_add(&types, text_after(item->name, "gres/gpu:"));
 	strings_sort(&types);
 	return strings_join(&types, "+");
+}
+
+struct strings
+gpu_types_in(const struct partition *partition)
+{
+	struct strings types = { 0 };
+
+	for (size_t i = 0; i < partition->kinds.count; i++)
+		FOR_EACH (const struct gres, gres, &partition->kinds.items[i]->gres)
+			if (text_equal_nocase(gres->name, "gpu") && gres->type != NULL)
+				strings_add_unique(&types, gres->type);
+	return types;
+}
+
+struct strings
+qos_open_in(const struct cluster *cluster, const struct partition *partition, const char *account)
+{
+	const struct association *association =
+	    accounts_find_association(&cluster->accounts, account, partition->name);
+	const bool restricted = association != NULL && association->qos.count > 0;
+	struct strings names = { 0 };
+
+	FOR_EACH (const struct qos, qos, &cluster->accounts.qos)
+		if ((!restricted || strings_have(&association->qos, qos->name)) &&
+		    partition_refusal(cluster, partition, NULL, qos->name) == NULL)
+			strings_add(&names, qos->name);
+	return names;
+}
+
+const char *
+options_as_flags(const struct strings *options)
+{
+	struct strings words = { 0 };
+
+	for (size_t i = 0; i < options->count; i++)
+		strings_add(&words, escape_shell(options->items[i]));
+	return strings_join(&words, " ");
 }

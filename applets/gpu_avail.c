@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "commands.h"
+#include "core/gpu/gpu_quote.h"
 #include "gpu_avail/views.h"
 #include "util/escape.h"
 #include "util/number.h"
@@ -24,7 +25,7 @@ static const struct option_spec option_specs[] = {
 	{ "partition", 'p', OPTION_LIST, AT(partitions), "PARTITION",
 	    "count only these partitions" },
 	{ "need", 0, OPTION_TEXT, AT(need), "[TYPE:]N",
-	    "exit 1 unless one node has that many free" },
+	    "exit 1 unless a job of that many would start now" },
 	OPTION_FROM("read saved 'scontrol -d show node'; - is stdin"),
 	OPTION_JSON,
 	OPTIONS_TABLE('o', 'n', 'P'),
@@ -59,8 +60,9 @@ parse_need(const char *text)
 }
 
 static bool
-is_met(const struct gpu_census *census, struct need need)
+is_met(const struct session *session, const struct gpu_facts *facts, struct need need)
 {
+	const struct gpu_census *census = &facts->census;
 	struct strings names = { 0 };
 	int64_t most = 0;
 
@@ -69,9 +71,7 @@ is_met(const struct gpu_census *census, struct need need)
 
 		strings_add(&names, type->name);
 		FOR_EACH (const struct gpu_stock, stock, &type->stocks)
-			if (need.type == NULL || text_equal_nocase(need.type, type->name))
-				most = most_of(most,
-				    need.type != NULL ? stock->counts.free : stock->room->free);
+			most = most_of(most, gpu_stock_free(type, stock, need.type));
 	}
 	if (need.type != NULL && gpu_find_type(census, need.type) == NULL)
 		report(LEVEL_NOTE, "there is no GPU of type '%s'%s", need.type,
@@ -79,7 +79,15 @@ is_met(const struct gpu_census *census, struct need need)
 	else if (most < need.count)
 		report(LEVEL_NOTE, "no node has %" PRId64 " %s free; the most on one is %" PRId64,
 		    need.count, need.type != NULL ? need.type : "GPUs", most);
-	return most >= need.count;
+	if (most < need.count)
+		return false;
+	const struct outlook outlook =
+	    outlook_make(&session->cluster, &session->config.units, NULL, facts->now);
+	const char *obstacle = gpu_need_obstacle(&outlook, census, need.type, need.count);
+
+	if (obstacle != NULL)
+		report(LEVEL_NOTE, "the GPUs are free, but %s", obstacle);
+	return obstacle == NULL;
 }
 
 static gpu_view *
@@ -99,6 +107,17 @@ choose_view(const struct options *options)
 	return style->format != OUTPUT_TEXT ? view_counts : view_lines;
 }
 
+/* Of the partition that has most of them, since partitions may share nodes. */
+static int64_t
+count_hidden_nodes(const struct cluster *cluster)
+{
+	int64_t hidden = 0;
+
+	FOR_EACH (const struct partition, partition, &cluster->partitions)
+		hidden = most_of(hidden, partition->stated_nodes - partition_node_count(partition));
+	return hidden;
+}
+
 static const char *
 why_none(const struct cluster *cluster, const struct strings *partitions)
 {
@@ -107,7 +126,8 @@ why_none(const struct cluster *cluster, const struct strings *partitions)
 	for (size_t i = 0; i < cluster->kinds.count; i++)
 		gpus += gres_count(&cluster->kinds.items[i]->gres, "gpu", NULL);
 	if (gpus == 0)
-		return "this cluster has no GPUs";
+		return count_hidden_nodes(cluster) > 0 ? "the nodes that Slurm shows have no GPUs"
+						       : "this cluster has no GPUs";
 	if (partitions->count > 0)
 		return text_format("there are no GPUs in %s", strings_join(partitions, ", "));
 	return "there are no GPUs in the partitions that you may submit to";
@@ -122,10 +142,10 @@ warn_of_unknown_accounts(const struct cluster *cluster, bool shows_prices)
 	FOR_EACH (const struct partition, partition, &cluster->partitions)
 		qos_matters |=
 		    partition->qos_access.allowed.count + partition->qos_access.denied.count > 0;
-	const char *error = accounts->usage_error != NULL ? accounts->usage_error
-	    : qos_matters                                 ? accounts->database_error
-							  : NULL;
+	const char *error = accounts->usage_error;
 
+	if (error == NULL && qos_matters)
+		error = accounts->database_error;
 	if (error != NULL)
 		report(LEVEL_WARNING,
 		    "your accounts or QOS are not known, so closed partitions may be counted%s: %s",
@@ -158,6 +178,11 @@ report_catches(const struct cluster *cluster, const struct gpu_facts *facts)
 			    type->free_by_reservation, type->name,
 			    strings_join(&type->reservations, " or "));
 	}
+	if (count_hidden_nodes(cluster) > 0)
+		report(LEVEL_WARNING,
+		    "Slurm hides at least %" PRId64 " nodes, such as cloud nodes that are switched "
+						    "off, so their GPUs are not counted",
+		    count_hidden_nodes(cluster));
 	if (facts->queue_read && !facts->queue_whole)
 		report(LEVEL_NOTE,
 		    "this cluster hides other users' jobs (PrivateData), so who holds "
@@ -192,7 +217,7 @@ run(int argc, char **argv)
 	fflush(stdout);
 	warn_of_unknown_accounts(&session.cluster, view == view_long);
 	report_catches(&session.cluster, &facts);
-	return need.count == 0 || is_met(&facts.census, need) ? STATUS_YES : STATUS_NO;
+	return need.count == 0 || is_met(&session, &facts, need) ? STATUS_YES : STATUS_NO;
 }
 
 const struct command gpu_avail_command = {

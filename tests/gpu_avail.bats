@@ -152,3 +152,22 @@ counts_are() { json_is '[.type, .total, .used, .unavailable, .stranded, .free]' 
 	run -0 gpu_avail --from - <<<'NodeName=n CPUAlloc=2 CPUTot=24 Gres=gpu:p100:4 GresUsed=gpu:p100:1 RealMemory=1 AllocMem=0 State=MIXED'
 	same "$output" 'p100: 3 GPUs free'
 }
+
+@test "--need fails where the GPUs are free, but their default CPUs or memory are not" {
+	echo 'NodeName=n CPUAlloc=24 CPUTot=32 Gres=gpu:a30:4 GresUsed=gpu:a30:1 RealMemory=9000 AllocMem=1000 State=MIXED Partitions=gpu' >nodes
+	run -0 gpu_avail --need a30:3 --from nodes
+	run -0 gpu_avail --need 3 --from <(sed 's/ Partitions=gpu//' nodes)
+	printf '[partition gpu]\ndefault_cpus_per_gpu = 6\n' >cpus.ini
+	run -0 gpu_avail --need a30:1 --config cpus.ini --from nodes
+	run -1 gpu_avail --need a30:2 --config cpus.ini --from nodes
+	contains "$output" 'room for only 8 of the 12 CPUs'
+	printf '[partition gpu]\ndefault_mem_per_gpu = 3000M\n' >memory.ini
+	run -1 gpu_avail --need 3 --config memory.ini --from nodes
+	contains "$output" 'only 8000M of memory free, and it needs 9000M'
+}
+
+@test "another command's output is refused by name" {
+	run -2 gpu_avail --from "$EXAMPLES/sacct.txt"
+	contains "$output" 'output of sacct'
+	contains "$output" 'scontrol -d show node'
+}

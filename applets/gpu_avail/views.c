@@ -11,11 +11,11 @@
 /* clang-format off */
 #define COUNT_COLUMNS \
 	{ .key = "type", .heading = "TYPE" }, \
-	{ .key = "total", .heading = "TOTAL", .type = COLUMN_NUMBER }, \
+	{ .key = "total", .heading = "TOTAL", .type = COLUMN_NUMBER, .need = NEED_LOW }, \
 	{ .key = "used", .heading = "USED", .type = COLUMN_NUMBER }, \
-	{ .key = "unavailable", .heading = "UNAVAIL", .type = COLUMN_NUMBER }, \
-	{ .key = "stranded", .heading = "STRANDED", .type = COLUMN_NUMBER }, \
-	{ .key = "free", .heading = "FREE", .type = COLUMN_NUMBER }, \
+	{ .key = "unavailable", .heading = "UNAVAIL", .type = COLUMN_NUMBER, .need = NEED_LOW }, \
+	{ .key = "stranded", .heading = "STRANDED", .type = COLUMN_NUMBER, .need = NEED_LOW }, \
+	{ .key = "free", .heading = "FREE", .type = COLUMN_NUMBER, .need = NEED_ALWAYS }, \
 	{ .key = "bar", .heading = "", .type = COLUMN_BAR }
 #define COUNT_CELLS(name, counts) \
 	{ .text = (name) }, number((counts).total), number((counts).used), \
@@ -81,15 +81,17 @@ add_long_row(struct table *table, const struct session *session, const struct gp
 	const struct type_queue *backlog =
 	    facts->queue_whole ? map_get(&facts->backlog.types, type->name) : &unknown;
 	const struct gpu_stock *best = &type->stocks.items[type->best];
-	const struct gpu_quote quote = gpu_quote(&session->cluster, type);
+	const struct gpu_quote quote = gpu_quote(&session->cluster, &session->config.units, type);
 	const struct unit unit = quote.pool != NULL
 	    ? unit_for_pool(&session->config.units, quote.pool)
 	    : (struct unit){ .size = 1 };
 	struct cell waiting = number(backlog->waiting);
 
-	if (backlog->waiting_any > 0 && table->style.format != OUTPUT_PIPE)
+	if (backlog->waiting_any > 0 && table->style.format == OUTPUT_TEXT)
 		waiting.text =
 		    text_format("%" PRId64 "+%" PRId64, backlog->waiting, backlog->waiting_any);
+	if (quote.refusal != NULL)
+		report(LEVEL_NOTE, "no job of yours could have %s: %s", type->name, quote.refusal);
 	table_add(table,
 	    (struct cell[]){ COUNT_CELLS(type->name, type->counts), number(best->counts.free),
 		{ .text = best->counts.free > 0 ? best->room->node->name : NULL },
@@ -112,7 +114,10 @@ view_long(const struct session *session, const struct gpu_facts *facts)
 		    .type = COLUMN_NUMBER,
 		    .show = real_format },
 		{ .key = "unit", .heading = "UNIT" },
-		{ .key = "waiting", .heading = "WAITING", .type = COLUMN_NUMBER },
+		{ .key = "waiting",
+		    .heading = "WAITING",
+		    .type = COLUMN_NUMBER,
+		    .need = NEED_HIGH },
 		{ .key = "waiting_any", .heading = "ANY", .type = COLUMN_NUMBER, .optional = true },
 		{ .key = "next_free_s",
 		    .heading = "NEXT",
@@ -146,15 +151,17 @@ partitions_of(const struct gpu_room *room)
 void
 view_nodes(const struct session *session, const struct gpu_facts *facts)
 {
-	static const struct column columns[] = { { .key = "node", .heading = "NODE" },
-		COUNT_COLUMNS, { .key = "cpus_free", .heading = "CPUS", .type = COLUMN_NUMBER },
+	static const struct column columns[] = {
+		{ .key = "node", .heading = "NODE", .role = ROLE_ID }, COUNT_COLUMNS,
+		{ .key = "cpus_free", .heading = "CPUS", .type = COLUMN_NUMBER },
 		{ .key = "mem_free_mb",
 		    .heading = "MEM",
 		    .type = COLUMN_NUMBER,
 		    .show = show_memory },
 		{ .key = "state", .heading = "STATE", .optional = true },
 		{ .key = "partitions", .heading = "PARTITIONS" },
-		{ .key = "reason", .heading = "REASON" } };
+		{ .key = "reason", .heading = "REASON" }
+	};
 	struct table table;
 
 	session_open_table(session, &table, columns, COUNT_OF(columns));
@@ -177,11 +184,12 @@ view_nodes(const struct session *session, const struct gpu_facts *facts)
 void
 view_users(const struct session *session, const struct gpu_facts *facts)
 {
-	static const struct column columns[] = { { .key = "user", .heading = "USER" },
-		{ .key = "type", .heading = "TYPE" },
+	static const struct column columns[] = {
+		{ .key = "user", .heading = "USER" }, { .key = "type", .heading = "TYPE" },
 		{ .key = "used", .heading = "USED", .type = COLUMN_NUMBER },
 		{ .key = "jobs", .heading = "JOBS", .type = COLUMN_NUMBER },
-		{ .key = "waiting", .heading = "WAITING", .type = COLUMN_NUMBER } };
+		{ .key = "waiting", .heading = "WAITING", .type = COLUMN_NUMBER, .need = NEED_HIGH }
+	};
 	struct table table;
 
 	session_open_table(session, &table, columns, COUNT_OF(columns));

@@ -256,7 +256,7 @@ queued(const char *user, const char *nodes, const char *tres, int64_t end)
 static struct gpu_queue
 queue_of(struct queued_job *items, size_t count)
 {
-	struct gpu_jobs jobs = { 0 };
+	struct gpu_jobs_reader reader = { 0 };
 
 	set_cluster(text_format("%s%s%s%s", node("n1", "GresUsed=gpu:a:4"),
 	    node("n2", "GresUsed=gpu:a:2 State=MIXED+DRAIN"),
@@ -265,9 +265,10 @@ queue_of(struct queued_job *items, size_t count)
 	strings_add(&partitions, "p");
 	const struct gpu_census census = gpu_count(&cluster, &partitions, NOW);
 
-	CHECK_TEXT(
-	    gpu_jobs_of_queue(&(struct queue){ .items = items, .count = count }, &jobs), NULL);
-	return gpu_queue(&census, &jobs);
+	for (size_t i = 0; i < count; i++)
+		gpu_jobs_add(&items[i], &reader);
+	CHECK_TEXT(reader.error, NULL);
+	return gpu_queue(&census, &reader.jobs);
 }
 
 static const char *

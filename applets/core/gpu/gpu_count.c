@@ -92,9 +92,7 @@ jobs_by_memory(
 {
 	const int64_t needed = most_of(1, partition_defaults(cluster, partition).mem_per_gpu);
 
-	/* A listing does not say whether memory is allocated; a job that holds none shows it. */
-	if (!cluster->allocates_memory || room->node->kind->memory_mb == 1 ||
-	    (room->node->cpus_used > 0 && room->node->memory_used_mb == 0))
+	if (!cluster->allocates_memory)
 		return UNLIMITED;
 	return most_of(0, room->memory_mb - needed + 1);
 }
@@ -220,6 +218,14 @@ take_stock(const struct gpu_room *room, int64_t total, int64_t used, int64_t res
 	else if (counts->stranded > 0)
 		stock.hindrance = why_stranded(room);
 	return stock;
+}
+
+int64_t
+gpu_stock_free(const struct gpu_type *type, const struct gpu_stock *stock, const char *wanted)
+{
+	if (wanted == NULL)
+		return stock->room->free;
+	return text_equal_nocase(wanted, type->name) ? stock->counts.free : 0;
 }
 
 struct gpu_type *

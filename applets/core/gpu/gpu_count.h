@@ -76,6 +76,8 @@ struct gpu_census {
 
 /* With no partitions named, it covers all that are open to the user. */
 struct gpu_census gpu_count(const struct cluster *, const struct strings *partitions, int64_t now);
+/* How many of the wanted type, or with NULL of all types, are free on the node of that stock. */
+int64_t gpu_stock_free(const struct gpu_type *, const struct gpu_stock *, const char *wanted);
 /* In any letter case. */
 struct gpu_type *gpu_find_type(const struct gpu_census *, const char *name);
 

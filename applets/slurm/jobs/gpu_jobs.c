@@ -19,8 +19,8 @@ add_requested(const char *text, int64_t times, struct gres_list *gpus)
 }
 
 /* A job's TRES have only what the site tracks, which may be no types, or no GPUs at all. */
-static const char *
-read_gpus(const struct queued_job *job, struct gres_list *gpus)
+const char *
+queued_job_gpus(const struct queued_job *job, struct gres_list *gpus)
 {
 	const char *error = add_requested(job->tres_per_job, 1, gpus);
 	const struct gres_list tracked = gpus_in_tres(&job->tres);
@@ -57,9 +57,10 @@ competes(const struct queued_job *job)
 	    (job->reason == NULL || !text_list_has(not_for_resources, job->reason));
 }
 
-const char *
-gpu_jobs_of_queue(const struct queue *queue, struct gpu_jobs *jobs)
+static struct gres_list
+copy_gpus(const struct gres_list *gpus)
 {
+<<<<<<< HEAD
 	FOR_EACH (const struct queued_job, queued, queue) {
 		if (!competes(queued))
 			continue;
@@ -69,12 +70,63 @@ gpu_jobs_of_queue(const struct queue *queue, struct gpu_jobs *jobs)
 			.copies = queued->members,
 			.end = queued_job_latest_end(queued) };
 		const char *error = read_gpus(queued, &job.gpus);
+=======
+	struct gres_list copy = { 0 };
+>>>>>>> 97d1c0c (Make --need agree with the estimate, and stream the queue for gpu_avail)
 
-		if (error == NULL)
-			error = hostlist_expand(queued->nodes, &job.hosts);
-		if (error != NULL)
-			return text_format("squeue: job %" PRId64 ": %s", queued->number, error);
-		*PUSH(jobs) = job;
+	FOR_EACH (const struct gres, gres, gpus)
+		*PUSH(&copy) = (struct gres){ .name = "gpu",
+			.type = gres->type != NULL ? text_copy(gres->type) : NULL,
+			.count = gres->count };
+	return copy;
+}
+
+static const char *
+keep_job(struct gpu_jobs_reader *reader, const struct queued_job *queued,
+    const struct gres_list *gpus, const char *likeness)
+{
+	const size_t *place = likeness != NULL ? map_get(&reader->waiting, likeness) : NULL;
+
+	if (place != NULL) {
+		struct gpu_job *same = &reader->jobs.items[*place];
+
+		same->copies = saturating_add(same->copies, queued->members);
+		return NULL;
 	}
-	return NULL;
+	if (likeness != NULL)
+		map_put(&reader->waiting, text_copy(likeness),
+		    memcpy(allocate(1, sizeof(size_t)), &reader->jobs.count, sizeof(size_t)));
+	struct gpu_job *job = PUSH(&reader->jobs);
+
+	*job = (struct gpu_job){ .user = queued->user != NULL ? text_copy(queued->user) : NULL,
+		.gpus = copy_gpus(gpus),
+		.waiting = likeness != NULL,
+		.partitions = text_split(likeness != NULL ? queued->partition : NULL, ","),
+		.copies = queued->members,
+		.end = queued_job_latest_end(queued) };
+	return hostlist_expand(queued->nodes, &job->hosts);
+}
+
+void
+gpu_jobs_add(const struct queued_job *queued, void *context)
+{
+	struct gpu_jobs_reader *reader = context;
+	const bool waits = queued->phase == PHASE_WAITING;
+	struct gres_list gpus = { 0 };
+
+	if (!competes(queued) || reader->error != NULL)
+		return;
+	struct arena scratch = { 0 }, *lasting = arena_enter(&scratch);
+	const char *error = queued_job_gpus(queued, &gpus);
+	const char *likeness = waits && gpus.count > 0
+	    ? text_format("%s %s %s", queued->user != NULL ? queued->user : "",
+		  queued->partition != NULL ? queued->partition : "", gres_format(&gpus))
+	    : NULL;
+
+	arena_enter(lasting);
+	if (error == NULL && (!waits || gpus.count > 0))
+		error = keep_job(reader, queued, &gpus, likeness);
+	if (error != NULL)
+		reader->error = text_format("squeue: job %" PRId64 ": %s", queued->number, error);
+	arena_release(&scratch);
 }

@@ -39,18 +39,13 @@ fuzz_input(const struct contents *input)
 	FOR_EACH (const struct queued_job, job, &queue)
 		if (job->members > MOST_MEMBERS)
 			return;
-<<<<<<< HEAD
-	gpu_jobs_of_queue(&queue, &(struct gpu_jobs){ 0 });
-	FOR_EACH (const struct queued_job, job, &queue)
-		pbs_lookup_add_job(&lookup, job);
-	pbs_lookup_settle(&lookup);
-=======
 	struct gpu_jobs_reader gpus = { 0 };
 
-	FOR_EACH (const struct queued_job, job, &queue)
+	FOR_EACH (const struct queued_job, job, &queue) {
 		gpu_jobs_add(job, &gpus);
-	pbs_lookup_add_queue(&lookup, &queue);
->>>>>>> 97d1c0c (Make --need agree with the estimate, and stream the queue for gpu_avail)
+		pbs_lookup_add_job(&lookup, job);
+	}
+	pbs_lookup_settle(&lookup);
 	if (!pbs_lookup_find(&lookup, &target, &queued))
 		return;
 	for (enum pbs_dialect dialect = PBS_TORQUE; dialect <= PBS_PRO; dialect++)

@@ -60,19 +60,7 @@ competes(const struct queued_job *job)
 static struct gres_list
 copy_gpus(const struct gres_list *gpus)
 {
-<<<<<<< HEAD
-	FOR_EACH (const struct queued_job, queued, queue) {
-		if (!competes(queued))
-			continue;
-		struct gpu_job job = { .user = queued->user,
-			.waiting = queued->phase == PHASE_WAITING,
-			.partitions = text_split(queued->partition, ","),
-			.copies = queued->members,
-			.end = queued_job_latest_end(queued) };
-		const char *error = read_gpus(queued, &job.gpus);
-=======
 	struct gres_list copy = { 0 };
->>>>>>> 97d1c0c (Make --need agree with the estimate, and stream the queue for gpu_avail)
 
 	FOR_EACH (const struct gres, gres, gpus)
 		*PUSH(&copy) = (struct gres){ .name = "gpu",

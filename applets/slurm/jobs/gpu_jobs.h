@@ -5,12 +5,6 @@
 #include "core/gpu/gpu_queue.h"
 #include "slurm/jobs/queue.h"
 
-<<<<<<< HEAD
-/* Leaves out jobs that are held, or that wait for a time or another job and so not for a GPU. */
-const char *gpu_jobs_of_queue(const struct queue *, struct gpu_jobs *);
-/* By its time limit; UNLIMITED if it has none, or is suspended. */
-int64_t queued_job_latest_end(const struct queued_job *);
-=======
 /* The one count of a job's GPUs, over all its nodes. Returns an error text. */
 const char *queued_job_gpus(const struct queued_job *, struct gres_list *);
 /* By its time limit; UNLIMITED if it has none, or is suspended. */
@@ -27,6 +21,5 @@ struct gpu_jobs_reader {
  * wait for a time or another job and so not for a GPU.
  */
 void gpu_jobs_add(const struct queued_job *, void *reader);
->>>>>>> 97d1c0c (Make --need agree with the estimate, and stream the queue for gpu_avail)
 
 #endif

@@ -10,6 +10,8 @@
 #include "pbs/syntax/job_id.h"
 #include "util/escape.h"
 #include "util/number.h"
+#include "util/prose.h"
+#include "util/terminal.h"
 
 static void
 try_numbers(const char *text)
@@ -92,6 +94,32 @@ require_printable(const char *text)
 		REQUIRE(utf8_length(text) > 0 && (unsigned char)*text >= ' ');
 }
 
+static const char *
+without_blanks(const char *text)
+{
+	const struct strings words = text_split(text, " ");
+
+	return strings_join(&words, "");
+}
+
+/* Wrapping loses only blanks, a shortened name fits, and no field of CSV begins a formula. */
+static void
+try_display(const char *raw, size_t width)
+{
+	const char *text = escape_terminal(raw), *name = terminal_shorten(text, width);
+	const struct strings lines = prose_wrap(text, width, width);
+	struct strbuf buffer = { 0 };
+
+	REQUIRE(text_equal(without_blanks(strings_join(&lines, " ")), without_blanks(text)));
+	REQUIRE(terminal_columns(name, strlen(name)) <= width);
+	require_printable(name);
+	strbuf_add_csv(&buffer, raw);
+	const char *field = strbuf_finish(&buffer);
+
+	require_printable(field);
+	REQUIRE(strspn(field + (*field == '"'), "=+-@") == 0);
+}
+
 void
 fuzz_input(const struct contents *input)
 {
@@ -102,6 +130,7 @@ fuzz_input(const struct contents *input)
 	try_selections(input->bytes);
 	try_hosts(input->bytes);
 	try_job_id(input->bytes);
+	try_display(input->bytes, 1 + input->length % 40);
 	strbuf_add_json(&json, input->bytes);
 	require_printable(strbuf_finish(&json));
 	require_printable(escape_terminal(input->bytes));

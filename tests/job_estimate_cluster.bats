@@ -232,7 +232,8 @@ stop_second_cluster() {
 	run -3 job_estimate --refresh -t 120 --max-cost 15000
 	rm fakes/sacctmgr
 	fake scontrol "case \"\$*\" in *assoc_mgr*) exit 1 ;; esac; exec $(command -v scontrol) \"\$@\""
-	run -3 job_estimate --refresh -q premium -t 120 --max-cost 15000
+	run -1 job_estimate --refresh -q premium -t 120 --max-cost 15000
+	run -3 job_estimate --refresh -t 120 --max-cost 15000
 }
 
 @test "--queued takes no word of a job's name for a key, and guards against --mem=0" {

@@ -66,8 +66,8 @@ explain_request(const struct job *job, const struct job_part *part, const char *
 	for (enum field field = 0; field < FIELD_COUNT; field++) {
 		const struct setting *setting = &part->component->settings[field];
 
-		if (setting->spelling == NULL || field == FIELD_WRAP || field == FIELD_IGNORE_PBS || field_names_log(field) ||
-		    strings_have(&shown, setting->spelling))
+		if (setting->spelling == NULL || field == FIELD_WRAP || field == FIELD_IGNORE_PBS ||
+		    field_names_log(field) || strings_have(&shown, setting->spelling))
 			continue;
 		strings_add(&shown, setting->spelling);
 		add_row(&table, shown.count == 1 ? "given" : "", setting->spelling,
@@ -89,21 +89,34 @@ describe_kind(const struct node_kind *kind)
 	    gres_format(&kind->gres));
 }
 
+static const char *
+describe_share(const struct node_use *use)
+{
+	struct tres each = { 0 };
+
+	FOR_EACH (const struct tres_item, item, &use->total)
+		if (!text_equal(item->name, "node"))
+			tres_set(&each, item->name, item->count / (double)use->count);
+	return tres_format(&each);
+}
+
 static void
 explain_allocation(const struct job_part *part)
 {
+	const struct allocation *allocation = &part->allocation;
+	int64_t alike = 0;
 	struct table table;
 
 	begin_section(&table, "Allocation");
-	FOR_EACH (const struct node_use, use, &part->allocation) {
-		struct tres each = { 0 };
-
-		FOR_EACH (const struct tres_item, item, &use->total)
-			if (!text_equal(item->name, "node"))
-				tres_set(&each, item->name, item->count / (double)use->count);
+	FOR_EACH (const struct node_use, use, allocation) {
+		alike += use->count;
+		if (use + 1 < allocation->items + allocation->count && use[1].kind == use->kind &&
+		    text_equal(describe_share(use + 1), describe_share(use)))
+			continue;
 		add_row(&table,
-		    text_format("%" PRId64 " node%s", use->count, use->count > 1 ? "s, each" : ""),
-		    tres_format(&each), describe_kind(use->kind));
+		    text_format("%" PRId64 " node%s", alike, alike > 1 ? "s, each" : ""),
+		    describe_share(use), describe_kind(use->kind));
+		alike = 0;
 	}
 	if (part->allocation.shared.count > 0)
 		add_row(&table, "also", tres_format(&part->allocation.shared), "");
@@ -185,10 +198,15 @@ explain_charge(const struct session *session, const struct job *job, const struc
 	if (unit.size != 1)
 		add_row(&table, "unit", text_format("/ %s", show_real(unit.size)),
 		    text_format("%s in one of %s", BASE_UNIT, unit.name));
+	const char *cost =
+	    units_describe(&session->config.units, charge->pool, charge->amount * tasks);
+	const size_t digits = strcspn(cost, " ");
+
 	add_row(&table, "cost",
 	    isinf(charge->amount)
 		? "unlimited"
-		: units_describe(&session->config.units, charge->pool, charge->amount * tasks),
+		: text_format(
+		      "%s%s", terminal_number(text_copy_bytes(cost, digits)), cost + digits),
 	    "");
 	table_finish(&table);
 }
@@ -207,7 +225,8 @@ explain_basis(const struct job *job)
 	begin_section(&table, "Basis");
 	add_row(&table, "rests on", basis_name(job->basis), meanings[job->basis]);
 	FOR_EACH (const struct change, change, &job->changes)
-		add_row(&table, change == job->changes.items ? "changed" : "", change->text, FROM_PLUGIN);
+		add_row(&table, change == job->changes.items ? "changed" : "", change->text,
+		    FROM_PLUGIN);
 	table_finish(&table);
 }
 

@@ -24,13 +24,16 @@ unit_over_limit(const struct units *units, const struct price *price, double lim
 	return NULL;
 }
 
+/* A job that names no QOS gets its account's, and the default account is the controller's to tell.
+ */
 static bool
 lacks_qos(const struct cluster *cluster, const struct estimate *estimate)
 {
-	const struct accounts *accounts = &cluster->accounts;
-
+	if (cluster->accounts.usage_error == NULL && cluster->accounts.database_error == NULL)
+		return false;
 	FOR_EACH (const struct job_part, part, estimate)
-		if (part->qos == NULL && (accounts->usage_error != NULL || accounts->database_error != NULL))
+		if (part->qos == NULL ||
+		    (part->association == NULL && !is_given(part->component, FIELD_QOS)))
 			return true;
 	return false;
 }
@@ -42,9 +45,11 @@ may_have_asked_for_more(const struct session *session, const struct job *job, do
 	struct request request = { .is_queued = true };
 
 	if (!findings_have(&job->findings, FINDING_DEFAULT_MEMORY) ||
-	    !waiting_job_request(job->waiting, &job->submission.options, NULL, &request, &(struct findings){ 0 }))
+	    !waiting_job_request(
+		job->waiting, &job->submission.options, NULL, &request, &(struct findings){ 0 }))
 		return false;
-	const struct estimate most = estimate_job(&session->cluster, &request, &(struct findings){ 0 });
+	const struct estimate most =
+	    estimate_job(&session->cluster, &request, &(struct findings){ 0 });
 
 	return unit_over_limit(&session->config.units, &most.price, limit) != NULL;
 }
@@ -57,7 +62,8 @@ job_price_doubt(const struct session *session, const struct job *job)
 			return finding_id(doubts[i]);
 	if (lacks_qos(&session->cluster, &job->estimate))
 		return finding_id(FINDING_QOS_UNKNOWN);
-	return !job->estimate.priced || isnan(price_amount(&job->estimate.price)) ? "no price" : NULL;
+	return !job->estimate.priced || isnan(price_amount(&job->estimate.price)) ? "no price"
+										  : NULL;
 }
 
 enum status

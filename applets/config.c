@@ -77,7 +77,7 @@ print_settings(const struct session *session)
 	static const struct column columns[] = { { .key = "section", .heading = "SECTION" },
 		{ .key = "key", .heading = "KEY", .need = NEED_ALWAYS, .role = ROLE_ID },
 		{ .key = "source", .heading = "SOURCE" },
-		{ .key = "value", .heading = "VALUE", .need = NEED_ALWAYS, .role = ROLE_PASTED } };
+		{ .key = "value", .heading = "VALUE", .need = NEED_ALWAYS, .role = ROLE_PROSE } };
 	const struct description description = config_describe(&session->config, &session->cluster);
 	struct table table;
 

@@ -51,8 +51,7 @@ gres_choose(const struct resolved_request *job, const struct gres_want *want, in
 		for (size_t i = 0; i < on_node->count; i++) {
 			const struct gres *gres = &on_node->items[i];
 
-			if (taken[i] == gres->count || !text_equal_nocase(gres->name, want->name) ||
-			    (want->type != NULL && !text_equal_nocase(gres->type, want->type)))
+			if (taken[i] == gres->count || !gres_matches(gres, want->name, want->type))
 				continue;
 			const double its_merit =
 			    merit(&job->partition->tariff, gres, taken[i], count, leaning);

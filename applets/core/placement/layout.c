@@ -1,5 +1,19 @@
+/*
+ * Works out what a job holds on each of the nodes that were chosen for it, in Slurm's steps:
+ *
+ * 1. Each node gets its least of each GRES, and the rest fills the first nodes.
+ * 2. CPUs are set aside in the same way.
+ * 3. Tasks are dealt round the nodes, as far as those CPUs reach.
+ * 4. The CPUs of a node's tasks are rounded up to cores or sockets, and memory follows them.
+ *
+ * Nodes that hold the same are one group, so the work does not grow with their count.
+ *
+ * `-N 2 -n 7`, with two threads a core: 5 CPUs are set aside on the first node and one core on the
+ * second. They get 5 and 2 tasks, so they hold 6 and 2 CPUs, and the job is billed for 8.
+ */
 #include "core/placement/layout.h"
 #include "core/placement/gres_choice.h"
+#include "core/placement/sockets.h"
 #include "util/number.h"
 
 /* A slot holds the amount of one want, the CPUs set aside for the job, or its tasks. */
@@ -23,6 +37,8 @@ layout_tasks_needed(const struct resolved_request *job)
 {
 	if (job->overcommit || job->tasks_per_node > 0)
 		return job->tasks;
+	if (job->tasks > 0 && has_quirk(job->cluster->version, QUIRK_TASK_COUNT_IS_KEPT))
+		return most_of(job->tasks, job->min_cpus / job->cpus_per_task);
 	return job->min_cpus / job->cpus_per_task;
 }
 
@@ -151,41 +167,70 @@ splits_tasks(const struct resolved_request *job)
 	    !(job->cluster->allocates_memory && job->mem_per_cpu > 0);
 }
 
-/*
- * Slurm sets CPUs aside before it deals out tasks: all that it can on the first nodes, keeping a
- * core for each other node that it must have. A busy cluster may have them fall so as to waste no
- * thread, or many.
+/* The CPUs of the tasks that a node can hold, or of those that leave a thread of a core idle. */
+static int64_t
+room_for_cpus(const struct resolved_request *job, const struct node_fit *fit, bool wastes)
+{
+	const int64_t size = job->cpus_per_task;
+	const bool takes_any = job->tasks_per_node > 0 || (job->cpus_per_gpu > 0 && size == 1);
+	const int64_t tasks = takes_any ? fit->cpus / size : fit->tasks;
+
+	return size * (wastes ? tasks - (tasks - 1) % tasks_to_whole_cores(job, fit) : tasks);
+}
+
+/* Slurm sets aside all that it can on the first nodes, but keeps a core or socket for each other.
  */
+static void
+set_aside_when_idle(const struct resolved_request *job, struct groups *groups, int64_t nodes)
+{
+	const int64_t total = cpus_in_all(job, groups, false);
+
+	if (job->allocation_unit == ALLOCATE_SOCKET && nodes <= job->min_nodes) {
+		FOR_EACH (struct group, group, groups) {
+			group->each[CPU_SLOT] = least_cpus(job, group);
+			group->limit = least_of(room_for_cpus(job, group->fit, false),
+			    cores_per_socket(group->fit->kind) * group->fit->threads);
+		}
+		fill(groups, CPU_SLOT, total);
+	}
+	FOR_EACH (struct group, group, groups) {
+		group->limit = room_for_cpus(job, group->fit, false);
+		if (splits_tasks(job))
+			group->limit = most_of(group->limit, fit_most_cpus(job, group->fit));
+		if (nodes <= job->min_nodes)
+			group->each[CPU_SLOT] = most_of(
+			    group->each[CPU_SLOT], least_of(group->limit, group->fit->threads));
+	}
+	fill(groups, CPU_SLOT, total);
+}
+
+/* On a busy cluster the CPUs may fall so that they waste no thread, or many. */
+static void
+set_aside_when_busy(const struct resolved_request *job, struct groups *groups, enum leaning leaning)
+{
+	const int64_t total = cpus_in_all(job, groups, false);
+
+	for (int pass = leaning == LEAN_DEAR ? 0 : 1; pass < 2; pass++) {
+		FOR_EACH (struct group, group, groups) {
+			group->limit = room_for_cpus(job, group->fit, pass == 0);
+			group->each[CPU_SLOT] = most_of(group->each[CPU_SLOT],
+			    leaning == LEAN_CHEAP ? group->limit : least_cpus(job, group));
+		}
+		fill(groups, CPU_SLOT, total);
+	}
+}
+
 static void
 set_cpus_aside(
     const struct resolved_request *job, struct groups *groups, int64_t nodes, enum leaning leaning)
 {
-	const int64_t size = job->cpus_per_task, total = cpus_in_all(job, groups, false);
-
-	for (int pass = leaning == LEAN_DEAR ? 0 : 1; pass < 2; pass++) {
-		FOR_EACH (struct group, group, groups) {
-			int64_t tasks = group->fit->tasks;
-
-			if (job->tasks_per_node > 0 || (job->cpus_per_gpu > 0 && size == 1))
-				tasks = group->fit->cpus / size;
-			group->limit = size *
-			    (pass == 0 ? tasks - (tasks - 1) % tasks_to_whole_cores(job, group->fit)
-				       : tasks);
-			if (leaning == LEAN_USUAL && splits_tasks(job))
-				group->limit = most_of(group->limit, group->fit->cpus);
-			if (leaning == LEAN_USUAL)
-				group->each[CPU_SLOT] = nodes > job->min_nodes
-				    ? 0
-				    : least_of(group->limit, group->fit->threads);
-			else
-				group->each[CPU_SLOT] = most_of(group->each[CPU_SLOT],
-				    leaning == LEAN_CHEAP ? group->limit : least_cpus(job, group));
-		}
-		fill(groups, CPU_SLOT, total);
-	}
+	if (leaning == LEAN_USUAL)
+		set_aside_when_idle(job, groups, nodes);
+	else
+		set_aside_when_busy(job, groups, leaning);
 	FOR_EACH (struct group, group, groups)
-		group->each[CPU_SLOT] = least_of(
-		    group->fit->cpus, most_of(group->each[CPU_SLOT], least_cpus(job, group)));
+		group->each[CPU_SLOT] = least_of(fit_most_cpus(job, group->fit),
+		    most_of(group->each[CPU_SLOT], least_cpus(job, group)));
 }
 
 static int64_t
@@ -243,14 +288,24 @@ cover_gpus_on_each_node(const struct resolved_request *job, struct groups *group
 	}
 }
 
+static int64_t
+tasks_in_all(const struct resolved_request *job, const struct groups *groups, int64_t nodes)
+{
+	const bool is_kept = has_quirk(job->cluster->version, QUIRK_TASK_COUNT_IS_KEPT);
+
+	if (job->tasks_per_node > 0 && (job->cpus_per_task > 1 || is_kept))
+		return saturating_multiply(job->tasks_per_node, nodes);
+	if (job->tasks > 0 && is_kept)
+		return job->tasks;
+	return cpus_in_all(job, groups, true) / job->cpus_per_task;
+}
+
 static void
 spread_tasks(
     const struct resolved_request *job, struct groups *groups, int64_t nodes, enum leaning leaning)
 {
 	const int64_t size = job->cpus_per_task;
-	const bool fixed_per_node = job->tasks_per_node > 0 && size > 1;
-	const int64_t total = fixed_per_node ? saturating_multiply(job->tasks_per_node, nodes)
-					     : cpus_in_all(job, groups, true) / size;
+	const int64_t total = tasks_in_all(job, groups, nodes);
 
 	set_cpus_aside(job, groups, nodes, leaning);
 	if (job->overcommit)
@@ -281,7 +336,11 @@ holdings_of_node(
 	const struct node_kind *kind = group->fit->kind;
 	const int64_t gpus =
 	    job->exclusive ? gres_count(&kind->gres, "gpu", NULL) : gpus_on_node(job, group);
-	const int64_t used = saturating_multiply(group->each[TASK_SLOT], job->cpus_per_task);
+	const int64_t for_gpus = has_quirk(job->cluster->version, QUIRK_GPU_CPUS_SET_ASIDE_BY_JOB)
+	    ? 0
+	    : saturating_multiply(gpus, job->cpus_per_gpu);
+	const int64_t used =
+	    most_of(for_gpus, saturating_multiply(group->each[TASK_SLOT], job->cpus_per_task));
 	const int64_t cpus =
 	    fit_billed_cpus(job, group->fit, least_of(used, group->each[CPU_SLOT]));
 	struct tres each = { 0 };

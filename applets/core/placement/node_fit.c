@@ -1,22 +1,11 @@
 #include <inttypes.h>
 
 #include "core/placement/node_fit.h"
+#include "core/placement/sockets.h"
 #include "core/values/size.h"
 #include "util/number.h"
 
 static const struct shortfall fits = { .lack = LACK_NOTHING };
-
-static int64_t
-cores_of(const struct node_kind *kind)
-{
-	return kind->cpus / kind->threads_per_core;
-}
-
-static int64_t
-cores_per_socket(const struct node_kind *kind)
-{
-	return divide_up(cores_of(kind), kind->sockets);
-}
 
 /* With one task to a core, a task of several CPUs has whole cores to itself. */
 static int64_t
@@ -41,15 +30,9 @@ fit_billed_cpus(const struct resolved_request *job, const struct node_fit *fit, 
 		used, saturating_multiply(used / job->cpus_per_task, cpus_taken_by_task(job, fit))),
 	    fit->threads);
 
-	if (job->allocation_unit == ALLOCATE_SOCKET) {
-		/* Single CPUs go round the sockets; larger tasks fill one first. */
-		const int64_t sockets = job->cpus_per_task == 1 || job->cpus_per_gpu > 0
-		    ? cores
-		    : divide_up(cores, cores_per_socket(kind));
-
-		cores = most_of(cores,
-		    least_of(cores_of(kind), saturating_multiply(sockets, cores_per_socket(kind))));
-	}
+	if (job->allocation_unit == ALLOCATE_SOCKET)
+		cores = saturating_multiply(
+		    sockets_held(job, fit, used, cores), cores_per_socket(kind));
 	return saturating_multiply(cores, kind->threads_per_core);
 }
 
@@ -105,6 +88,53 @@ least_gpus_on_node(const struct resolved_request *job, const struct node_fit *fi
 			gpus = saturating_add(gpus,
 			    job->exclusive ? fit->gres[i] : want_on_each_node(job, &job->wants[i]));
 	return gpus;
+}
+
+/* The tasks on a node, where the options leave Slurm no choice; else UNLIMITED. */
+static int64_t
+fixed_tasks_on_node(const struct resolved_request *job)
+{
+	const int64_t nodes = number_or(job->component, FIELD_MAX_NODES, UNLIMITED);
+
+	if (job->tasks_per_node > 0)
+		return job->tasks_per_node;
+	if (job->tasks > 0 && nodes == 1)
+		return job->tasks;
+	return job->tasks == 1 || (job->tasks == nodes && job->min_nodes == nodes) ? 1 : UNLIMITED;
+}
+
+/* The CPUs that come with the most GPUs that the job can have on the node. */
+static int64_t
+most_cpus_for_gpus(const struct resolved_request *job, const struct node_fit *fit)
+{
+	int64_t gpus = 0;
+
+	for (size_t i = 0; i < job->want_count; i++) {
+		const struct gres_want *want = &job->wants[i];
+		const int64_t most = want->per_node > 0 ? want->per_node : want->per_job;
+
+		if (is_gpu(want))
+			gpus = saturating_add(gpus,
+			    least_of(fit->gres[i],
+				want->per_task > 0
+				    ? saturating_multiply(want->per_task, fixed_tasks_on_node(job))
+				    : most));
+	}
+	return saturating_multiply(gpus, job->cpus_per_gpu);
+}
+
+int64_t
+fit_most_cpus(const struct resolved_request *job, const struct node_fit *fit)
+{
+	int64_t tasks = fixed_tasks_on_node(job);
+
+	if (job->want_count == 0 || job->exclusive || job->overcommit)
+		return fit->cpus;
+	for (size_t i = 0; i < job->want_count; i++)
+		if (job->wants[i].per_task > 0)
+			tasks = least_of(tasks, fit->gres[i] / job->wants[i].per_task);
+	return least_of(fit->cpus,
+	    most_of(saturating_multiply(tasks, job->cpus_per_task), most_cpus_for_gpus(job, fit)));
 }
 
 static int64_t
@@ -174,6 +204,11 @@ measure_cpus(const struct resolved_request *job, struct node_fit *fit)
 		fit->threads = least_of(
 		    fit->threads, saturating_multiply(job->tasks_per_core, job->cpus_per_task));
 	fit->cpus = least_of(cores_of(kind) * fit->threads, allowed);
+	/* A socket with a core that is kept for the system does not count as a free one. */
+	if (job->allocation_unit == ALLOCATE_SOCKET && !job->exclusive &&
+	    cores_of(kind) % kind->sockets != 0)
+		fit->cpus = least_of(fit->cpus,
+		    cores_of(kind) % kind->sockets * cores_per_socket(kind) * fit->threads);
 	if (job->tasks_per_socket > 0)
 		fit->cpus = least_of(fit->cpus,
 		    saturating_multiply(
@@ -227,6 +262,7 @@ measure_tasks(const struct resolved_request *job, struct node_fit *fit)
 {
 	const int64_t allowed = job->overcommit ? UNLIMITED : job->cluster->max_tasks_per_node;
 
+	fit->cpus = least_of(fit->cpus, fit->sockets * cores_per_socket(fit->kind) * fit->threads);
 	fit->tasks = least_of(
 	    allowed, job->overcommit ? INT32_MAX : fit->cpus / cpus_taken_by_task(job, fit));
 	for (size_t i = 0; i < job->want_count; i++) {
@@ -235,13 +271,24 @@ measure_tasks(const struct resolved_request *job, struct node_fit *fit)
 		if (job->wants[i].per_task > 0)
 			fit->tasks = least_of(fit->tasks, fit->gres[i] / job->wants[i].per_task);
 	}
+	if (job->cpus_per_gpu > 0 && !job->exclusive && !job->overcommit &&
+	    job->allocation_unit != ALLOCATE_SOCKET &&
+	    has_quirk(job->cluster->version, QUIRK_GPU_CPUS_LIMIT_TASKS)) {
+		const int64_t cpus =
+		    divide_up(least_of(fit->cpus, most_cpus_for_gpus(job, fit)), fit->threads) *
+		    fit->threads;
+
+		fit->tasks = least_of(
+		    fit->tasks, most_of(least_tasks_on_node(job), cpus / job->cpus_per_task));
+	}
 	const int64_t needed =
 	    least_of(least_tasks_on_node(job), job->tasks > 0 ? job->tasks : UNLIMITED);
 
 	if (fit->tasks < needed)
 		return (struct shortfall){ LACK_CPUS,
-			BLAME(job->component, FIELD_TASKS_PER_NODE, FIELD_TASKS), "tasks", needed,
-			fit->tasks };
+			BLAME(job->component, FIELD_TASKS_PER_NODE, FIELD_TASKS),
+			fit->sockets < fit->kind->sockets ? "tasks beside its GPUs" : "tasks",
+			needed, fit->tasks };
 	if (job->tasks_per_node > 0)
 		fit->tasks = least_of(fit->tasks, job->tasks_per_node);
 	return fits;
@@ -257,8 +304,11 @@ fit_measure(const struct resolved_request *job, struct node_fit *fit)
 	if (disk_known && disk->number > fit->kind->tmp_mb)
 		return (struct shortfall){ LACK_DISK, disk, "local disk", disk->number,
 			fit->kind->tmp_mb };
+	const int64_t near =
+	    job->binds_to_gpus && !job->exclusive ? sockets_near_gpus(job, fit->kind) : 0;
 	struct shortfall shortfall = measure_gres(job, fit);
 
+	fit->sockets = near > 0 ? near : fit->kind->sockets;
 	if (shortfall.lack == LACK_NOTHING)
 		shortfall = measure_layout(job, fit->kind);
 	if (shortfall.lack == LACK_NOTHING)

@@ -12,6 +12,7 @@ struct node_fit {
 
 	/* On one node */
 	int64_t threads; /* of each core that the job uses */
+	int64_t sockets; /* that it may run on */
 	int64_t cpus;    /* that it can use, as far as memory reaches */
 	int64_t tasks;
 	int64_t gres[GRES_WANT_LIMIT];
@@ -39,6 +40,8 @@ const char *shortfall_describe(const struct resolved_request *, const struct sho
 
 /* The least of a want that each of the job's nodes holds. */
 int64_t want_on_each_node(const struct resolved_request *, const struct gres_want *);
+/* Slurm leaves a job with GRES no more CPUs on a node than its tasks or its GPUs there need. */
+int64_t fit_most_cpus(const struct resolved_request *, const struct node_fit *);
 /* The CPUs that Slurm hands over, and bills, when the job uses that many on a node. */
 int64_t fit_billed_cpus(const struct resolved_request *, const struct node_fit *, int64_t used);
 int64_t fit_memory(

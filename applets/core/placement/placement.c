@@ -1,15 +1,24 @@
 /*
+ * Chooses nodes for a job. Each kind of node is measured once, for what it can give (node_fit.c).
+ * Nodes are then taken kind by kind until the job has room, laid out (layout.c), and priced.
+ *
  * A price is a sum, or the largest of some sums, over the nodes. So its extremes lie where nodes
- * are taken in order of price or of size, at the least or the greatest count, and only those are
- * tried.
+ * are taken in order of price or of size, at the least or the greatest count. Only those choices
+ * are tried.
+ *
+ * `-n 60 --mem=100G`, on 4 nodes of 48 CPUs and 2 of 64: one large node is the cheapest choice, and
+ * all six, with 600G, are the most expensive. The usual choice is the first, since Slurm takes the
+ * fewest nodes on an idle cluster.
  */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "core/billing/price.h"
+#include "core/placement/doubts.h"
 #include "core/placement/layout.h"
 #include "core/placement/placement.h"
+#include "core/placement/sockets.h"
 #include "util/number.h"
 
 /* Long enough that no minimum time or charge hides a difference in rate. */
@@ -330,12 +339,20 @@ static void
 search_fits(struct search *search)
 {
 	const struct resolved_request *job = search->job;
-	const int64_t fewest = search->fits.count > 0 ? fewest_nodes(search) : 0;
+	const struct ranges *counts = &job->node_counts;
+	int64_t fewest = search->fits.count > 0 ? fewest_nodes(search) : 0;
 
 	if (fewest == 0)
 		return;
-	const int64_t most = most_of(fewest, most_nodes(search)),
-		      usual = job->takes_most_nodes ? most : fewest;
+	int64_t most = most_of(fewest, most_nodes(search));
+
+	if (counts->count > 0) {
+		fewest = ranges_round_up(counts, fewest);
+		most = ranges_round_down(counts, most);
+	}
+	if (fewest > most)
+		return;
+	const int64_t usual = job->takes_most_nodes ? most : fewest;
 	const struct order cheap_first = ordered(&search->fits, by_rate, 1),
 			   dear_first = ordered(&search->fits, by_rate, -1);
 	bool one_kind_fits = false;
@@ -444,26 +461,61 @@ refuse_size(const struct resolved_request *job, const struct node_filter *filter
 	    text_plural((double)usable), name, cause->spelling);
 }
 
-bool
-place_job(const struct resolved_request *job, const struct node_filter *filter,
-    struct placement *placement, struct findings *findings)
+/* False, with the reason, if the job does not fit. */
+static bool
+search_partition(struct search *search, const struct node_filter *filter, struct findings *findings)
 {
 	const struct feature_term *choices = &filter->constraint.one_for_all;
-	struct search search = { .job = job, .constraint = &filter->constraint };
+	const struct resolved_request *job = search->job;
 	struct node_fits fits = { 0 };
 
 	if (!eligible_fits(job, filter, &fits, findings))
 		return false;
 	rate_fits(job, &fits);
 	for (size_t i = 0; i == 0 || i < choices->terms.count; i++) {
-		search.fits = choices->terms.count > 0
+		search->fits = choices->terms.count > 0
 		    ? matching(job, &fits, &choices->terms.items[i])
 		    : fits;
-		search_fits(&search);
+		search_fits(search);
 	}
-	if (!search.usual.found)
+	if (!search->usual.found)
 		return refuse_size(job, filter, &fits, findings);
 	eligible_warn(job, filter, &fits, findings);
+	return true;
+}
+
+static bool
+prefers_binding(const struct resolved_request *job)
+{
+	for (size_t i = 0;
+	     !job->binds_to_gpus && !job->exclusive && i < job->partition->kinds.count; i++)
+		if (sockets_near_gpus(job, job->partition->kinds.items[i]) > 0)
+			return true;
+	return false;
+}
+
+bool
+place_job(const struct resolved_request *job, const struct node_filter *filter,
+    struct placement *placement, struct findings *findings)
+{
+	struct resolved_request bound = *job;
+	struct search search = { .job = job, .constraint = &filter->constraint };
+	struct search first = { .job = &bound, .constraint = &filter->constraint };
+	struct findings of_first = { 0 };
+
+	/* Slurm first tries to keep a job beside its GPUs, even if that takes more nodes. */
+	bound.binds_to_gpus = true;
+	if (prefers_binding(job) && search_partition(&first, filter, &of_first)) {
+		FOR_EACH (const struct finding, finding, &of_first)
+			*PUSH(findings) = *finding;
+		search_partition(&search, filter, &(struct findings){ 0 });
+		search.usual = first.usual;
+		keep_if(&search.cheapest, &first.cheapest, -1);
+		keep_if(&search.dearest, &first.dearest, 1);
+	} else if (!search_partition(&search, filter, findings)) {
+		return false;
+	}
+	warn_of_doubts(job, &search.usual.allocation, findings);
 	*placement = (struct placement){ search.usual.allocation, search.cheapest.allocation,
 		search.dearest.allocation };
 	return true;

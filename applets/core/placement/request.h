@@ -30,7 +30,7 @@ enum field {
 	FIELD_BURST_BUFFER,
 	FIELD_WRAP,
 	FIELD_USER,
-	FIELD_BEGIN,
+	FIELD_BEGIN, /* these two also have a number: seconds from now, 0 if past, or UNSET */
 	FIELD_DEADLINE,
 	FIELD_DEPENDENCY,
 	FIELD_GRES_FLAGS,
@@ -64,8 +64,8 @@ enum field {
 	FIELD_SEGMENT,
 	/* Flags: 1 when on */
 	FIELD_SOCKET_LAYOUT, /* -B was given */
+	FIELD_OVERRULED,     /* an --exclusive before an --oversubscribe, or the reverse */
 	FIELD_EXCLUSIVE,
-	FIELD_OVERSUBSCRIBE,
 	FIELD_OVERCOMMIT,
 	FIELD_SPREAD,
 	FIELD_USE_MIN_NODES,

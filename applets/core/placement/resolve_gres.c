@@ -67,7 +67,6 @@ static bool
 read_item(struct resolved_request *job, const char *item, enum scope scope,
     const struct setting *cause, struct findings *findings)
 {
-
 	const char *cpus = text_after(item, "cpu");
 	struct gres_list list = { 0 };
 	const char *error = gres_parse(item, &list);
@@ -241,20 +240,6 @@ settle_cpus_per_gpu(struct resolved_request *job, struct findings *findings)
 	return true;
 }
 
-/* select/linear knows GPUs only as a count on each node. */
-static void
-check_whole_node_options(const struct resolved_request *job, struct findings *findings)
-{
-	const struct setting *cause = BLAME(job->component, FIELD_GPUS, FIELD_GPUS_PER_SOCKET,
-	    FIELD_GPUS_PER_TASK, FIELD_CPUS_PER_GPU, FIELD_MEM_PER_GPU);
-
-	if (job->cluster->allocation_unit == ALLOCATE_NODE && cause->text != NULL)
-		refuse(findings, FINDING_BAD_GRES, cause,
-		    "this cluster allocates whole nodes and does not take %s; ask for GPUs with "
-		    "--gres",
-		    cause->spelling);
-}
-
 bool
 resolve_gres(struct resolved_request *job, struct findings *findings)
 {
@@ -262,7 +247,6 @@ resolve_gres(struct resolved_request *job, struct findings *findings)
 
 	if (!read_wants(job, findings) || !apply_tasks_per_gpu(job, findings))
 		return false;
-	check_whole_node_options(job, findings);
 	add_default_gres(job, findings);
 	for (size_t i = 0; i < job->want_count; i++) {
 		const char *conflict = is_gpu_share(job->wants[i].name) && asks_for_gpus(job)

@@ -42,6 +42,7 @@ split_memory_per_cpu(struct resolved_request *job, int64_t most)
 {
 	const int64_t ratio = divide_up(job->mem_per_cpu, most);
 
+	job->cpus_added = true;
 	job->cpus_per_task = saturating_multiply(job->cpus_per_task, ratio);
 	job->mem_per_cpu = divide_up(job->mem_per_cpu, ratio);
 	if (job->tasks > 0)
@@ -70,6 +71,7 @@ cover_memory_per_node(struct resolved_request *job, int64_t mb, int64_t most)
 
 	if (cpus <= job->min_cpus_per_node)
 		return;
+	job->cpus_added = true;
 	job->min_cpus_per_node = cpus;
 	if (job->tasks_per_node > 0)
 		job->cpus_per_task = divide_up(cpus, job->tasks_per_node);

@@ -1,5 +1,17 @@
-/* Nodes, tasks and CPUs. */
+/*
+ * Turns the options of one component into the counts that the controller works with. The order is
+ * Slurm's, since each step sees what the earlier ones concluded:
+ *
+ * 1. sbatch concludes tasks from nodes, and limits nodes by tasks.
+ * 2. GPUs and other GRES may fix the tasks, the nodes and the CPUs of a task (resolve_gres.c).
+ * 3. Memory gets its default, and MaxMemPerCPU adds CPUs (resolve_memory.c).
+ * 4. The least and the most nodes are settled.
+ *
+ * Under MaxMemPerCPU=4G, `-n 4 --mem-per-cpu=10G` becomes 4 tasks of 3 CPUs with 3414M for each
+ * CPU: 12 CPUs in all, on 1 to 4 nodes, of which Slurm takes the fewest.
+ */
 #include <inttypes.h>
+#include <string.h>
 
 #include "core/placement/resolved_request.h"
 #include "util/number.h"
@@ -44,6 +56,24 @@ read_counts(struct resolved_request *job)
 			: "specialized cores need the node alone");
 }
 
+static void
+read_layout(struct resolved_request *job)
+{
+	const char *flags = text_of(job->component, FIELD_GRES_FLAGS);
+	const char *nodes = text_of(job->component, FIELD_NODES);
+	/* NODES[:SOCKETS[:CORES]][,pack] */
+	const struct strings ways = text_split(text_of(job->component, FIELD_DISTRIBUTION), ":,");
+
+	job->binds_to_gpus = text_list_has(flags, "enforce-binding");
+	job->packs_sockets = job->cluster->packs_sockets;
+	if (ways.count > 1 && text_list_has("block,cyclic,fcyclic", ways.items[1]))
+		job->packs_sockets = text_equal_nocase(ways.items[1], "block");
+	else if (ways.count > 0 && text_after(ways.items[0], "plane") != NULL)
+		job->packs_sockets = true;
+	if (nodes != NULL && strpbrk(nodes, ",:") != NULL)
+		ranges_parse(nodes, &job->node_counts);
+}
+
 /* sbatch drops a hint that stands beside the options that it would set. */
 static void
 apply_hint(struct resolved_request *job)
@@ -52,6 +82,9 @@ apply_hint(struct resolved_request *job)
 
 	if (BLAME(job->component, FIELD_TASKS_PER_CORE, FIELD_THREADS_PER_CORE, FIELD_SOCKET_LAYOUT)
 		->text != NULL)
+		return;
+	if (job->sockets_per_node + job->cores_per_socket > 0 &&
+	    has_quirk(job->cluster->version, QUIRK_SOCKET_OPTIONS_DROP_HINT))
 		return;
 	if (text_list_has(hint, "nomultithread") || text_list_has(hint, "compute_bound") ||
 	    text_list_has(hint, "memory_bound"))
@@ -86,6 +119,16 @@ infer_tasks(struct resolved_request *job, bool nodes_given)
 		if (job->max_nodes != UNLIMITED)
 			job->max_nodes = least_of(job->max_nodes, job->tasks);
 	}
+}
+
+static int64_t
+least_cpus(const struct resolved_request *job)
+{
+	const int64_t without_tasks = job->max_nodes == job->min_nodes ? job->min_nodes : 1;
+
+	if (job->overcommit)
+		return job->min_nodes;
+	return saturating_multiply(job->tasks > 0 ? job->tasks : without_tasks, job->cpus_per_task);
 }
 
 static bool
@@ -142,29 +185,6 @@ settle_nodes(struct resolved_request *job)
 			job->max_nodes = least_of(job->max_nodes, job->wants[i].per_job);
 }
 
-static bool
-check_min_cpus(const struct resolved_request *job, struct findings *findings)
-{
-	const struct setting *cause = &job->component->settings[FIELD_MIN_CPUS];
-	const int64_t of_tasks =
-	    saturating_multiply(most_of(1, job->tasks_per_node), job->cpus_per_task);
-
-	if (cause->text == NULL || cause->number <= of_tasks || job->exclusive)
-		return true;
-	if (job->want_count > 0)
-		findings_add(findings, FINDING_MIN_CPUS, cause->place,
-		    "beside GPUs, Slurm may ignore %s or hold the job for ever; use "
-		    "--cpus-per-task",
-		    cause->spelling);
-	else if (job->tasks_per_node > 0 && job->min_cpus_per_node <= cause->number &&
-	    !has_quirk(job->cluster->version, QUIRK_MIN_CPUS_MAY_EXCEED_TASKS))
-		return refuse(findings, FINDING_OPTIONS_CONFLICT, cause,
-		    "%s is more than the %" PRId64 " CPU%s of a node's tasks, which this Slurm "
-		    "refuses; use --cpus-per-task",
-		    cause->spelling, of_tasks, text_plural((double)of_tasks));
-	return true;
-}
-
 bool
 resolve_request(struct resolved_request *job, int64_t listed_nodes, int64_t counted_nodes,
     struct findings *findings)
@@ -172,20 +192,17 @@ resolve_request(struct resolved_request *job, int64_t listed_nodes, int64_t coun
 	const struct component *component = job->component;
 
 	read_counts(job);
+	read_layout(job);
 	apply_hint(job);
 	job->min_nodes = most_of(job->min_nodes, listed_nodes);
 	infer_tasks(job,
 	    is_given(component, FIELD_NODES) || listed_nodes > 0 ||
 		is_given(component, FIELD_SOCKET_LAYOUT));
-	job->min_cpus = job->overcommit
-	    ? job->min_nodes
-	    : saturating_multiply(job->tasks > 0         ? job->tasks
-		      : job->max_nodes == job->min_nodes ? job->min_nodes
-							 : 1,
-		  job->cpus_per_task);
+	job->min_cpus = least_cpus(job);
 	job->min_cpus_per_node = most_of(job->min_cpus_per_node, job->cpus_per_task);
 	if (!resolve_gres(job, findings))
 		return false;
+	check_options(job, findings);
 	make_room_for_tasks_per_node(job);
 	if (!resolve_memory(job, findings) || !resolve_licenses(job, findings))
 		return false;

@@ -4,6 +4,7 @@
 
 #include "core/cluster/cluster.h"
 #include "core/placement/request.h"
+#include "core/values/ranges.h"
 
 #define GRES_WANT_LIMIT 8
 
@@ -30,6 +31,7 @@ struct resolved_request {
 	const struct component *component;
 
 	int64_t min_nodes, max_nodes; /* at least 1, and perhaps UNLIMITED */
+	struct ranges node_counts;    /* the only ones allowed, if --nodes lists them */
 	bool takes_most_nodes;
 	int64_t tasks, tasks_per_node, tasks_per_socket, tasks_per_core;
 	int64_t cpus_per_task; /* at least 1 */
@@ -42,7 +44,9 @@ struct resolved_request {
 	int64_t default_mem_per_gpu; /* it limits the GPUs on a node even when it is not used */
 
 	enum allocation_unit allocation_unit;
-	bool exclusive, overcommit;
+	bool exclusive, overcommit, packs_sockets;
+	bool binds_to_gpus; /* its CPUs must be on the sockets of its GPUs */
+	bool cpus_added;    /* by MaxMemPerCPU */
 	struct gres_want wants[GRES_WANT_LIMIT];
 	size_t want_count;
 	struct tres licenses;
@@ -58,7 +62,16 @@ bool resolve_request(
     struct resolved_request *, int64_t listed_nodes, int64_t counted_nodes, struct findings *);
 void assume(struct assumptions *, const char *what, const char *value, const char *source);
 
+/*
+ * The time limit that --deadline leaves of that many minutes, which are open if nothing but a
+ * maximum gave them. Adds an error if the job cannot end in time even if it starts at once.
+ */
+int64_t minutes_before_deadline(
+    const struct component *, int64_t minutes, bool is_open, struct findings *);
+
 /* The parts of resolve_request. */
+void check_options(const struct resolved_request *, struct findings *);
+bool check_min_cpus(const struct resolved_request *, struct findings *);
 bool resolve_gres(struct resolved_request *, struct findings *);
 bool resolve_memory(struct resolved_request *, struct findings *);
 bool resolve_licenses(struct resolved_request *, struct findings *);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/values/gres.h"
+#include "core/values/ranges.h"
 #include "core/values/size.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -80,6 +81,12 @@ gres_parse(const char *text, struct gres_list *list)
 	return NULL;
 }
 
+static const char *
+sockets_of(const struct gres *gres)
+{
+	return gres->detail != NULL ? text_after(gres->detail, "S:") : NULL;
+}
+
 const char *
 gres_format(const struct gres_list *list)
 {
@@ -90,8 +97,17 @@ gres_format(const struct gres_list *list)
 		strbuf_format(&text, "%s%s%s%s:%" PRId64, gres->name, gres->type != NULL ? ":" : "",
 		    gres->type != NULL ? gres->type : "", gres->not_consumed ? ":no_consume" : "",
 		    gres->count);
+		if (sockets_of(gres) != NULL)
+			strbuf_format(&text, "(%s)", gres->detail);
 	}
 	return strbuf_finish(&text);
+}
+
+bool
+gres_matches(const struct gres *gres, const char *name, const char *type)
+{
+	return text_equal_nocase(gres->name, name) &&
+	    (type == NULL || text_equal_nocase(gres->type, type));
 }
 
 int64_t
@@ -100,8 +116,25 @@ gres_count(const struct gres_list *list, const char *name, const char *type)
 	int64_t count = 0;
 
 	FOR_EACH (const struct gres, gres, list)
-		if (text_equal_nocase(gres->name, name) &&
-		    (type == NULL || text_equal_nocase(gres->type, type)))
+		if (gres_matches(gres, name, type))
 			count = saturating_add(count, gres->count);
+	return count;
+}
+
+int64_t
+gres_sockets(const struct gres_list *list, const char *name, const char *type)
+{
+	int64_t count = 0;
+
+	FOR_EACH (const struct gres, gres, list) {
+		struct ranges sockets;
+
+		if (!gres_matches(gres, name, type))
+			continue;
+		if (!ranges_parse(sockets_of(gres), &sockets))
+			return 0;
+		FOR_EACH (const struct range, range, &sockets)
+			count += range->last - range->first + 1;
+	}
 	return count;
 }

@@ -23,7 +23,10 @@ struct gres_list {
 /* Adds what the text lists; a missing count is 1. Returns an error text that names the bad item. */
 const char *gres_parse(const char *, struct gres_list *);
 const char *gres_format(const struct gres_list *);
-/* With a NULL type, all types together. */
+/* In these three, a NULL type stands for all types. */
+bool gres_matches(const struct gres *, const char *name, const char *type);
 int64_t gres_count(const struct gres_list *, const char *name, const char *type);
+/* How many sockets those are bound to, as in gpu:4(S:0-1). 0 if any of them is not bound. */
+int64_t gres_sockets(const struct gres_list *, const char *name, const char *type);
 
 #endif

@@ -24,8 +24,12 @@ enum option_form {
 	FORM_HINT,
 	FORM_HOSTS,
 	FORM_HOST_FILE,
-	FORM_WHEN, /* a time or a dependency, kept as text */
+	/* A fault in these leaves the job's price plain. */
+	FORM_WHEN,
+	FORM_DEPENDENCY,
 	FORM_NICE,
+	FORM_GRES_FLAGS,
+	FORM_DISTRIBUTION,
 	FORM_MAIL_TYPE,
 	FORM_NO_VARIABLE,
 };

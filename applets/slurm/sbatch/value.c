@@ -2,11 +2,14 @@
 #include <string.h>
 
 #include "core/values/duration.h"
+#include "core/values/ranges.h"
 #include "core/values/size.h"
+#include "slurm/client/timestamp.h"
 #include "slurm/sbatch/value.h"
 #include "util/file.h"
 #include "util/number.h"
 
+#define DAY (24 * 60 * 60)
 #define DEFAULT_NICE 100
 #define MOST_NICE (INT32_MAX - 2)
 
@@ -22,20 +25,33 @@ parse_count(const char *text, int64_t least, int64_t *count)
 	return number_parse(text + strspn(text, " +"), INT32_MAX, count) && *count >= least;
 }
 
-/* N or MIN-MAX. Since 23.02 also MIN-MAX:STEP and a list of sizes, of which the ends count here. */
+/* sbatch takes K, M, G and T, with or without a B, and no other suffix. */
+static bool
+parse_size(const char *text, int64_t *mb)
+{
+	return size_parse_mb(text, mb) && strpbrk(text, "iIpP") == NULL;
+}
+
+/* N, MIN-MAX, MIN-MAX:STEP, or a list of those. */
 static const char *
 read_nodes(struct component *component, struct setting *setting)
 {
+	static const char unreadable[] = "it is not a count of nodes, or MIN-MAX";
 	const char *text = setting->text;
-	const struct strings sizes = text_split(text_copy_bytes(text, strcspn(text, ":")), "-,");
+	const struct strings ends = text_split(text, "-");
 	struct setting most = *setting;
+	struct ranges counts;
 
-	for (size_t i = 0; i < sizes.count; i++) {
-		if (!size_parse_count(sizes.items[i], &most.number) || most.number > INT32_MAX ||
-		    *text == '-')
-			return "it is not a count of nodes, or MIN-MAX";
-		if (i == 0)
-			setting->number = most.number;
+	if (strpbrk(text, ",:") != NULL) {
+		if (!ranges_parse(text, &counts))
+			return unreadable;
+		setting->number = ranges_round_up(&counts, 0);
+		most.number = ranges_round_down(&counts, INT32_MAX);
+	} else if (*text == '-' || ends.count == 0 || ends.count > 2 ||
+	    !size_parse_count(ends.items[0], &setting->number) ||
+	    !size_parse_count(ends.items[ends.count - 1], &most.number) ||
+	    most.number > INT32_MAX) {
+		return unreadable;
 	}
 	if (most.number < setting->number || most.number == 0)
 		return most.number == 0 ? "a job needs a node"
@@ -92,9 +108,47 @@ read_host_file(struct setting *setting)
 static const char *
 read_exclusive(struct setting *setting, const char *value)
 {
-	setting->number = value == NULL || text_list_has("exclusive,topo", value);
-	return expecting(setting->number == 1 || text_list_has("user,mcs,oversubscribe", value),
-	    "user, mcs or topo");
+	setting->number = value == NULL || text_list_has("exclusive,allocation", value);
+	return expecting(
+	    setting->number == 1 || text_list_has("user,mcs,topo,oversubscribe", value),
+	    "user, mcs, topo or allocation");
+}
+
+/* A time of day, or a day with no year, means the next such time. */
+static const char *
+read_when(struct setting *setting)
+{
+	const char *text = text_lower(setting->text);
+	const time_t now = time(NULL);
+	const bool repeats = text_after(text, "now") == NULL && !text_equal(text, "today");
+	int64_t then = timestamp_seconds(timestamp_parse(text, now));
+
+	if (repeats && then != UNSET && then < now)
+		then = timestamp_seconds(
+		    timestamp_parse(text, now + (then < now - DAY ? 365 * DAY : DAY)));
+	setting->number = then == UNSET ? UNSET : most_of(0, then - now);
+	/* sbatch reads some rare forms that are not read here, but no other single word. */
+	return expecting(then != UNSET || *text == '\0' ||
+		(strpbrk(text, "0123456789 ") != NULL && strpbrk(text, "$`<") == NULL),
+	    "a time such as 16:00, now+2hours or 2027-01-31T08:00");
+}
+
+static const char *
+expecting_among(const char *text, const char *choices)
+{
+	return expecting(count_among(text, choices) == text_split(text, ",").count,
+	    text_format("one of %s", choices));
+}
+
+static const char *
+read_distribution(const char *text)
+{
+	const struct strings ways = text_split(text, ":");
+
+	if (strcasestr(text, "plane") != NULL)
+		return NULL;
+	return expecting_among(
+	    strings_join(&ways, ","), "block,cyclic,fcyclic,arbitrary,hostfile,pack,nopack,*");
 }
 
 static const char *
@@ -113,7 +167,7 @@ read_value(struct component *component, const struct sbatch_option *option, cons
 	case FORM_COUNT_OR_ZERO:
 		return expecting(parse_count(text, 0, &setting->number), "a whole number");
 	case FORM_SIZE:
-		return expecting(size_parse_mb(text, &setting->number),
+		return expecting(parse_size(text, &setting->number),
 		    "a whole number with K, M, G or T, such as 1500M");
 	case FORM_TIME:
 		return expecting(duration_parse_limit(text, &setting->number),
@@ -128,8 +182,13 @@ read_value(struct component *component, const struct sbatch_option *option, cons
 	case FORM_LAYOUT:
 		return read_layout(component, setting);
 	case FORM_HINT:
-		return expecting(count_among(text, hints) == text_split(text, ",").count,
-		    text_format("one of %s", hints));
+		return expecting_among(text, hints);
+	case FORM_GRES_FLAGS:
+		return expecting_among(text,
+		    "enforce-binding,disable-binding,one-task-per-sharing,multiple-tasks-per-"
+		    "sharing,allow-task-sharing");
+	case FORM_DISTRIBUTION:
+		return read_distribution(text);
 	case FORM_MAIL_TYPE:
 		return expecting(count_among(text, mail_types) > 0,
 		    "NONE, ALL, or a list such as BEGIN,END,FAIL");
@@ -139,6 +198,8 @@ read_value(struct component *component, const struct sbatch_option *option, cons
 		return expecting(setting->number >= -MOST_NICE && setting->number <= MOST_NICE,
 		    text_format("between -%d and %d", MOST_NICE, MOST_NICE));
 	case FORM_WHEN:
+		return read_when(setting);
+	case FORM_DEPENDENCY:
 	case FORM_NO_VARIABLE:
 		return strpbrk(text, "$`<") != NULL ? "Slurm cannot read it" : NULL;
 	case FORM_HOSTS:
@@ -153,6 +214,18 @@ read_value(struct component *component, const struct sbatch_option *option, cons
 		break;
 	}
 	return NULL;
+}
+
+/* --exclusive and --oversubscribe set one field, and newer Slurm refuses the two together. */
+static void
+keep_overruled(struct component *component, const struct setting *later)
+{
+	const struct setting *earlier = &component->settings[FIELD_EXCLUSIVE];
+
+	if (earlier->spelling != NULL && earlier->variable == NULL && later->variable == NULL &&
+	    text_equal(earlier->spelling, "--oversubscribe") !=
+		text_equal(later->spelling, "--oversubscribe"))
+		component->settings[FIELD_OVERRULED] = *earlier;
 }
 
 bool
@@ -174,10 +247,14 @@ sbatch_store(struct component *component, const struct sbatch_option *option, co
 		    setting.place.line > 0 && strchr(setting.text, '$') != NULL
 			? "; sbatch expands no variable in a directive"
 			: "");
-		return !is_kept || option->form == FORM_WHEN || option->form == FORM_NICE;
+		return option->form >= FORM_WHEN;
 	}
-	if ((option->form == FORM_TEXT || option->form == FORM_WHEN) && *setting.text == '\0')
+	if ((option->form == FORM_TEXT || option->form == FORM_WHEN ||
+		option->form == FORM_DEPENDENCY) &&
+	    *setting.text == '\0')
 		setting = (struct setting){ 0 };
+	if (is_kept && option->field == FIELD_EXCLUSIVE)
+		keep_overruled(component, &setting);
 	if (is_kept)
 		component->settings[option->field] = setting;
 	return true;

@@ -116,6 +116,66 @@ ids_from() { seff-lite -n -P -o job_id --from "$@" | xargs; }
 	contains "$output" SLURM_TIME_FORMAT
 }
 
+@test "--name takes patterns, and -p a partition" {
+	printf '%s\n' 'JobID|JobName|Partition' '1|align_a|main' '2|align_b|gpu' '3|sort[1]|main' >rules
+	same "$(ids_from rules --name 'align_*')" '1 2'
+	same "$(ids_from rules --name '*_b,sort[1]')" '2 3'
+	same "$(ids_from rules --name 'align_*' -p main)" 1
+	same "$(ids_from rules -r gpu)" 2
+}
+
+@test "--sort takes any column, with the unknown last" {
+	printf '%s\n' 'JobID|User|Elapsed|Timelimit' '7_10|b|00:02:00|UNLIMITED' '7_9|a||01:00' '6|b|00:10:00|' >rows
+	same "$(ids_from rows --sort job_id)" '6 7_9 7_10'
+	same "$(ids_from rows --sort elapsed)" '7_10 6 7_9'
+	same "$(ids_from rows --sort -elapsed_s)" '6 7_10 7_9'
+	same "$(ids_from rows --sort=-limit)" '7_10 7_9 6'
+	same "$(seff-lite --from rows --group-by user --sort -runs -o user | xargs | cut -d ' ' -f 1-4)" 'USER b a Total'
+	diff <(seff-lite --from "$WEEK" --json | sort) <(seff-lite --from "$WEEK" --json --sort -cost | sort)
+	run -2 seff-lite --from rows --sort cots
+	contains "$output" "did you mean 'cost'"
+}
+
+@test "failed runs, and GPU jobs that were not measured, stand apart from the waste" {
+	cat >runs <<-'END'
+		JobID|User|State|Elapsed|TotalCPU|TRESUsageInTot|AllocTRES
+		1|a|FAILED|00:10:00|00:30:00||billing=4,cpu=4,mem=1G,node=1
+		2|a|COMPLETED|00:10:00|00:10:00||billing=60,cpu=1,gres/gpu=1,mem=1G,node=1
+		3|a|COMPLETED|00:10:00|00:01:00||billing=60,cpu=1,gres/gpu=1,mem=1G,node=1
+		3.batch||COMPLETED|00:10:00|00:01:00|gres/gpuutil=90,mem=1M|
+	END
+	json_from runs --units slurm-billing-units
+	json_is '[.wasted_cost, .failed_cost]' $'[10,40]\n[null,0]\n[60,0]'
+	json_from runs --units slurm-billing-units --group-by user
+	json_is '[.cost, .wasted_cost, .failed_cost, .unmeasured]' '[1240,70,40,1]'
+	run -0 seff-lite --from runs --units slurm-billing-units
+	contains "$output" 'The run that failed cost 40.00 (3%)'
+	contains "$output" 'leaves out 1 run whose GPU use was not recorded'
+	contains "$output" 'GPU% is the peak'
+}
+
+@test "a part of an array is never given as the list to run again" {
+	printf '%s\n' 'JobID|State' '5_1|FAILED' '5_2|TIMEOUT' '5_3|FAILED' '5_4|COMPLETED' >tasks
+	run -0 seff-lite --from tasks 5 -s failed
+	contains "$output" '--array=1-3'
+	run -0 seff-lite --from tasks -s failed
+	lacks "$output" '--array'
+	contains "$output" 'Name the job, 5,'
+}
+
+@test "two jobs with one id are not runs of each other" {
+	printf '%s\n' 'JobID|User|State' '5|a|FAILED' '5|b|COMPLETED' >twice
+	run -0 seff-lite --from twice 5
+	contains "$output" 'the last of several jobs with this id'
+}
+
+@test "what the aligned table lost is named" {
+	printf '%s\n' 'JobID  AllocTRES' '----- ----------' '1     billing=4+' >table
+	json_from table
+	json_is .cost null
+	contains "$stderr" 'sacct cut short some values of AllocTRES'
+}
+
 @test "bad options are named" {
 	run -2 seff-lite -s faild
 	contains "$output" "did you mean 'FAILED'"

@@ -88,7 +88,8 @@ pbs_check_prerequisites(
 			return error;
 	FOR_EACH (const struct pbs_target, target, &targets)
 		if (prerequisites->unmet == NULL)
-			prerequisites->unmet = why_unmet(&lookup, target, error == NULL);
+			prerequisites->unmet =
+			    why_unmet(&lookup, target, error == NULL && !lookup.has_no_history);
 	if (forgotten.count > 0)
 		prerequisites->open = strings_join(&open, ",");
 	return NULL;
@@ -113,7 +114,7 @@ static const char *
 add_follower(const struct slurm *slurm, const struct pbs_target *target, int64_t number)
 {
 	const char *id = pbs_job_id_for_slurm(&target->id);
-	struct queue_query query = { .fields = QUEUE_ALL };
+	struct queue_query query = { .fields = QUEUE_SCHEDULING };
 	struct pbs_lookup lookup = { 0 };
 	struct pbs_queued queued;
 	int64_t awaited = 0;

@@ -58,9 +58,13 @@ pbs_slurm_option(const struct pbs_translation *translation, const char *name)
 static void
 leave_this_job(struct process *call)
 {
+	static const char *const of_this_job[] = { "SLURM_*", "TMPDIR", "SCRATCHDIR", "PBS_JOBFS",
+		"HYDRA_HOST_FILE", "HYDRA_LAUNCHER*", "OMPI_MCA_plm*" };
+
 	if (getenv("SLURM_JOB_ID") == NULL)
 		return;
-	strings_add(&call->environment, "SLURM_*");
+	for (size_t i = 0; i < COUNT_OF(of_this_job); i++)
+		strings_add(&call->environment, of_this_job[i]);
 	for (const char *const *name = pbs_routing_variables; *name != NULL; name++)
 		if (getenv(*name) != NULL)
 			strings_add(&call->environment, text_format("%s=%s", *name, getenv(*name)));

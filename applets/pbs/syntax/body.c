@@ -321,8 +321,6 @@ pbs_body_scan(const char *text, int first_line, struct pbs_body *body)
 		may_be_text = may_be_text || opens_text(line);
 		scan_commands(body, &(struct line){ line, text + (line - copy), number });
 	}
-	body->names = body->variables.names;
-	body->launches_mpi = body->starts_ranks;
 }
 
 const struct mention *

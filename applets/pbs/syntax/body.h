@@ -42,8 +42,6 @@ struct pbs_body {
 	int defeats_exit_trap; /* it sets one of its own, or replaces the shell */
 	int has_csh_syntax;
 
-	struct strings names; /* of the variables */
-	int launches_mpi, calls_aprun, calls_pbsdsh;
 	bool has_inner_job;  /* directives in a here-document or a string */
 	bool leaves_at_once; /* its first command is cd $PBS_O_WORKDIR */
 };

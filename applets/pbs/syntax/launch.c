@@ -56,7 +56,7 @@ read_aprun_option(const struct strings *words, size_t *at, struct launch *launch
 	if (text_equal(word, "-B") || text_equal(word, "-b") || text_equal(word, "-q") ||
 	    text_equal(word, "-ss"))
 		return true;
-	if (word[1] == '\0' || (length == 2 && strchr("nNdeSj", word[1]) == NULL) ||
+	if (word[1] == '\0' || (length == 2 && strchr("nNdeSja", word[1]) == NULL) ||
 	    (word[length] == '\0' && *at + 1 == words->count))
 		return false;
 	const char *value = word[length] != '\0' ? word + length : words->items[++*at];
@@ -79,6 +79,8 @@ launch_read_aprun(const char *text, int line)
 	for (size_t at = 0; at < words.count && *words.items[at] == '-'; at++) {
 		const char *option = words.items[at];
 
+		if (text_equal(option, "--"))
+			break;
 		if (!read_aprun_option(&words, &at, &launch) && launch.unknown_option == NULL)
 			launch.unknown_option = option;
 	}

@@ -248,9 +248,8 @@ translate_extension(struct job *job, const struct item *item)
 		job_set(job, item->line, "reservation", item->value);
 	else if (text_equal(item->name, "signal"))
 		translate_signal(job, item);
-	else if (text_equal(item->name, "nmatchpolicy"))
-		return text_equal_nocase(
-		    item->value, "exactnode"); /* which is how --nodes counts */
+	else if (text_equal(item->name, "nmatchpolicy")) /* exactnode is how --nodes counts */
+		return text_equal_nocase(item->value, "exactnode");
 	else if (!text_equal(item->name, "naccesspolicy"))
 		return false;
 	else if (text_list_has("singlejob,singletask", item->value))
@@ -271,9 +270,8 @@ translate_extensions(struct job *job)
 		if (item->letter == 'W' && text_equal(item->name, "x")) {
 			const char *text = item->value;
 
-			text += strncasecmp(text, "flags:", strlen("flags:")) == 0
-			    ? strlen("flags:")
-			    : 0;
+			if (strncasecmp(text, "flags:", strlen("flags:")) == 0)
+				text += strlen("flags:");
 			const size_t length = strcspn(text, ":=");
 
 			extension.name = text_lower(text_copy_bytes(text, length));

@@ -115,7 +115,11 @@ write_files(const struct job *job, struct strbuf *text)
 	write_log_moves(preamble, false, text);
 	if (spreads || (may_span && preamble->needs_gpu_file))
 		write_on_each_node(&job->layout, text);
-	strbuf_add(text, "pbs_files=$(mktemp -d) || exit\n");
+	/* With -V, TMPDIR may be that of the job which submitted this one, and go when that ends.
+	 */
+	strbuf_add(text,
+	    "pbs_files=${TMPDIR:-/tmp}\n"
+	    "pbs_files=$(mktemp -d \"${pbs_files%%/pbs-job.*}/pbs-job.XXXXXX\") || exit\n");
 	write_trap(job, spreads, text);
 	write_directories(preamble, spreads, text);
 	if (preamble->needs_node_file)

@@ -27,6 +27,14 @@ look_for_nqsv(struct job *job, const struct head_line *directive)
 	}
 }
 
+/* Torque passes over spare words, so scripts have comments of other styles there, or a full stop.
+ */
+static bool
+is_remark(const char *spare)
+{
+	return *spare == ';' || text_after(spare, "//") != NULL || text_equal(spare, ".");
+}
+
 /* Words that are no option are kept apart, so that the options beside them still count. */
 static void
 read_directive(struct job *job, struct head_line *directive, struct pbs_arguments *arguments)
@@ -47,12 +55,16 @@ read_directive(struct job *job, struct head_line *directive, struct pbs_argument
 	} else if (arguments->operands.count > 0) {
 		const char *spare = strings_join(&arguments->operands, " ");
 
-		job_report(job, FINDING_SPARE_WORDS, line,
-		    "'%s' belongs to no option and is left out; %s", spare,
-		    utf8_width(spare) < strlen(spare)
-			? "retype its dashes and spaces if it was pasted"
-			: "mend or delete it");
-		job_keep(job, FINDING_SPARE_WORDS, line, spare);
+		if (is_remark(spare))
+			job_report(job, FINDING_NOT_NEEDED, line, "'%s' asks for nothing", spare);
+		else
+			job_report(job, FINDING_SPARE_WORDS, line,
+			    "'%s' belongs to no option and is left out; %s", spare,
+			    utf8_width(spare) < strlen(spare)
+				? "retype its dashes and spaces if it was pasted"
+				: "correct or delete it");
+		job_keep(
+		    job, is_remark(spare) ? FINDING_NOT_NEEDED : FINDING_SPARE_WORDS, line, spare);
 	}
 	arguments->operands = arguments->command = (struct strings){ 0 };
 }

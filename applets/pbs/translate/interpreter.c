@@ -158,7 +158,7 @@ wrap(struct job *job)
 	job->preamble.logs_in = !job->is_native;
 	if (signal != NULL)
 		job_report(job, FINDING_NO_EQUIVALENT, signal->line,
-		    "%s reaches only the wrapper round this script; pass it on from the wrapper's "
+		    "%s reaches only the wrapper around this script; pass it on from the wrapper's "
 		    "trap",
 		    item_text(signal));
 	if (mention != NULL)

@@ -17,6 +17,16 @@ job_needs_files(const struct job *job)
 }
 
 const char *
+job_server(const struct job *job)
+{
+	const struct pbs_submission *submission = job->source->submission;
+
+	return submission != NULL && submission->server != NULL
+	    ? submission->server(submission->context)
+	    : NULL;
+}
+
+const char *
 job_variable(const struct job *job, const char *name)
 {
 	const struct pbs_submission *submission = job->source->submission;

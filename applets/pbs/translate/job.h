@@ -136,6 +136,8 @@ struct job {
 
 /* Whether the preamble makes a directory for the job, which it must then remove. */
 bool job_needs_files(const struct job *);
+/* The name that ends a submitted job's id; else NULL. */
+const char *job_server(const struct job *);
 /* The value of the job's variable, if it is known before the job starts. */
 const char *job_variable(const struct job *, const char *name);
 

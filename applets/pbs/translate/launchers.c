@@ -27,7 +27,8 @@ static const struct launch *
 launch_by_node_file(const struct pbs_body *body)
 {
 	const bool counts_lines = pbs_body_mention(body, "PBS_NODEFILE") != NULL ||
-	    pbs_body_mention(body, "PBS_NP") != NULL;
+	    pbs_body_mention(body, "PBS_NP") != NULL ||
+	    pbs_body_mention(body, "PBS_NUM_PPN") != NULL;
 
 	FOR_EACH (const struct launch, launch, &body->mpiruns)
 		if (launch->ranks == UNSET || (launch->ranks == LAUNCH_COMPUTED && counts_lines))
@@ -42,7 +43,8 @@ fit_mpirun(struct job *job, const struct chunks *chunks)
 	bool lacks_ranks = false, lacks_cpus = false;
 
 	FOR_EACH (const struct chunk, chunk, chunks) {
-		lacks_ranks |= !chunk->states_ranks && (chunk->cpus > 1 || (!chunk->states_cpus && is_request(chunks, "select")));
+		lacks_ranks |= !chunk->states_ranks &&
+		    (chunk->cpus > 1 || (!chunk->states_cpus && is_request(chunks, "select")));
 		lacks_cpus |= !chunk->states_cpus;
 	}
 	if (!lacks_ranks || job->body.mpiruns.count == 0)

@@ -96,10 +96,7 @@ add_job_name(struct log_path *path)
 static void
 add_job_id(struct log_path *path)
 {
-	const struct pbs_submission *submission = path->job->source->submission;
-	const char *server = submission != NULL && submission->server
-	    ? submission->server(submission->context)
-	    : NULL;
+	const char *server = job_server(path->job);
 
 	add_pattern(path, path->job->result->is_array ? "%A[%a]" : "%j");
 	if (server != NULL)

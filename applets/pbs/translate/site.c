@@ -210,7 +210,7 @@ translate_queue(struct job *job)
 	if (server > item->value)
 		name_option(job, item, text_copy_bytes(item->value, (size_t)(server - item->value)),
 		    "pbs queues", "partition");
-	if (*server == '@')
+	if (*server == '@' && !text_equal(server + 1, job_server(job)))
 		job_drop(job, FINDING_NO_EQUIVALENT, item,
 		    "the server is left out; add --clusters if the job must go to another cluster");
 	else if (*item->value == '\0')

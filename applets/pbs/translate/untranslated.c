@@ -61,6 +61,10 @@ report_item(struct job *job, const struct item *item)
 		job_drop(job, FINDING_NOT_NEEDED, item, "Slurm takes no checkpoints");
 		return;
 	}
+	if (item->letter == 'u' && text_equal(item->value, job_variable(job, "PBS_O_LOGNAME"))) {
+		job_drop(job, FINDING_NOT_NEEDED, item, "the job is this user's anyway");
+		return;
+	}
 	for (const struct untranslated *entry = untranslated_items;
 	     entry < untranslated_items + COUNT_OF(untranslated_items); entry++) {
 		if (entry->letter == item->letter &&

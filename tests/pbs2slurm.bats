@@ -292,3 +292,52 @@ make_tree() {
 	run -0 timeout 20 bash -c 'pbs2slurm --diff a.pbs 2>&- <&-'
 	contains "$output" $'\n+#SBATCH --job-name=a\n'
 }
+
+@test "however a script first names a variable of PBS's, it never expands to nothing" {
+	for body in 'echo PBS_MICFILE=$PBS_MICFILE ran' 'PBS_MICFILE=$PBS_MICFILE/x; echo ran' \
+		'echo ran ${PBS_MICFILE:-none} $PBS_MICFILE' 'echo ran $((PBS_RESC_MEM / 2))' \
+		$'echo ran $PBS_MICFILE\n[ -z "$PBS_MICFILE" ]' 'echo ran $SCRATCHDIR'; do
+		run -1 --separate-stderr pbs2slurm <(job -V "$body")
+		run ! bash -c "$output"
+		contains "$output" 'PBS would have set it'
+	done
+	for body in 'PBS_MINE=1; echo ran $PBS_MINE' $'export SCRATCHDIR=/x\necho ran $SCRATCHDIR'; do
+		run -0 --separate-stderr pbs2slurm <(job -V "$body")
+		run -0 bash -c "$output"
+	done
+	for option in --native --verbose; do
+		pbs2slurm "$option" <(job -V 'export TMPDIR=$TMPDIR/x; echo "$TMPDIR"') >job.sh
+		[[ $(TMPDIR=$PWD/pbs-job.outer/tmp bash job.sh) == "$PWD"/pbs-job.??????/tmp/x ]]
+	done
+}
+
+@test "what is translated needs no edit, and what is not still says so" {
+	local wanted request body
+	while IFS='|' read -r wanted request body; do
+		run --separate-stderr pbs2slurm --json <(job "$request" "$body")
+		same "$request $body: $(jq -r '.level[0:1] + ":" + .id' <<<"$output" | xargs)" "$request $body: $wanted"
+	done <<-'END'
+		a:scratch a:mount|-l ncpus=2,jobfs=10gb,storage=gdata/a12|date
+		w:site-resource a:scratch|-l select=2:ncpus=1:scratch_shared=1gb|date
+		a:gpu-type|-l select=1:ncpus=1:ngpus=1:gpu_type=A100|date
+		w:site-resource|-l select=1:ncpus=1:model=bro|date
+		a:default-cpus|-l select=1:mem=1gb|date
+		a:home-start|-N a|python train.py
+		|-N a|cd /data; ./run
+		a:oversubscribed|-l select=2:ncpus=8|mpirun --bind-to core -np 16 /bin/a
+		w:mpiprocs|-l select=2:ncpus=8|mpirun /bin/a -n 16
+		w:mpiprocs|-l select=2:ncpus=8|mpirun -np $(wc -l <$PBS_NODEFILE) /bin/a
+		w:mpiprocs|-l select=2:mpiprocs=8|date
+		|-l mppwidth=48|aprun -n $RANKS /bin/a
+		w:aprun|-l nodes=2|aprun -n $RANKS /bin/a
+		w:aprun|-l mppwidth=48|aprun -n 24 /bin/a : -n 24 /bin/b
+		|-N a|qstat -f $PBS_JOBID; qdel 12
+		w:pbs-command|-N a|left=$(qstat -f $PBS_JOBID)
+		w:pbs-command|-N a|ssh head qdel 12
+	END
+	run -0 --separate-stderr pbs2slurm <(job '-l ncpus=1,ngpus=1,gpu_type=A100,jobfs=1gb')
+	contains "$output" '--gres=gpu:a100:1'
+	lacks "$output" --tmp
+	run -1 --separate-stderr pbs2slurm <(job '-W depend=on:2')
+	contains "$output" '#SBATCH --hold'
+}

@@ -27,6 +27,37 @@ submit_case() (
 	fi
 )
 
+# Requests, and how many ranks each host of their node file has.
+MPI_CASES=(
+	'nodes=1:ppn=1+1:ppn=3|1 3'
+	'select=1:ncpus=1:mpiprocs=1+1:ncpus=3:mpiprocs=3|1 3|--hetjob'
+	'select=2:mpiprocs=2|2 2'
+	'ncpus=4|1'
+	'select=1:ncpus=2:mpiprocs=0+1:ncpus=2:mpiprocs=2|2'
+	'select=2:ncpus=8:mpiprocs=3|3 3'
+	'select=3:ncpus=2:mpiprocs=2,place=pack|6'
+)
+
+# A rank's parent is its host's daemon, which has the host's name from Slurm.
+write_mpi_case() {
+	local request ranks options
+	IFS='|' read -r request ranks options <<<"$1"
+	cat <<-END
+		#!/bin/bash
+		#PBS -N mpi -l $request
+		# options: $options
+		# expect-log: mpi.o{id}
+		export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+		set -ex
+		[ "\$(uniq -c "\$PBS_NODEFILE" | awk '{ print \$1 }' | xargs)" = '$ranks' ]
+		for mpi in openmpi mpich; do
+			mpirun.\$mpi sh -c 'tr "\\0" "\\n" </proc/\$PPID/environ | sed -n s/^SLURMD_NODENAME=//p' |
+				sort | diff - <(sort "\$PBS_NODEFILE")
+		done
+		echo PASS
+	END
+}
+
 setup_file() {
 	local case
 	# A slurmd that is not root cannot log in to fetch the user's environment.
@@ -36,7 +67,12 @@ setup_file() {
 		export LAB_EXTRA=TaskProlog=$BATS_FILE_TMPDIR/prolog
 	fi
 	start_cluster
-	for case in "$FIXTURES"/pbs2slurm/cases/*.pbs; do submit_case "$case"; done
+	mkdir "$BATS_FILE_TMPDIR/cases"
+	cp "$FIXTURES"/pbs2slurm/cases/*.pbs "$BATS_FILE_TMPDIR/cases"
+	for case in "${!MPI_CASES[@]}"; do
+		write_mpi_case "${MPI_CASES[case]}" >"$BATS_FILE_TMPDIR/cases/mpi-$case.pbs"
+	done
+	for case in "$BATS_FILE_TMPDIR"/cases/*.pbs; do submit_case "$case"; done
 }
 
 teardown_file() { stop_cluster; }
@@ -60,7 +96,7 @@ check_case() {
 
 check_cases() {
 	local case failed=()
-	for case in "$FIXTURES/pbs2slurm/cases/$1"-*.pbs; do
+	for case in "$BATS_FILE_TMPDIR/cases/$1"-*.pbs; do
 		check_case "$case" || failed+=("${case##*/}")
 	done
 	same "${failed[*]}" ''
@@ -77,6 +113,10 @@ check_cases() {
 @test "every interpreter runs with its own traps and exit status, and leaves nothing behind" {
 	check_cases shell
 }
+
+@test "Open MPI and MPICH start a rank for each line of the node file" { check_cases mpi; }
+
+@test "aprun, pbs_tmrsh, qstat and qdel work without PBS" { check_cases command; }
 
 @test "a job waits for its dependency, and goes if that can never be met" {
 	local first good bad

@@ -211,7 +211,7 @@ qsub_id() {
 	same "${#stderr_lines[@]}" 1
 	same "$(grep -Evc $'^(Job Id: |    [A-Za-z_.]+ = |\t|$)' <<<"$output")" 0
 	for line in 'Job_Name = aiida-12' "Job_Owner = $(id -un)@" 'job_state = R' 'queue = basic' \
-		'exec_host = bc1/0+bc1/1+bc2/0+bc2/1' 'Resource_List.ncpus = 4' 'Resource_List.nodect = 2' \
+		'exec_host = bc1/0-1+bc2/0-1' 'Resource_List.ncpus = 4' 'Resource_List.nodect = 2' \
 		'Resource_List.walltime = 01:00:00' 'resources_used.walltime = 00:0'; do
 		contains "$output" "    $line"
 	done

@@ -13,9 +13,11 @@ static const struct option_spec options[] = {
 	{ "explain", 0, OPTION_FLAG, OWN(explain), NULL, "show how the price comes about" },
 	{ "compare", 0, OPTION_FLAG, OWN(compare), NULL,
 	    "price it on every partition, GPU type and QOS" },
+	{ "sort", 0, OPTION_TEXT, OWN(sort), "cost|start", "the order of that table" },
 	{ "each", 0, OPTION_FLAG, OWN(each), NULL, "price several scripts, and their total" },
 	{ "queued", 0, OPTION_TEXT, OWN(queued), "JOBID", "price a job that is already waiting" },
-	{ "start", 0, OPTION_FLAG, OWN(start), NULL, "also ask Slurm when it would start" },
+	{ "start", 0, OPTION_FLAG, OWN(start), NULL,
+	    "also read the queue, and ask Slurm when it would start" },
 	{ "probe", 0, OPTION_FLAG, OWN(probe), NULL,
 	    "submit it held, price what Slurm made of it, and cancel it" },
 	{ "no-test-only", 0, OPTION_FLAG, OWN(no_test_only), NULL,
@@ -100,10 +102,12 @@ answer(struct session *session, const struct command_line *line, struct job *job
 		/* The table tells what keeps the job from each partition, its own too. */
 		job->findings.count = job->findings_of_reading;
 		print_findings(line, job);
-		return job_compare(session, job) && findings_count(&job->findings, LEVEL_ERROR) == 0
+		return job_compare(session, job, text_equal(line->sort, "start")) &&
+			findings_count(&job->findings, LEVEL_ERROR) == 0
 		    ? STATUS_YES
 		    : STATUS_NO;
 	}
+	job_forecast(session, job, !line->no_advice);
 	job_add_caveats(session, job);
 	job_note_plugins(session, job);
 	if (!line->no_advice)

@@ -97,7 +97,7 @@ read_live(struct session *session, struct process *queue_listing)
 		*PUSH(&query.also) = queue_listing;
 	session_ask_slurm(session, &query);
 	if (session->cluster.use_error != NULL)
-		fail(STATUS_NO_SLURM, "scontrol: cannot understand %s", session->cluster.use_error);
+		fail(STATUS_NO_SLURM, "%s", session->cluster.use_error);
 }
 
 /* A slip on the command line is an error; a config that has outlived a partition is not. */

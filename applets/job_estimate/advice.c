@@ -31,9 +31,11 @@ static struct estimate
 estimate_with(const struct adviser *adviser, const struct request *request)
 {
 	struct findings findings = { 0 };
-	struct estimate estimate = estimate_job(&adviser->session->cluster, request, &findings);
+	struct estimate estimate;
+	const bool runs = job_check(&adviser->session->cluster, &adviser->session->config.units,
+	    request, &estimate, &findings);
 
-	estimate.priced &= findings_count(&findings, LEVEL_ERROR) == 0;
+	estimate.priced &= runs;
 	return estimate;
 }
 
@@ -56,6 +58,19 @@ static bool
 saves(const struct adviser *adviser, const struct estimate *estimate)
 {
 	return cost_of(estimate) <= adviser->cost * (1 - LEAST_SAVING);
+}
+
+/* A site's plug-in is asked only about what is to be advised, not at each step of a search. */
+static bool
+is_sound(const struct adviser *adviser, const struct strings *options, enum field dropped,
+    const struct estimate *cheaper)
+{
+	struct request request = sbatch_vary(&adviser->job->asked, options);
+
+	if (dropped != FIELD_COUNT)
+		request.items[0].settings[dropped] = (struct setting){ 0 };
+	return saves(adviser, cheaper) &&
+	    job_passes_with(adviser->session, adviser->job, &request, cheaper);
 }
 
 static const char *
@@ -100,16 +115,16 @@ static int64_t
 best_amount(const struct adviser *adviser, const struct dial *dial)
 {
 	const struct estimate least = estimate_with_option(adviser, spell(dial, 1));
-	int64_t free_steps = 0, dear_steps = divide_up(dial->amount, dial->step);
+	int64_t free_steps = 0, costly_steps = divide_up(dial->amount, dial->step);
 
 	if (!saves(adviser, &least))
 		return 0;
-	while (dear_steps - free_steps > 1) {
-		const int64_t middle = (free_steps + dear_steps) / 2;
+	while (costly_steps - free_steps > 1) {
+		const int64_t middle = (free_steps + costly_steps) / 2;
 		const struct estimate estimate =
 		    estimate_with_option(adviser, spell(dial, middle * dial->step));
 
-		*(cost_of(&estimate) <= cost_of(&least) ? &free_steps : &dear_steps) = middle;
+		*(cost_of(&estimate) <= cost_of(&least) ? &free_steps : &costly_steps) = middle;
 	}
 	return free_steps > 0 ? free_steps * dial->step : divide_up(dial->amount, 2);
 }
@@ -159,8 +174,9 @@ advise_turning_down(const struct adviser *adviser, const struct dial *dial)
 	if (amount == 0)
 		return;
 	const struct estimate cheaper = estimate_with_option(adviser, spell(dial, amount));
+	const struct strings options = text_split(spell(dial, amount), "");
 
-	if (saves(adviser, &cheaper))
+	if (is_sound(adviser, &options, FIELD_COUNT, &cheaper))
 		findings_add(&adviser->job->findings,
 		    dial->is_memory ? FINDING_LESS_MEMORY : FINDING_FEWER_CPUS, dial->place,
 		    "%s%s; %s %s",
@@ -200,7 +216,7 @@ advise_dropping(const struct adviser *adviser, enum field field, const char *nou
 	request.items[0].settings[field] = (struct setting){ 0 };
 	const struct estimate cheaper = estimate_with(adviser, &request);
 
-	if (!saves(adviser, &cheaper))
+	if (!is_sound(adviser, &(struct strings){ 0 }, field, &cheaper))
 		return;
 	const double paid = tres_count(&adviser->part->counted, "cpu"),
 		     asked = tres_count(&cheaper.items[0].counted, "cpu");
@@ -225,7 +241,7 @@ advise_on_gpu_type(const struct adviser *adviser)
 	const struct request request = sbatch_vary(&adviser->job->request, &options);
 	const struct estimate cheaper = estimate_with(adviser, &request);
 
-	if (saves(adviser, &cheaper))
+	if (is_sound(adviser, &options, FIELD_COUNT, &cheaper))
 		findings_add(&adviser->job->findings, FINDING_CHEAPER_GPU,
 		    BLAME(part->component, FIELD_GPUS, FIELD_GPUS_PER_NODE, FIELD_GPUS_PER_TASK,
 			FIELD_GRES)

@@ -31,7 +31,8 @@ is_read(const struct session *session, const struct job *job, const char *name, 
 	return cluster->partitions.count > 0 &&
 	    (!cluster_is_from_slurm(cluster) ||
 		(text_equal(name, session->slurm.cluster) &&
-		    text_equal(job->user, session->user_read) && (cluster->licenses_known || !licenses)));
+		    text_equal(job->user, session->user_read) &&
+		    (cluster->licenses_known || !licenses)));
 }
 
 static struct live_query
@@ -150,7 +151,8 @@ take_trial(const struct trial *trial, struct job *job)
 static void
 name_one_cluster(struct job *job, const char *name)
 {
-	struct request request = { .script = job->request.script, .dated_options = job->request.dated_options };
+	struct request request = { .script = job->request.script,
+		.dated_options = job->request.dated_options };
 
 	FOR_EACH (const struct component, component, &job->request) {
 		struct component *copy = PUSH(&request);
@@ -173,10 +175,16 @@ job_assess_on(struct session *session, const char *name, bool is_one_of_several,
 		error = read_cluster(session, job, name, is_one_of_several);
 	if (error != NULL)
 		return error;
+	FOR_EACH (const struct component, component, &job->request)
+		if (is_given(component, FIELD_RESERVATION) &&
+		    session->cluster.reservations == NULL &&
+		    cluster_is_from_slurm(&session->cluster))
+			fail(STATUS_NO_SLURM, "%s", session->cluster.use_error);
 	if (job->waiting != NULL) {
 		struct findings findings = { 0 };
 
-		waiting_job_request(job->waiting, &job->submission.options, &session->cluster, &job->request, &findings);
+		waiting_job_request(job->waiting, &job->submission.options, &session->cluster,
+		    &job->request, &findings);
 		FOR_EACH (const struct finding, finding, &findings)
 			if (finding->kind == FINDING_DEFAULT_MEMORY)
 				*PUSH(&job->findings) = *finding;
@@ -199,7 +207,8 @@ job_assess(struct session *session, struct job *job)
 	const size_t earlier_findings = job->findings.count;
 
 	job->plain = job->waiting != NULL
-	    ? waiting_job_request(job->waiting, &job->submission.options, NULL, &job->request, &job->findings)
+	    ? waiting_job_request(
+		  job->waiting, &job->submission.options, NULL, &job->request, &job->findings)
 	    : sbatch_read(&job->submission, &job->request, &job->findings);
 	job_restore_lines(job, earlier_findings);
 	job->findings_of_reading = job->findings.count;
@@ -207,7 +216,9 @@ job_assess(struct session *session, struct job *job)
 	if (!job->plain)
 		return;
 	job->user = user_of(job);
-	const struct setting *setting = &job->request.items[job->waiting != NULL ? job->request.count - 1 : 0].settings[FIELD_CLUSTERS];
+	const struct setting *setting =
+	    &job->request.items[job->waiting != NULL ? job->request.count - 1 : 0]
+		 .settings[FIELD_CLUSTERS];
 	const struct strings names = clusters_named(session, setting->text);
 
 	if (names.count > 1 && session->options->site == NULL) {

@@ -110,6 +110,12 @@ check_combination(const struct command *command, const struct command_line *line
 {
 	if (line->each && line->scripts.count == 0)
 		usage_error(command, "--each needs scripts");
+	if (line->sort != NULL &&
+	    (!line->compare ||
+		!(text_equal(line->sort, "cost") || text_equal(line->sort, "start"))))
+		usage_error(command, "--sort is for --compare, and takes cost or start");
+	if (text_equal(line->sort, "start") && line->common.site != NULL)
+		usage_error(command, "--sort start needs Slurm, and --site asks it nothing");
 	if (line->each && line->compare)
 		usage_error(command, "--compare takes one script, not --each");
 	if (line->queued != NULL && (line->scripts.count > 0 || line->start))
@@ -117,10 +123,13 @@ check_combination(const struct command *command, const struct command_line *line
 		    line->start ? "for a waiting job's start, use 'squeue --start'"
 				: "--queued takes no script");
 	if (line->probe && (line->queued != NULL || line->compare))
-		usage_error(command, "%s", line->compare ? "--probe prices one request, so it does not go with --compare"
-		    : "--queued needs no --probe: the job has been through the site's plug-ins");
+		usage_error(command, "%s",
+		    line->compare ? "--probe prices one request, so it does not go with --compare"
+				  : "--queued needs no --probe: the job has been through the "
+				    "site's plug-ins");
 	if (line->probe && line->scripts.count > PROBE_LIMIT)
-		usage_error(command, "--probe takes at most %d scripts, since it submits each", PROBE_LIMIT);
+		usage_error(command, "--probe takes at most %d scripts, since it submits each",
+		    PROBE_LIMIT);
 	if (line->common.site != NULL && line->probe)
 		usage_error(command, "--probe needs Slurm, and --site asks it nothing");
 	if (line->common.table.format == OUTPUT_CSV && !line->compare)

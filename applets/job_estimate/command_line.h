@@ -8,7 +8,7 @@
 struct command_line {
 	struct common_options common;
 	bool explain, each, compare, start, probe, no_test_only, no_advice;
-	const char *max_cost, *queued;
+	const char *max_cost, *queued, *sort;
 
 	struct submission submission; /* without a script */
 	struct strings scripts;

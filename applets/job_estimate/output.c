@@ -15,8 +15,9 @@ print_costs(
 		const bool names_pool = price->count > 1 && unit.pool == NULL;
 
 		prose_print("%s: %s %s%s%s", lead,
-		    isinf(charge->amount) ? "unlimited"
-					  : terminal_number(text_format("%.4f", charge->amount / unit.size)),
+		    isinf(charge->amount)
+			? "unlimited"
+			: terminal_number(text_format("%.4f", charge->amount / unit.size)),
 		    unit.name, names_pool ? text_format(" (%s)", charge->pool) : "", tail);
 	}
 }
@@ -63,7 +64,8 @@ add_costs(struct json *json, const struct units *units, const struct estimate *e
 static const char *
 partition_name(const struct job_part *part)
 {
-	return part->partition != NULL ? part->partition->name : text_of(part->component, FIELD_PARTITION);
+	return part->partition != NULL ? part->partition->name
+				       : text_of(part->component, FIELD_PARTITION);
 }
 
 /* The names are the first part's, the time is the longest, and the counts are of all together. */
@@ -157,6 +159,19 @@ add_basis(struct json *json, const struct job *job)
 	json_close_array(json);
 }
 
+static void
+add_wait(struct json *json, const struct job *job)
+{
+	if (job->wait_cause == NULL) {
+		json_string(json, "wait", NULL);
+		return;
+	}
+	json_open_object(json, "wait");
+	json_string(json, "cause", job->wait_cause);
+	json_string(json, "text", job->wait_text);
+	json_close_object(json);
+}
+
 void
 job_print_json(const struct session *session, const struct job *job)
 {
@@ -182,6 +197,7 @@ job_print_json(const struct session *session, const struct job *job)
 	json_close_array(&json);
 	add_budget(&json, &session->cluster, &session->config.units, estimate);
 	json_string(&json, "expected_start", job->expected_start);
+	add_wait(&json, job);
 	json_string(&json, "cluster", job->plain ? session->cluster.name : NULL);
 	add_basis(&json, job);
 	add_findings(&json, &job->findings);

@@ -2,6 +2,7 @@
 #include "slurm/jobs/job_update.h"
 #include "slurm/jobs/waiter.h"
 #include "slurm/sbatch/sbatch.h"
+#include "slurm/sbatch/test_only.h"
 #include "util/number.h"
 
 static const char *
@@ -33,7 +34,7 @@ keep(struct answer *answer, const struct wait *wait, const struct remedies *reme
 	FOR_EACH (const struct remedy, remedy, remedies)
 		*PUSH(&answer->fixes) =
 		    (struct fix){ copy_strings(&remedy->options), job_update_settings(remedy),
-			    copy_or_null(remedy->effect), remedy->part->partition->name };
+			    copy_or_null(remedy->effect), remedy->estimate.items->partition->name };
 }
 
 /* Of an array, one task is judged: they start one by one. */
@@ -120,7 +121,7 @@ answers_make(struct session *session, const struct queue_facts *facts, int64_t n
 		session->cluster.accounts.user = job->user;
 		answer->was_searched = text_equal(job->user, facts->query.user) &&
 		    job->dependency == NULL && searched++ < REMEDY_LIMIT;
-		answer->passed_plugins = session->cluster.submit_plugins == NULL;
+		answer->passed_plugins = !cluster_has_plugins(&session->cluster);
 		work_out(&outlook, answer);
 	}
 	return answers;

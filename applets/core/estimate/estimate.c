@@ -124,6 +124,9 @@ try_partition(const struct cluster *cluster, const struct partition *first,
 	}
 	settle_time(
 	    cluster, first, part, most_of(job.min_nodes, allocation_nodes(&part->allocation)));
+	if (!scope->is_queued)
+		part->minutes = minutes_before_deadline(
+		    part->component, part->minutes, part->has_open_time, findings);
 	if (part->placed)
 		price_part(part);
 	limits_check_partition(part, &job, findings);

@@ -10,15 +10,19 @@ retyped(const char *text, const char *prefix, const char *type, bool *has_gpu)
 
 	for (size_t i = 0; i < items.count; i++) {
 		const char *family = text_after(items.items[i], "gres/") != NULL ? "gres/" : "";
+		const char *before_count = *family != '\0' ? "=" : ":";
 		struct gres_list list = { 0 };
 
 		if (gres_parse(text_format("%s%s", prefix, items.items[i]), &list) != NULL ||
 		    list.count != 1 || !text_equal_nocase(list.items[0].name, "gpu") ||
 		    list.items[0].count == 0)
 			continue;
-		items.items[i] =
-		    text_format("%s%s%s%c%" PRId64, family, *prefix == '\0' ? "gpu:" : "", type,
-			*family != '\0' ? '=' : ':', list.items[0].count);
+		struct strings parts = text_split(*prefix == '\0' ? "gpu" : NULL, "");
+
+		if (!text_equal(type, ANY_GPU_TYPE))
+			strings_add(&parts, type);
+		items.items[i] = text_format("%s%s%s%" PRId64, family, strings_join(&parts, ":"),
+		    parts.count > 0 ? before_count : "", list.items[0].count);
 		*has_gpu = true;
 	}
 	return strings_join(&items, ",");

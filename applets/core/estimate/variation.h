@@ -8,6 +8,8 @@
  */
 typedef struct request request_variation(const struct request *, const struct strings *options);
 
+#define ANY_GPU_TYPE "any"
+
 /* The options that ask for the component's GPUs, with another type. */
 struct strings options_for_gpu_type(const struct component *, const char *type);
 /* The GPU types in an allocation, joined by "+"; "" if it has none. */

@@ -454,8 +454,7 @@ add_remedy(
 			return;
 	if (candidate->options.count > 0)
 		*PUSH(remedies) = (struct remedy){ candidate->options,
-			describe_effect(search, candidate->estimate.items),
-			candidate->estimate.items };
+			describe_effect(search, candidate->estimate.items), candidate->estimate };
 }
 
 struct request

@@ -6,9 +6,9 @@
 #include "core/wait/wait.h"
 
 struct remedy {
-	struct strings options;      /* sbatch's */
-	const char *effect;          /* what else it changes: "it gets 4 CPUs, not 8"; or NULL */
-	const struct job_part *part; /* the job with that change */
+	struct strings options;   /* sbatch's */
+	const char *effect;       /* what else it changes: "it gets 4 CPUs, not 8"; or NULL */
+	struct estimate estimate; /* of the job with that change */
 };
 
 struct remedies {

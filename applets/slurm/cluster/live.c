@@ -198,12 +198,11 @@ live_read(const struct slurm *slurm, const struct live_query *query, struct clus
 	struct reservation_reader *reserved = allocate(1, sizeof(*reserved));
 	struct process *reservations =
 	    query->reservations ? reservation_call(slurm, reserved) : NULL;
-
-	if (reservations != NULL)
-		*PUSH(&reading.calls) = reservations;
 	const size_t needed = reading.calls.count;
 	const struct process *usage = ask_for_usage(&reading);
 
+	if (reservations != NULL)
+		*PUSH(&reading.calls) = reservations;
 	for (size_t i = 0; i < query->also.count; i++)
 		*PUSH(&reading.calls) = query->also.items[i];
 	run_calls(&reading);
@@ -223,13 +222,14 @@ live_read(const struct slurm *slurm, const struct live_query *query, struct clus
 
 	if (empty != NULL)
 		return empty;
-	if (unreserved != NULL)
-		return unreserved;
-	cluster->reservations = reservations != NULL ? &reserved->reservations : NULL;
+	cluster->reservations =
+	    reservations != NULL && unreserved == NULL ? &reserved->reservations : NULL;
 	cluster->source = FROM_SLURM;
 	cluster->submit_host = short_host_name();
 	cluster->licenses_known = query->licenses;
 	scontrol_finish(&reading.reader);
+	if (unreserved != NULL)
+		cluster->use_error = unreserved;
 	read_groups(query, cluster);
 	if (usage != NULL)
 		finish_accounts(&reading, usage, unreadable_usage);

@@ -69,8 +69,7 @@ scontrol_add_partition(struct cluster_reader *reader, const struct record *recor
 	partition->needs_reservation = says_yes(record, "ReqResv");
 	partition->exclusive = text_equal_nocase(sharing, "EXCLUSIVE") ||
 	    text_list_has(record_text(record, "Exclusive"), "NODE") ||
-	    text_list_has(record_text(record, "Exclusive"), "TOPO") ||
-	    says_yes(record, "ExclusiveTopo");
+	    text_list_has(record_text(record, "Exclusive"), "TOPO");
 	partition->allocation_unit =
 	    scontrol_allocation_unit(record_text(record, "SelectTypeParameters"));
 	partition->accounts = read_access(record, "AllowAccounts", "DenyAccounts");
@@ -111,7 +110,9 @@ scontrol_finish(struct cluster_reader *reader)
 	struct cluster *cluster = reader->cluster;
 	const bool partitions_were_read = cluster->partitions.count > 0;
 
-	cluster->use_error = reader->use_error;
+	if (reader->use_error != NULL)
+		cluster->use_error =
+		    text_format("scontrol: cannot understand %s", reader->use_error);
 	for (size_t i = 0; i < reader->partitions_of_kinds.count; i++) {
 		const struct strings *names = &reader->partitions_of_kinds.items[i];
 

@@ -33,7 +33,7 @@ has_option(const struct strings *options, const char *start)
 static const char *
 setting_for(const struct remedy *remedy, const char *option)
 {
-	const struct resolved_request *job = &remedy->part->resolved;
+	const struct resolved_request *job = &remedy->estimate.items->resolved;
 	const char *nodes = text_after(option, "--nodes=");
 
 	for (size_t i = 0; i < COUNT_OF(plain); i++)
@@ -57,7 +57,7 @@ static void
 add_derived(const struct remedy *remedy, struct strings *settings)
 {
 	const struct strings *options = &remedy->options;
-	const struct component *component = remedy->part->component;
+	const struct component *component = remedy->estimate.items->component;
 	const int64_t on_node = number_or(component, FIELD_TASKS_PER_NODE, 1);
 	const int64_t each = number_or(component, FIELD_CPUS_PER_TASK, 1);
 	const int64_t tasks =

@@ -234,6 +234,13 @@ has_finding() { holds "${2:-$estimate}" "any(.findings[]; .id == \"$1\")"; }
 	run -3 job_estimate -t 5 --start
 }
 
+@test "a count of CPUs that no request explains is priced, with a warning" {
+	fake sbatch 'echo "sbatch: Job 9 to start at 2030-01-01T00:00:00 using 5 processors on nodes ht1 in partition smt" >&2'
+	run -0 --separate-stderr job_estimate --json --no-advice -p smt --mem=1G -t 10
+	json_is '[.cpus, .mem_mb, .cost]' '[5,1024,50]'
+	has_finding plugin-unsure "$output"
+}
+
 @test "a probe never runs, sends no mail and touches no log" {
 	plugin 'job.priority, job.mail_type = 100, job.mail_type + 2'
 	script job.sh '#SBATCH -WQt 5 --mail-type=FAIL,BEGIN -o log --begin=now -a 1-3' '#SBATCH --deadline now+1hour' 'touch ran'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Verdicts and bills at centres whose plug-ins are modelled on published ones.
+# shellcheck disable=SC2154
 load helpers
 load scenes
 
@@ -12,6 +13,9 @@ teardown() { stop_cluster; }
 	expect runs --gres=gpu:a100:2 -c 8 --mem=64G -t 10
 	expect runs -p gpu --gres=gpu:1,vram:40G -t 10
 	expect refused -p gpu -c 4 -t 10
+	# Older Slurm's test counts 4 CPUs for this job, and then gives it 14.
+	expect runs -p igpu --gres=gpu:1 --mem=32G -t 10
+	holds "$estimate" '.warnings == []'
 }
 
 @test "a national service that refuses and rewrites" {

@@ -138,6 +138,22 @@ follow_nodes(struct inference *inference)
 		    varied(inference, text_format("--nodes=%" PRId64, inference->nodes), NULL);
 }
 
+/* Beside GPUs, the test can leave out the CPUs that MaxMemPerCPU adds when the job starts. */
+static bool
+lacks_only_cpus_for_memory(const struct inference *inference)
+{
+	const struct job_part *part = inference->estimate.items;
+
+	if (!inference->estimate.priced || !asks_for_gpus(&part->resolved) ||
+	    partition_defaults(inference->cluster, part->partition).max_mem_per_cpu <= 0 ||
+	    (double)inference->answer->cpus > tres_count(&part->counted, "cpu"))
+		return false;
+	const struct inference frugal = varied(inference, "--mem=1", NULL);
+
+	return frugal.estimate.priced &&
+	    tres_count(&frugal.estimate.items[0].counted, "cpu") <= (double)inference->answer->cpus;
+}
+
 /* Whole nodes are tried first: where they fit the count, they are the likelier and cost no less. */
 static bool
 follow_cpus(struct inference *inference)
@@ -167,7 +183,7 @@ follow_cpus(struct inference *inference)
 		    shape },
 	};
 
-	if (gives_reported_cpus(inference))
+	if (gives_reported_cpus(inference) || lacks_only_cpus_for_memory(inference))
 		return true;
 	for (size_t i = 0; i < COUNT_OF(guesses); i++) {
 		const struct inference guess =
@@ -310,7 +326,7 @@ is_within_partitions(const struct inference *inference, const struct strings *ho
 	return true;
 }
 
-bool
+struct inferred
 infer_request(const struct cluster *cluster, const struct test_only *answer,
     struct request *request, struct findings *doubts)
 {
@@ -334,11 +350,7 @@ infer_request(const struct cluster *cluster, const struct test_only *answer,
 		is_explained =
 		    is_explained || (inference.estimate.priced && follow_cpus(&inference));
 	}
-	if (!is_explained && inference.estimate.priced)
-		findings_add(doubts, FINDING_PLUGIN_UNSURE, NOWHERE,
-		    "Slurm counts %" PRId64 " CPUs on %s, which this price does not follow: a site "
-		    "plug-in changes the job; --probe shows how",
-		    answer->cpus, answer->nodes);
 	*request = inference.request;
-	return inference.is_changed;
+	return (struct inferred){ inference.is_changed, is_explained || !inference.estimate.priced,
+		inference.nodes };
 }

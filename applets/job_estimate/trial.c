@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #include "core/estimate/funds.h"
+#include "core/estimate/job_limits.h"
 #include "core/values/duration.h"
 #include "core/values/size.h"
 #include "job_estimate/trial.h"
@@ -252,14 +253,48 @@ withdraw_faults(const struct session *session, struct trial *trial)
 	check_funds(&session->cluster, &session->config.units, &trial->estimate, &trial->findings);
 }
 
+/* The last resort, where no request gives Slurm's count. It only ever raises the price. */
+static bool
+price_reported_cpus(const struct test_only *answer, int64_t nodes, struct estimate *estimate)
+{
+	struct job_part *part = estimate->items;
+
+	if (estimate->count > 1 || allocation_nodes(&part->allocation) != nodes ||
+ (double)answer->cpus < tres_count(&part->counted, "cpu"))
+		return false;
+	struct tres held = allocation_total(&part->allocation);
+
+	tres_set(&held, "cpu", (double)answer->cpus);
+	part->allocation = allocation_from_tres(&held, part->allocation.items[0].kind);
+	part->cheapest = part->dearest = part->allocation;
+	part->counted = part->counted_least = counted_tres(part->partition, &part->allocation);
+	part->price = price(&part->partition->tariff, part->qos, &part->allocation,
+	    part->minutes == UNLIMITED ? INFINITY : (double)part->minutes);
+	part->least = part->most = part->price;
+	estimate->price = (struct price){ 0 };
+	price_add(&estimate->price, &part->price, (double)estimate->array_tasks);
+	estimate->least = estimate->most = estimate->price;
+	return true;
+}
+
 static void
 judge_acceptance(const struct session *session, const struct test_only *answer, struct trial *trial)
 {
 	const struct estimate unchanged = trial->estimate;
 	struct findings doubts = { 0 };
+	const struct inferred inferred =
+	    infer_request(&session->cluster, answer, &trial->request, &doubts);
 
-	if (infer_request(&session->cluster, answer, &trial->request, &doubts))
+	/* Made anew, the estimate shares nothing with the unchanged one. */
+	if (inferred.is_changed || !inferred.gives_cpus)
 		trial_check(session, trial);
+	if (!inferred.gives_cpus)
+		findings_add(&doubts, FINDING_PLUGIN_UNSURE, NOWHERE,
+		    "Slurm counts %" PRId64 " CPUs on %s, for a reason that is not known; %s",
+		    answer->cpus, answer->nodes,
+		    price_reported_cpus(answer, inferred.nodes, &trial->estimate)
+			? "the price is for those, but the memory may differ too"
+			: "this price does not follow it, and --probe may show why");
 	withdraw_faults(session, trial);
 	FOR_EACH (const struct finding, doubt, &doubts)
 		*PUSH(&trial->findings) = *doubt;

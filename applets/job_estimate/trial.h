@@ -43,9 +43,14 @@ void trial_add_remarks(
     struct trial *, const char *program, const struct remarks *, bool is_refused);
 void trial_add_changes(struct trial *, const struct estimate *unchanged);
 
-/* infer.c: changes the request until the model gives what Slurm reported. False if it is left as it
- * is. */
-bool infer_request(
+struct inferred {
+	bool is_changed;
+	bool gives_cpus; /* false if the model counts other CPUs than Slurm, whatever is changed */
+	int64_t nodes;   /* how many Slurm counted them on */
+};
+
+/* infer.c: changes the request until the model gives what Slurm reported. */
+struct inferred infer_request(
     const struct cluster *, const struct test_only *, struct request *, struct findings *);
 /* disproved.c: whether --test-only would have refused a job that has this fault. */
 bool test_only_sees(const struct finding *, const struct estimate *);

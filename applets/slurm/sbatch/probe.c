@@ -192,9 +192,8 @@ probe_run(const struct slurm *local, const struct submission *submission,
 	struct slurm slurm = *local;
 	sigset_t usual;
 
-	/* Not by slurm_run, which may ask twice. */
 	sigprocmask(SIG_BLOCK, &ending, &usual);
-	processes_run(&submit, 1, slurm.patience);
+	slurm_run(&slurm, submit);
 	*probe = (struct probe){ handover_remarks(submit, is_id), id_in(submit->output, &slurm), NULL };
 	if (probe->id != NULL) {
 		error = read_and_cancel(&slurm, &usual, reader, context, probe);

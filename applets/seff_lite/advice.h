@@ -18,7 +18,7 @@ struct advice {
 
 	struct advised_jobs recent; /* all that came since some were last printed */
 	struct advised_jobs open;   /* those of which more runs may come at any time */
-	size_t set_aside; /* how many of the open ones are no longer among the recent */
+	size_t set_aside;           /* how many of the open ones are no longer among the recent */
 	size_t printed;
 };
 

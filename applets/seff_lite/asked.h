@@ -6,8 +6,8 @@
 #include "slurm/jobs/origin.h"
 
 /* The request is the origin's. The commands are the script's text, or NULL. */
-struct asked asked_of(
-    const struct run *, const struct origin *, const struct component *request, const char *commands);
+struct asked asked_of(const struct run *, const struct origin *, const struct component *request,
+    const char *commands);
 
 /* The option that a word ends in, as -Hn4 does in -n; or NULL. Its name begins at *name. */
 const struct sbatch_option *option_in_word(enum submitter, const char *word, size_t *name);

@@ -179,12 +179,12 @@ what_passes(const struct checker *checker, struct suggestion wanted)
 	return only(checker, wanted, 0, why);
 }
 
+/* The allocation is empty unless the suggestion has been placed already. */
 static double
 cost_with(const struct checker *checker, const struct pricing *pricing,
-    const struct suggestion *advice, bool *placed)
+    const struct suggestion *advice, struct allocation allocation, bool *placed)
 {
 	const struct advised_job *job = checker->job;
-	struct allocation allocation;
 	double cost = 0;
 
 	/* Time is charged as it is used, so a limit alone changes no cost. */
@@ -193,7 +193,7 @@ cost_with(const struct checker *checker, const struct pricing *pricing,
 		return advice->refusal == NULL ? job->cost : NAN;
 	if (job->prices_differ || (job->cpus_differ && advice->tasks == UNSET))
 		return NAN;
-	if (!(*placed = place(checker, advice, &allocation)))
+	if (allocation.count == 0 && !(*placed = place(checker, advice, &allocation)))
 		allocation = allocation_as_asked(pricing, advice, &job->run);
 	struct arena scratch = { 0 }, *outer = arena_enter(&scratch);
 
@@ -213,15 +213,17 @@ static void
 keep_unpaid_memory(
     const struct checker *checker, const struct pricing *pricing, struct suggestion *advice)
 {
-	struct suggestion as_before = only(checker, *advice, 0, "");
+	const struct allocation none = { 0 };
 	bool placed;
 
 	if (!checker->asked->whole_nodes || advice->node_mem_mb == UNSET ||
 	    advice->least_mem_mb != UNSET)
 		return;
+	struct suggestion as_before = only(checker, *advice, 0, "");
+
 	as_before.node_mem_mb = (int64_t)(checker->job->run.mem_mb / (double)advice->nodes);
-	if (cost_with(checker, pricing, advice, &placed) <
-	    cost_with(checker, pricing, &as_before, &placed))
+	if (cost_with(checker, pricing, advice, none, &placed) <
+	    cost_with(checker, pricing, &as_before, none, &placed))
 		return;
 	*advice = only(checker, *advice, PART_TIME, "");
 	advice->mem_note = "it gets whole nodes, so less is not known to save anything";
@@ -242,6 +244,21 @@ knows_cluster(const struct checker *checker, const struct suggestion *advice)
 	const struct suggestion unchanged = only(checker, *advice, 0, "");
 
 	return place(checker, &unchanged, &allocation);
+}
+
+/* The usual case, in which one check gives the price too. Otherwise the allocation is empty. */
+static struct allocation
+placed_at_once(const struct checker *checker, const struct suggestion *advice)
+{
+	struct request request;
+	struct estimate estimate;
+
+	if (checker->trial != NULL || checker->cluster.kinds.count == 0 ||
+	    !next_request(
+		&checker->cluster, &checker->job->run, checker->submitted, advice, &request) ||
+	    first_error(checker, &request, &estimate) != NULL)
+		return (struct allocation){ 0 };
+	return estimate.items[0].allocation;
 }
 
 struct outcome
@@ -266,7 +283,12 @@ outcome_of(const struct session *session, const struct pricing *pricing,
 	struct suggestion advice = suggest(&job->evidence, run, &outcome.asked);
 
 	keep_unpaid_memory(&checker, pricing, &advice);
-	if (trial != NULL || suggested_options(&advice, run).count > 0) {
+	const bool needs_check = trial != NULL || suggested_options(&advice, run).count > 0;
+	const struct allocation allocation =
+	    needs_check ? placed_at_once(&checker, &advice) : (struct allocation){ 0 };
+
+	outcome.checked = allocation.count > 0;
+	if (needs_check && !outcome.checked) {
 		outcome.checked = checker.knows_cluster = knows_cluster(&checker, &advice);
 		advice = what_passes(&checker, advice);
 	}
@@ -274,6 +296,6 @@ outcome_of(const struct session *session, const struct pricing *pricing,
 		outcome.obstacle = obstacle_to(&checker, advice);
 	outcome.suggestion = advice;
 	outcome.options = suggested_options(&advice, run);
-	outcome.cost = cost_with(&checker, pricing, &advice, &outcome.placed);
+	outcome.cost = cost_with(&checker, pricing, &advice, allocation, &outcome.placed);
 	return outcome;
 }

@@ -16,8 +16,8 @@ struct advised_job {
 	} lengths; /* the billed seconds of the runs that have ended */
 	const char *pool;
 	double cost;
-	int64_t last_end; /* of its latest run */
-	bool is_open; /* more of its runs may come at any time */
+	int64_t last_end;                /* of its latest run */
+	bool is_open;                    /* more of its runs may come at any time */
 	bool cpus_differ, prices_differ; /* among its runs; the second in ways that advice leaves */
 };
 

@@ -16,14 +16,16 @@ void
 edits_add_line(struct edits *edits, const struct contents *script, const struct line_starts *starts,
     int after, const char *text)
 {
-	const size_t at = starts->items[(size_t)after < starts->count ? (size_t)after : starts->count - 1];
+	const size_t at =
+	    starts->items[(size_t)after < starts->count ? (size_t)after : starts->count - 1];
 	const char *first_end = strchr(script->bytes, '\n');
 	const char *line_end =
 	    first_end != NULL && first_end > script->bytes && first_end[-1] == '\r' ? "\r\n" : "\n";
 	const bool is_unended = at > 0 && script->bytes[at - 1] != '\n';
 
 	*PUSH(edits) = (struct edit){ at, at,
-		is_unended ? text_format("%s%s", line_end, text) : text_format("%s%s", text, line_end) };
+		is_unended ? text_format("%s%s", line_end, text)
+			   : text_format("%s%s", text, line_end) };
 }
 
 static int
@@ -62,7 +64,8 @@ edits_describe(const struct edits *edits, const struct contents *script)
 	int line = 1;
 
 	FOR_EACH (const struct edit, edit, edits) {
-		const char *old = text_trim(text_copy_bytes(script->bytes + edit->start, edit->end - edit->start));
+		const char *old = text_trim(
+		    text_copy_bytes(script->bytes + edit->start, edit->end - edit->start));
 		const char *new = text_trim(edit->text);
 
 		for (; counted < edit->start; counted++)

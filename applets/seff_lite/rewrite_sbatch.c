@@ -1,6 +1,7 @@
 /*
  * An option that the script has keeps its place and its spelling, and gets the new value. One that
- * conflicts with a new option gives that its place, or is removed. The rest follow the last directive.
+ * conflicts with a new option gives that its place, or is removed. The rest follow the last
+ * directive.
  */
 #include "seff_lite/asked.h"
 #include "seff_lite/rewrite.h"
@@ -34,7 +35,8 @@ standings_of(const struct words *words)
 
 		length = sbatch_option_length(SUBMITTER_SBATCH, texts.items + at, texts.count - at);
 		length = length > 0 ? length : 1;
-		standing->option = option_in_word(SUBMITTER_SBATCH, texts.items[at], &standing->name);
+		standing->option =
+		    option_in_word(SUBMITTER_SBATCH, texts.items[at], &standing->name);
 		standing->first = &words->items[at];
 		standing->last = &words->items[at + length - 1];
 	}
@@ -80,8 +82,8 @@ with_value(const struct standing *standing, const char *value)
 
 	if (standing->first != standing->last)
 		return text_format("%s %s", word, value);
-	return text_format("%.*s%s",
-	    (int)(word[1] == '-' ? strcspn(word, "=") : standing->name) + 1, word, value);
+	return text_format(
+	    "%.*s%s", (int)(word[1] == '-' ? strcspn(word, "=") : standing->name) + 1, word, value);
 }
 
 static bool
@@ -89,7 +91,8 @@ is_same_request(const struct component *before, const struct component *wanted, 
 {
 	return number_or(before, field, UNSET) == number_or(wanted, field, UNSET) &&
 	    (field != FIELD_NODES ||
-		number_or(before, FIELD_MAX_NODES, UNSET) == number_or(wanted, FIELD_MAX_NODES, UNSET));
+		number_or(before, FIELD_MAX_NODES, UNSET) ==
+		    number_or(wanted, FIELD_MAX_NODES, UNSET));
 }
 
 /* Returns whether the option has found a place among the standing ones. */
@@ -118,7 +121,8 @@ work_in(struct standings *all, const char *option, const struct component *befor
 
 /* These would bring back the tasks that a new --ntasks does away with. */
 static void
-drop_task_counts(struct standings *all, const struct component *before, const struct component *wanted)
+drop_task_counts(
+    struct standings *all, const struct component *before, const struct component *wanted)
 {
 	const int64_t tasks = number_or(wanted, FIELD_TASKS, UNSET);
 
@@ -128,7 +132,8 @@ drop_task_counts(struct standings *all, const struct component *before, const st
 		if ((sets(standing, FIELD_TASKS_PER_NODE) &&
 			number_or(before, FIELD_TASKS_PER_NODE, 0) > tasks) ||
 		    (tasks == 1 &&
-			(sets(standing, FIELD_TASKS_PER_SOCKET) || sets(standing, FIELD_TASKS_PER_GPU))))
+			(sets(standing, FIELD_TASKS_PER_SOCKET) ||
+			    sets(standing, FIELD_TASKS_PER_GPU))))
 			standing->replacement = after_flags(standing, "");
 }
 
@@ -152,7 +157,8 @@ add_edits(struct edits *edits, const struct contents *script, const struct line_
 	if (!keeps_any) {
 		rest += strspn(script->bytes + rest, BLANKS);
 		*PUSH(edits) = (struct edit){ line,
-			script->bytes[rest] == '#' ? rest : starts->items[last->last->place.line], "" };
+			script->bytes[rest] == '#' ? rest : starts->items[last->last->place.line],
+			"" };
 		return;
 	}
 	for (const struct standing *standing = first; standing <= last; standing++) {
@@ -160,7 +166,8 @@ add_edits(struct edits *edits, const struct contents *script, const struct line_
 			starts->items[standing->last->place.line - 1] + standing->last->end,
 			standing->replacement };
 
-		while (is_removed(standing) && strchr(BLANKS, script->bytes[edit.start - 1]) != NULL)
+		while (
+		    is_removed(standing) && strchr(BLANKS, script->bytes[edit.start - 1]) != NULL)
 			edit.start--;
 		if (edit.text != NULL)
 			*PUSH(edits) = edit;
@@ -168,9 +175,11 @@ add_edits(struct edits *edits, const struct contents *script, const struct line_
 }
 
 struct edits
-sbatch_edits(const struct contents *script, const struct component *before, const struct strings *options)
+sbatch_edits(
+    const struct contents *script, const struct component *before, const struct strings *options)
 {
-	const struct directives directives = sbatch_scan_script(NULL, script, &(struct findings){ 0 });
+	const struct directives directives =
+	    sbatch_scan_script(NULL, script, &(struct findings){ 0 });
 	const struct line_starts starts = line_starts_of(script);
 	struct standings all = standings_of(directives.items);
 	const int last_line = all.count > 0 ? all.items[all.count - 1].last->place.line : 1;

@@ -1,4 +1,5 @@
-/* A script that a suggestion is worked into, and the same bytes as a SubmitLine and a log's name. */
+/* A script that a suggestion is worked into, and the same bytes as a SubmitLine and a log's name.
+ */
 #include "core/usage/ending.h"
 #include "core/usage/log_name.h"
 #include "fuzz.h"
@@ -13,7 +14,8 @@ edited(struct edits edits, const struct contents *script)
 	const struct contents result = edits_apply(&edits, script);
 
 	for (size_t i = 0; i < edits.count; i++)
-		REQUIRE(edits.items[i].start <= edits.items[i].end && edits.items[i].end <= script->length);
+		REQUIRE(edits.items[i].start <= edits.items[i].end &&
+		    edits.items[i].end <= script->length);
 	edits_describe(&edits, script);
 	return result;
 }
@@ -33,11 +35,14 @@ apply_to(const struct contents *script, const struct run *run)
 	struct request request;
 
 	edited(pbs_edits(script, &advice, run), script);
-	if (!sbatch_read(&(struct submission){ .script_name = "job.sh", .script = script }, &request, &findings) ||
+	if (!sbatch_read(&(struct submission){ .script_name = "job.sh", .script = script },
+		&request, &findings) ||
 	    findings.count > 0 || request.count != 1)
 		return;
-	const struct contents result = edited(sbatch_edits(script, request.items, &options), script);
-	const struct origin origin = { .submission = { .script_name = "job.sh", .script = &result } };
+	const struct contents result =
+	    edited(sbatch_edits(script, request.items, &options), script);
+	const struct origin origin = { .submission = {
+					   .script_name = "job.sh", .script = &result } };
 
 	REQUIRE(number_or(origin_request(&origin).items, FIELD_TIME, UNSET) == advice.minutes);
 }
@@ -55,7 +60,8 @@ fuzz_input(const struct contents *input)
 	const struct strings lines = text_split(input->bytes, "\n");
 
 	asked_of(&run, &origin, origin_request(&origin).items, input->bytes);
-	log_name_expand(input->bytes, &(struct log_facts){ .name = input->bytes, .array = UNSET }, true);
+	log_name_expand(
+	    input->bytes, &(struct log_facts){ .name = input->bytes, .array = UNSET }, true);
 	log_sign_in(&lines, &run);
 	if (strlen(input->bytes) == input->length)
 		apply_to(input, &run);

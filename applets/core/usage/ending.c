@@ -81,7 +81,8 @@ explain_cancel(const struct run *run, const char *canceller)
 bool
 run_was_stopped_early(const struct run *run)
 {
-	return run->limit_s != UNLIMITED && run->elapsed_s != UNSET && run->elapsed_s + 60 < run->limit_s;
+	return run->limit_s != UNLIMITED && run->elapsed_s != UNSET &&
+	    run->elapsed_s + 60 < run->limit_s;
 }
 
 static const char *

@@ -21,9 +21,11 @@ JOBS=(
 )
 
 # script OPTIONS LAUNCHER [LINES]: each rank holds some memory for $1 seconds, and then says so.
+# Two mpiruns race for one temporary folder, and on a busy host their helpers outlive the script.
 script() {
-	printf '%s\n' '#!/bin/sh' "#SBATCH -t 600 $1" "${3:-}" \
-		"$2 perl -e '\$x = q(x); \$x x= 60 * 2**20; sleep shift; print qq(rank\n)' \"\$1\""
+	printf '%s\n' '#!/bin/sh' "#SBATCH -t 600 $1" "${3:-}" 'export TMPDIR="$(mktemp -d -p "$PWD")"' \
+		"$2 perl -e '\$x = q(x); \$x x= 60 * 2**20; sleep shift; print qq(rank\n)' \"\$1\" || exit" \
+		'while squeue -h -s -j "$SLURM_JOB_ID" -o %i | grep -q "\.[0-9]"; do sleep 0.5; done'
 }
 
 setup_file() {
@@ -126,9 +128,9 @@ completes() {
 		IFS='|' read -r name options launcher <<<"$job"
 		id=$(first_run "$name")
 		run -0 --separate-stderr seff-lite --suggest --json "$id"
-		json_is '[.checked, .suggested_time_s]' '[true,300]'
+		json_is '[.checked, .suggested_time_s]' '[true,300]' || { seff-lite "$id" && false; }
 		promised[$name]=$(jq ".suggested_cost * 60 / $(sacct -n -X -P -j "$id" -o elapsedraw) | round" <<<"$output")
-		seff-lite "$id" --apply "$name.sh" >"$name.applied"
+		seff-lite "$id" --apply "$name.sh" >"$name.applied" 2>"$name.notes"
 		applied[$name]=$(sbatch --parsable "$name.applied" 2)
 		script "${options/--mem-per-cpu=2G/}" "$launcher" "$(seff-lite --suggest "$id")" >"$name.pasted"
 		pasted[$name]=$(sbatch --parsable "$name.pasted" 2)

@@ -3,6 +3,7 @@
 #include "core/values/duration.h"
 #include "seff_lite/format.h"
 #include "util/number.h"
+#include "util/terminal.h"
 
 const char *
 show_seconds(double seconds)
@@ -22,9 +23,15 @@ show_amount(double amount)
 }
 
 const char *
+show_prose_amount(double amount)
+{
+	return terminal_number(show_amount(amount));
+}
+
+const char *
 show_cost(const struct units *units, const char *pool, double amount)
 {
 	const struct unit unit = unit_for_pool(units, pool);
 
-	return text_format("%s %s", show_amount(amount / unit.size), unit.name);
+	return text_format("%s %s", show_prose_amount(amount / unit.size), unit.name);
 }

@@ -8,6 +8,8 @@
 
 const char *show_seconds(double);
 const char *show_amount(double);
+/* For a sentence: on a terminal its digits are grouped. */
+const char *show_prose_amount(double);
 /* "12.5 credits", from billing × minutes. */
 const char *show_cost(const struct units *, const char *pool, double amount);
 

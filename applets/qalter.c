@@ -204,13 +204,13 @@ alter(struct q_session *session, const struct q_chosen *chosen, const void *cont
 		fail(STATUS_BAD_INPUT,
 		    "Slurm cannot give %s to a job that is queued; submit it again",
 		    settings.unsupported != NULL ? settings.unsupported : "another shape");
-	} else if (settings.list.count > 0 && !q_update(session, chosen, &settings.list)) {
-		if (pbs_slurm_option(&change->translation, "time=") != NULL &&
-		    job->phase == PHASE_WAITING &&
-		    session->status ==
-			pbs_fault_status(FAULT_NOT_ALLOWED, session->dialect, "qalter"))
-			report(LEVEL_NOTE, "in Slurm only an operator may raise a time limit");
-	} else {
+	} else if (settings.needs_operator && !q_is_operator(session)) {
+		/* Slurm would make the other changes before it refused this one. */
+		q_complain_of_job(session, FAULT_NOT_ALLOWED, id);
+		report(LEVEL_NOTE,
+		    "in Slurm only an operator may change a job's ppn or mpiprocs; delete the job "
+		    "and submit it again");
+	} else if (settings.list.count == 0 || q_update(session, chosen, &settings.list)) {
 		if (settings.changes_shape)
 			report(LEVEL_WARNING,
 			    "%s gets the new shape, but NCPUS, OMP_NUM_THREADS and perhaps "

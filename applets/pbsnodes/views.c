@@ -156,8 +156,6 @@ view_attributes(struct full_printer *printer, const struct host *host)
 static const char *
 round_memory(int64_t mb)
 {
-	if (mb == 0)
-		return "0kb";
 	return pbs_format_memory(mb >= 1024 ? mb - mb % 1024 : mb);
 }
 

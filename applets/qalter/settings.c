@@ -59,22 +59,32 @@ add_number(struct update *settings, const char *name, int64_t number)
 	strings_add(&settings->list, text_format("%s=%" PRId64, name, number));
 }
 
-/* sbatch works these out from one another. An update does not, so each is stated. */
+/*
+ * sbatch works these out from one another. An update does not, so each is stated. Only an operator
+ * may change the tasks for each node, so the least CPUs on a node spread the tasks where they can.
+ */
 static void
-add_shape(struct update *settings, const struct shape *shape)
+add_shape(struct update *settings, struct shape shape, int64_t old_per_node)
 {
-	const int64_t cpus = most_of(1, shape->cpus_per_task);
-	const int64_t per_node = most_of(1, shape->tasks_per_node);
-	const int64_t tasks = shape->tasks > 0
-	    ? shape->tasks
-	    : saturating_multiply(most_of(1, shape->nodes), per_node);
+	if (shape.nodes == 0 && shape.tasks_per_node == 0 && old_per_node > 0 &&
+	    most_of(1, shape.tasks) % old_per_node == 0) {
+		shape.tasks_per_node = old_per_node;
+		shape.nodes = most_of(1, shape.tasks) / old_per_node;
+	}
+	if (shape.nodes == 1 && shape.tasks > 0)
+		shape.tasks_per_node = shape.tasks;
+	const int64_t cpus = most_of(1, shape.cpus_per_task);
+	const int64_t per_node = most_of(1, shape.tasks_per_node);
+	const int64_t nodes = most_of(1, shape.nodes);
+	const int64_t tasks = shape.tasks > 0 ? shape.tasks : saturating_multiply(nodes, per_node);
 
 	settings->changes_shape = true;
+	settings->needs_operator = old_per_node > 0 && old_per_node != shape.tasks_per_node;
 	strings_add(&settings->list,
-	    text_format("NumNodes=%" PRId64 "-%" PRId64, most_of(1, shape->nodes),
-		shape->nodes > 0 ? shape->nodes : tasks));
+	    text_format("NumNodes=%" PRId64 "-%" PRId64, nodes, shape.nodes > 0 ? nodes : tasks));
 	add_number(settings, "NumTasks", tasks);
-	add_number(settings, "TasksPerNode", shape->tasks_per_node);
+	if (settings->needs_operator)
+		add_number(settings, "TasksPerNode", shape.tasks_per_node);
 	add_number(settings, "CPUsPerTask", cpus);
 	add_number(settings, "MinCPUsNode", saturating_multiply(per_node, cpus));
 	add_number(settings, "NumCPUs", saturating_multiply(tasks, cpus));
@@ -149,6 +159,6 @@ settings_of(const struct strings *options, bool states_shape, const struct queue
 			settings.unsupported = options->items[i];
 	}
 	if (states_shape)
-		add_shape(&settings, &shape);
+		add_shape(&settings, shape, job->tasks_per_node);
 	return settings;
 }

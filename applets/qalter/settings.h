@@ -7,6 +7,7 @@
 struct update {
 	struct strings list;     /* TimeLimit=01:00:00 */
 	bool changes_shape;      /* its nodes or CPUs */
+	bool needs_operator;     /* it changes the tasks for each node */
 	const char *unsupported; /* an option that Slurm cannot change, or NULL */
 };
 

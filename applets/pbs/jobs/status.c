@@ -6,6 +6,7 @@
 #include "core/values/hostlist.h"
 #include "pbs/jobs/status.h"
 #include "pbs/layout/attribute.h"
+#include "slurm/jobs/gpu_jobs.h"
 
 int64_t
 pbs_whole(double number)
@@ -13,24 +14,22 @@ pbs_whole(double number)
 	return number >= 0 && number < 0x1p53 ? llround(number) : UNSET;
 }
 
-static int64_t
-tres_amount(const struct queued_job *job, const char *name)
-{
-	const int64_t amount = pbs_whole(tres_count(&job->tres, name));
-
-	return amount > 0 ? amount : UNSET;
-}
-
 int64_t
 pbs_memory_mb(const struct queued_job *job)
 {
-	return tres_amount(job, "mem");
+	const int64_t mb = pbs_whole(tres_count(&job->tres, "mem"));
+
+	return mb > 0 ? mb : UNSET;
 }
 
 int64_t
 pbs_gpus(const struct queued_job *job)
 {
-	return tres_amount(job, "gres/gpu");
+	struct gres_list gpus = { 0 };
+	const int64_t count =
+	    queued_job_gpus(job, &gpus) == NULL ? gres_count(&gpus, "gpu", NULL) : 0;
+
+	return count > 0 ? count : UNSET;
 }
 
 int64_t
@@ -212,7 +211,8 @@ pbs_comment(const struct pbs_view *view, enum pbs_dialect dialect)
 	if (job->phase == PHASE_ENDED && (when == NULL || dialect == PBS_TORQUE))
 		return text_format("Job ended as %s", job->state);
 	/* A comment that begins so is qsub's note for these commands. */
-	if (job->comment != NULL && job->phase != PHASE_ENDED && text_after(job->comment, "pbs-") == NULL)
+	if (job->comment != NULL && job->phase != PHASE_ENDED &&
+	    text_after(job->comment, "pbs-") == NULL)
 		return job->comment;
 	if (when == NULL)
 		return NULL;

@@ -87,6 +87,8 @@ pbs_format_memory(int64_t mb)
 {
 	if (!is_known(mb))
 		return NULL;
+	if (mb == 0)
+		return "0kb";
 	return mb % 1024 == 0 ? text_format("%" PRId64 "gb", mb / 1024)
 			      : text_format("%" PRId64 "mb", mb);
 }

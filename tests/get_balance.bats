@@ -92,6 +92,8 @@ saved() { get_balance --from "$EXAMPLES/assoc_mgr.txt" "$@"; }
 	run -2 get_balance --from /dev/null
 	contains "$output" "not the output of 'scontrol show assoc_mgr'"
 	run -2 get_balance --from missing
+	run -2 get_balance --from "$EXAMPLES/sacct.txt"
+	contains "$output" 'output of sacct'
 }
 
 @test "bars are for a terminal, and names cannot control it" {

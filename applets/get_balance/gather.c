@@ -1,20 +1,39 @@
 #include "get_balance/gather.h"
 #include "get_balance/queued.h"
+#include "slurm/client/saved_output.h"
 #include "slurm/cluster/assoc_mgr.h"
 #include "util/file.h"
+
+struct saved_reader {
+	struct assoc_mgr_reader accounts;
+	const char *other_output; /* what it is instead, or NULL */
+};
+
+static void
+take_saved_line(char *line, size_t length, void *context)
+{
+	struct saved_reader *reader = context;
+
+	if (reader->other_output == NULL && !reader->accounts.recognised)
+		reader->other_output = saved_output_refusal(line, OUTPUT_OF_ASSOC_MGR);
+	assoc_mgr_line(line, length, &reader->accounts);
+}
 
 static void
 read_saved(struct session *session, const struct balance_query *query)
 {
 	const char *path = session->options->from;
 	struct accounts *accounts = &session->cluster.accounts;
-	struct assoc_mgr_reader reader = { .accounts = accounts, .kept_tres = query->tres };
+	struct saved_reader reader = { .accounts = {
+					   .accounts = accounts, .kept_tres = query->tres } };
 
 	accounts->user = query->user;
 	accounts->stored = true;
-	const char *error = file_read_lines(path, assoc_mgr_line, &reader);
-	const char *unreadable = assoc_mgr_finish(&reader);
+	const char *error = file_read_lines(path, take_saved_line, &reader);
+	const char *unreadable = assoc_mgr_finish(&reader.accounts);
 
+	if (!reader.accounts.recognised && reader.other_output != NULL)
+		unreadable = reader.other_output;
 	if (error != NULL)
 		fail(STATUS_BAD_INPUT, "%s", error);
 	if (unreadable != NULL)
@@ -104,7 +123,8 @@ gather_view(
 		return unknown_name("QOS", query->qos, accounts_qos_names(&cluster->accounts));
 	if (query->partition != NULL &&
 	    (view->partition = cluster_find_partition(cluster, query->partition)) == NULL)
-		return unknown_name("partition", query->partition, cluster_partition_names(cluster));
+		return unknown_name(
+		    "partition", query->partition, cluster_partition_names(cluster));
 	if (query->tres != NULL) {
 		const struct strings known = resource_names(cluster);
 

@@ -251,13 +251,15 @@ history_print(const struct session *session, const struct selection *selection,
     const struct history_request *request)
 {
 	const time_t now = time(NULL);
-	struct history history = { session, request, calendar_until(now, request->period), .arena = { 0 } };
+	struct history history = { session, request, calendar_until(now, request->period),
+		.arena = { 0 } };
 	struct balance_report caveats = { .session = session };
 	struct forecasts forecasts = { 0 };
 	struct table table;
 
 	for (size_t i = 0; i < selection->accounts.count; i++) {
-		const struct balances rows = selection_rows(selection, selection->accounts.items[i]);
+		const struct balances rows =
+		    selection_rows(selection, selection->accounts.items[i]);
 
 		FOR_EACH (const struct balance, row, &rows) {
 			add_row(&history, row);
@@ -266,7 +268,8 @@ history_print(const struct session *session, const struct selection *selection,
 	}
 	columns[USER].optional = !request->by_user;
 	columns[PACE].optional = !is_for_people(session) || !terminal_has_bars(stdout) ||
-	    request->by_user || request->user != NULL || session->cluster.accounts.reset_period == NULL;
+	    request->by_user || request->user != NULL ||
+	    session->cluster.accounts.reset_period == NULL;
 	session_open_table(session, &table, columns, COLUMNS);
 	ledger_read(session,
 	    &(struct ledger_query){ .accounts = selection->accounts,
@@ -291,5 +294,5 @@ history_print(const struct session *session, const struct selection *selection,
 		forecasts_print(session, &forecasts, request->user != NULL);
 	arena_release(&history.arena);
 	report_caveats(&caveats, LEVEL_NOTE);
-	warn_of_private_jobs(&session->cluster, "spending");
+	ledger_warn_if_partial(session);
 }

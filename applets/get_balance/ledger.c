@@ -57,7 +57,7 @@ with_those_below(struct reading *reading)
 	for (size_t i = 0; i < accounts->associations.count; i++) {
 		const struct association *own = accounts->associations.items[i];
 
-		FOR_EACH_ABOVE(at, accounts, own->user == NULL ? own : NULL)
+		FOR_EACH_ABOVE (at, accounts, own->user == NULL ? own : NULL)
 			if (map_get(&reading->wanted, at.association->account) != NULL)
 				want(reading, &names, own->account);
 	}
@@ -100,11 +100,10 @@ ledger_draws_on(
 }
 
 void
-warn_of_private_jobs(const struct cluster *cluster, const char *what)
+ledger_warn_if_partial(const struct session *session)
 {
-	if (cluster_hides(cluster, "jobs"))
+	if (sacct_hides_jobs(&session->slurm))
 		report(LEVEL_WARNING,
 		    "PrivateData hides other people's jobs from all but coordinators and "
-		    "operators, so this may be only your own %s",
-		    what);
+		    "operators, so this may be only your own spending");
 }

@@ -9,11 +9,12 @@
 struct ledger_entry {
 	const struct run *run;
 	const struct qos *qos; /* NULL if it no longer exists */
-	struct stretch billed; /* the part within the period; 0 seconds long for the shortest jobs */
+	struct stretch
+	    billed; /* the part within the period; 0 seconds long for the shortest jobs */
 };
 
 struct ledger_query {
-	struct strings accounts; /* those below them are included */
+	struct strings accounts;      /* those below them are included */
 	const char *user, *partition; /* NULL for all */
 	struct stretch period;
 	bool names; /* whether the jobs' names are needed */
@@ -26,7 +27,7 @@ struct ledger_query {
 void ledger_read(const struct session *, const struct ledger_query *);
 /* Whether the job was charged to that QOS, as its own or as its partition's. */
 bool ledger_draws_on(const struct cluster *, const struct ledger_entry *, const struct qos *);
-/* Says on stderr if other people's jobs may be hidden. `what` names the figure: "spending". */
-void warn_of_private_jobs(const struct cluster *, const char *what);
+/* Says on stderr if other people's jobs may be hidden. */
+void ledger_warn_if_partial(const struct session *);
 
 #endif

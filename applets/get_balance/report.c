@@ -1,7 +1,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "get_balance/ledger.h"
 #include "get_balance/report.h"
 #include "slurm/client/timestamp.h"
 #include "util/number.h"
@@ -191,7 +190,6 @@ report_notice(struct balance_report *out, const struct balance *row)
 	out->any_limit_hidden |= isnan(row->available);
 	out->any_limited |= row->bound.fund != NULL;
 	out->any_decays |= usage_decays(row);
-	out->any_queued |= !isnan(row->queued);
 	out->any_unpriced |= !isnan(row->queued) && !row->queued_exact;
 }
 
@@ -361,9 +359,11 @@ warn_of_gaps(const struct balance_report *out)
 		report(LEVEL_WARNING,
 		    "the input lacks some accounts' own records, as under PrivateData: a limit "
 		    "there may leave less available");
-	if (out->any_queued)
-		warn_of_private_jobs(cluster, "part of the queue");
-	if (out->any_unpriced && !cluster_hides(cluster, "jobs"))
+	if (out->any_unpriced && cluster_hides(cluster, "jobs"))
+		report(LEVEL_WARNING,
+		    "PrivateData hides other people's jobs from all but coordinators and "
+		    "operators, so more may be queued");
+	else if (out->any_unpriced)
 		report(LEVEL_WARNING,
 		    "some waiting jobs could not be priced, and are left out; "
 		    "`job_estimate --queued JOB` says why");

@@ -16,7 +16,7 @@ struct balance_report {
 	struct arena arena;
 	struct strings locks; /* what to say of the first few */
 	bool has_more_locks;
-	bool any_hidden, any_limit_hidden, any_limited, any_decays, any_queued,
+	bool any_hidden, any_limit_hidden, any_limited, any_decays,
 	    any_unpriced; /* of the rows so far */
 };
 

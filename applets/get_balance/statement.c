@@ -210,8 +210,8 @@ number_of(const struct run *run)
 
 /* Keeps what is known of a job, for its next run. */
 static void
-keep_unfinished(struct statement *statement, const struct run *run, struct unfinished *job,
-    bool is_new)
+keep_unfinished(
+    struct statement *statement, const struct run *run, struct unfinished *job, bool is_new)
 {
 	struct arena *outer = arena_enter(&statement->arena);
 
@@ -297,7 +297,8 @@ period_of(const struct accounts *accounts, const struct statement_request *reque
 	    ? request->since
 	    : reset_cycle(accounts->reset_period, end - 1).start;
 
-	return (struct stretch){ most_of(start, BEFORE_ANY_RECORD), most_of(end, BEFORE_ANY_RECORD) };
+	return (
+	    struct stretch){ most_of(start, BEFORE_ANY_RECORD), most_of(end, BEFORE_ANY_RECORD) };
 }
 
 /* That of the grant: the one resource that every account is limited in, else billing. */
@@ -307,8 +308,8 @@ resource_of(const struct session *session, const struct selection *selection)
 	const char *tres = NULL;
 
 	for (size_t i = 0; i < selection->accounts.count; i++) {
-		const struct balances rows =
-		    selection_main_rows(selection, &session->config.units, selection->accounts.items[i]);
+		const struct balances rows = selection_main_rows(
+		    selection, &session->config.units, selection->accounts.items[i]);
 
 		FOR_EACH (const struct balance, row, &rows) {
 			if (tres != NULL && !text_equal(tres, row->tres))
@@ -379,5 +380,5 @@ statement_print(const struct session *session, const struct selection *selection
 	if (request->since == UNSET && accounts->half_life_minutes > 0)
 		report(LEVEL_NOTE,
 		    "usage decays here, so the USED of get_balance is less than what was spent");
-	warn_of_private_jobs(&session->cluster, "spending");
+	ledger_warn_if_partial(session);
 }

@@ -85,7 +85,7 @@ demo: all
 	@share/packaging/demo $(BUILD)
 
 install: all
-	share/packaging/install-tree install '$(DESTDIR)$(PREFIX)' $(BUILD)/bin/slurmbox
+	share/packaging/install-tree install '$(DESTDIR)$(PREFIX)' $(BUILD)/bin/slurmbox '$(PREFIX)'
 
 uninstall:
 	share/packaging/install-tree uninstall '$(DESTDIR)$(PREFIX)'

@@ -8,6 +8,7 @@
 
 #include "commands.h"
 #include "complete.h"
+#include "hook.h"
 #include "util/finding.h"
 #include "util/prose.h"
 
@@ -108,6 +109,8 @@ run_without_command(int argc, char **argv)
 		puts(strings_join(&words, "\n"));
 	else if (text_equal(word, "complete") && argc == 3)
 		complete(argv[2], find_command, &words);
+	else if (text_equal(word, "hook"))
+		return hook_run(argc - 2, argv + 2);
 	else
 		fail(STATUS_BAD_INPUT, "there is no command '%s'%s; see 'slurmbox --help'", word,
 		    text_suggestion(word, &words));

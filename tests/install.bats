@@ -15,6 +15,14 @@ listing() { find "$1" ! -type d -printf '%P\n' | sort | paste -sd ' '; }
 	same "$(find . -xtype l -o -lname '/*')" ""
 }
 
+@test "the hooks name the prefix, and not the stage" {
+	make_there install DESTDIR="$PWD/stage" PREFIX='/opt/r&d'
+	cd 'stage/opt/r&d/share/slurmbox/hooks'
+	same "$(grep ^Epilog slurm.conf)" 'Epilog=/opt/r&d/share/slurmbox/hooks/epilog'
+	contains "$(<cli_filter.lua)" '"/opt/r&d/bin/job_estimate"'
+	[[ -x epilog && -x mail ]]
+}
+
 @test "an installed tree finds its site files wherever it is moved" {
 	make_there install PREFIX="$PWD/first"
 	mv first second

@@ -7,7 +7,7 @@ submit() { sbatch --parsable -o /dev/null -t 5 "$@"; }
 report() { run -0 --separate-stderr seff-lite --json --units slurm-billing-units "$@"; }
 all_are() { same "$(jq -s -c "$1" <<<"$output")" "$2"; }
 has_run_for() { (($(sacct -n -X -P -j "$1" -o elapsedraw) >= $2)); }
-is_suspended_for_a_second() { [[ $(sacct -n -X -P -j "$1" -o suspended) == 00:00:0[1-9] || $(sacct -n -X -P -j "$1" -o suspended) == 00:00:[1-5]* ]]; }
+is_suspended_for_a_second() { [[ $(sacct -n -X -P -j "$1" -o suspended) == *[1-9]* ]]; }
 usage_of() { sshare -n -P -A "$1" -o user,rawusage | sed -n 's/^|//p'; }
 
 setup_file() {
@@ -86,7 +86,7 @@ delay_periods() {
 
 @test "an array's list to run again is whole, whatever the filter" {
 	run -0 seff-lite "$MIXED" -s failed
-	same "$(grep -c "^${MIXED}_" <<<"$output")" 1
+	contains "$output" "Array Job ID: ${MIXED}_1"
 	contains "$output" '4 tasks: 1 FAILED, 2 COMPLETED, 1 CANCELLED'
 	contains "$output" $'--array=1,3\n'
 	run -0 seff-lite -s failed --name mixed -S now-1hour

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "core/cluster/quirks.h"
 #include "core/usage/state.h"
 #include "seff_lite/gather.h"
 #include "seff_lite/running.h"
@@ -142,8 +143,6 @@ query_for(const struct gathering *gathering)
 		.users = joined(&users),
 		.every_run = true };
 
-	if (gathering->needs_logs)
-		query.fields |= SACCT(LOG_OUT) | SACCT(LOG_ERROR);
 	if (selection->names_jobs)
 		return query;
 	query.all_users = users.count == 0;
@@ -232,6 +231,16 @@ read_prices(void *context)
 		collector->gpus_are_untracked &= text_after(tracked->items[i], "gres/gpu") == NULL;
 }
 
+/* The controller is asked first, since its release tells whether sacct has the columns. */
+static void
+ask_for_logs_too(struct collector *collector)
+{
+	collector->reader.meanwhile = NULL;
+	read_prices(collector);
+	if (has_quirk(collector->gathering->session->cluster.version, QUIRK_ACCOUNTING_HAS_LOGS))
+		collector->query.fields |= SACCT(LOG_OUT) | SACCT(LOG_ERROR);
+}
+
 /* sacct takes no account to include those below it. */
 static void
 add_accounts_below(const struct slurm *slurm, struct strings *names)
@@ -313,6 +322,8 @@ gather_live(const struct gathering *gathering)
 	if (selection->filters.accounts.count > 0)
 		add_accounts_below(collector.slurm, &selection->filters.accounts);
 	collector.query = query_for(gathering);
+	if (gathering->needs_logs)
+		ask_for_logs_too(&collector);
 	ask_sacct(&collector);
 	/* With no runs it matters only as the sign of a cluster that does not exist. */
 	if (collector.price_warning != NULL &&

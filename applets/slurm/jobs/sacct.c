@@ -8,7 +8,6 @@
 
 #include "slurm/client/timestamp.h"
 #include "slurm/jobs/sacct_ask.h"
-#include "slurm/jobs/sacct_fields.h"
 #include "util/file.h"
 #include "util/number.h"
 
@@ -117,8 +116,8 @@ take_run(struct sacct_reader *reader, struct sacct_row *row)
 	hand_on_run(reader);
 	struct arena *outer = arena_enter(&reader->arena);
 
-	sacct_row_keep(row);
-	const char *error = sacct_parse_run(row, &reader->run);
+	sacct_rows_keep(&reader->rows);
+	const char *error = sacct_parse_run(row, &reader->allocations, &reader->run);
 
 	arena_enter(outer);
 	if (error == NULL)
@@ -189,6 +188,8 @@ end(struct sacct_reader *reader, const char *name, const char *error)
 	if (rows->error != NULL)
 		reader->run.id = NULL;
 	hand_on_run(reader);
+	arena_release(&reader->allocations.arena);
+	reader->allocations.by_text = (struct map){ 0 };
 	if (error != NULL || rows->error == NULL)
 		return error;
 	if (rows->header.delimiter == NULL)

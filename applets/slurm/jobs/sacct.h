@@ -10,7 +10,7 @@
 
 #include "core/usage/run.h"
 #include "slurm/client/client.h"
-#include "slurm/jobs/sacct_rows.h"
+#include "slurm/jobs/sacct_fields.h"
 #include "util/map.h"
 
 #define SACCT(field) (UINT64_C(1) << SACCT_##field)
@@ -43,7 +43,8 @@ struct sacct_reader {
 	/* Optional: takes each step that does not follow its job, such as all of sstat's. */
 	void (*on_lone_step)(const char *job_id, const struct step *, void *context);
 	void *context;
-	/* Optional: work to do while the database answers. It is done before the first run comes. */
+	/* Optional: work to do while the database answers. It is done before the first run comes.
+	 */
 	void (*meanwhile)(void *context);
 	void *meanwhile_context;
 	bool no_sacct; /* a result: the error is that there is no such program */
@@ -53,6 +54,7 @@ struct sacct_reader {
 	struct arena arena;
 	struct run run;     /* whose steps are being read, if it has an id */
 	struct map resizes; /* by job id, for the run that follows */
+	struct known_allocations allocations;
 	bool writes_out_times;
 };
 

@@ -7,12 +7,10 @@
 #include <string.h>
 
 #include "core/values/duration.h"
-#include "core/values/gres.h"
 #include "core/values/hostlist.h"
 #include "core/values/size.h"
-#include "slurm/client/timestamp.h"
 #include "slurm/jobs/sacct_fields.h"
-#include "slurm/jobs/sacct_values.h"
+#include "slurm/jobs/sacct_held.h"
 #include "util/number.h"
 #include "util/text.h"
 
@@ -23,12 +21,6 @@
 struct extent {
 	int64_t started, ended, elapsed_s, suspended_s, cpus, nodes;
 };
-
-static int64_t
-whole(double value)
-{
-	return (int64_t)fmin(value, (double)LARGEST_COUNT);
-}
 
 static int64_t
 count_of_hosts(const char *list)
@@ -61,18 +53,17 @@ complete_extent(struct field_parser *parser, struct extent *extent)
 	    field_scaled(parser, SACCT_HELD_CPU_TIME_RAW, 1, ""));
 
 	if (held > 0 && extent->elapsed_s > 0)
-		extent->cpus = whole(round(held / (double)extent->elapsed_s));
+		extent->cpus = whole_count(round(held / (double)extent->elapsed_s));
 	else if (held >= 0 && extent->cpus > 0)
-		extent->elapsed_s = whole(held / (double)extent->cpus);
+		extent->elapsed_s = whole_count(held / (double)extent->cpus);
 }
 
 /* The counts are those of AllocTRES, or UNSET. */
 static struct extent
 read_extent(struct field_parser *parser, int64_t cpus, int64_t nodes)
 {
-	const char *const *fields = parser->row->fields;
-	struct extent extent = { .started = timestamp_seconds(fields[SACCT_START]),
-		.ended = timestamp_seconds(fields[SACCT_END]),
+	struct extent extent = { .started = field_time(parser, SACCT_START),
+		.ended = field_time(parser, SACCT_END),
 		.elapsed_s = field_seconds(parser, SACCT_ELAPSED),
 		.suspended_s = field_seconds(parser, SACCT_SUSPENDED),
 		.cpus = field_count_of_either(parser, SACCT_CPUS, SACCT_NCPUS),
@@ -150,101 +141,6 @@ read_exit_code(struct field_parser *parser, int64_t *code, int64_t *signal)
 		parser->bad = SACCT_EXIT_CODE;
 }
 
-/* A site may track GPUs by type only. Slurm leaves out of the list whatever counts 0. */
-static void
-read_allocated(struct field_parser *parser, struct run *run)
-{
-	double typed_gpus = 0, gpus = NAN;
-	bool has_billing = false;
-
-	if (tres_parse(parser->row->fields[SACCT_ALLOCATED], &run->allocated) != NULL)
-		parser->bad = SACCT_ALLOCATED;
-	FOR_EACH (const struct tres_item, item, &run->allocated) {
-		if (item->name[0] == 'b' && text_equal(item->name, "billing"))
-			has_billing = true;
-		else if (item->name[0] == 'c' && text_equal(item->name, "cpu"))
-			run->cpus = whole(item->count);
-		else if (item->name[0] == 'n' && text_equal(item->name, "node"))
-			run->nodes = whole(item->count);
-		else if (item->name[0] == 'm' && text_equal(item->name, "mem"))
-			run->mem_mb = item->count > 0 ? item->count : NAN;
-		else if (item->name[0] == 'g' && text_equal(item->name, "gres/gpu"))
-			gpus = item->count;
-		else if (item->name[0] == 'g' && text_after(item->name, "gres/gpu:") != NULL)
-			typed_gpus += item->count;
-	}
-	if (run->allocated.count > 0)
-		run->gpus = whole(isnan(gpus) ? typed_gpus : gpus);
-	/* Only a list that is whole, as Slurm's always is, has the nodes. */
-	if (run->nodes == UNSET)
-		return;
-	run->holds_no_memory = isnan(run->mem_mb);
-	if (!has_billing)
-		*PUSH(&run->allocated) = (struct tres_item){ "billing", 0 };
-}
-
-static bool
-asks_for_gpus(const char *submit_line)
-{
-	static const char *const signs[] = { " --gpus", " -G", "-per-gpu",
-		"=gpu:", " gpu:", ",gpu:", "gres=gpu", "gres gpu", "gres/gpu", "gres:gpu" };
-
-	for (size_t i = 0; submit_line != NULL && i < COUNT_OF(signs); i++)
-		if (strstr(submit_line, signs[i]) != NULL)
-			return true;
-	return false;
-}
-
-/* AllocTRES has GPUs only where AccountingStorageTRES names them. Old releases had AllocGRES. */
-static void
-read_other_gpus(const struct field_parser *parser, struct run *run)
-{
-	const char *listed = parser->row->fields[SACCT_ALLOCATED_GRES];
-	const char *requested = parser->row->fields[SACCT_REQUESTED];
-	struct gres_list gres = { 0 };
-
-	if (run->gpus > 0)
-		return;
-	if (listed != NULL && gres_parse(listed, &gres) == NULL &&
-	    gres_count(&gres, "gpu", NULL) > 0) {
-		run->gpus = gres_count(&gres, "gpu", NULL);
-	} else if (asks_for_gpus(run->submit_line) ||
-	    (requested != NULL && strstr(requested, "gres/gpu") != NULL)) {
-		run->gpus = UNSET;
-		run->gpus_unrecorded = true;
-	}
-}
-
-/* Before 21.08 ReqMem ends in c for each CPU or n for each node; since then it is the total. */
-static double
-requested_memory(struct field_parser *parser, const struct run *run, char ending)
-{
-	const double mb = field_scaled(parser, SACCT_REQUESTED_MEM, MIB, "cn?") / MIB;
-	struct tres requested = { 0 };
-
-	if (ending == 'c' || ending == 'n')
-		return mb * (double)(ending == 'c' ? run->cpus : run->nodes);
-	if (isnan(mb) && tres_parse(parser->row->fields[SACCT_REQUESTED], &requested) == NULL)
-		return tres_count(&requested, "mem");
-	return mb;
-}
-
-static void
-read_requested_memory(struct field_parser *parser, struct run *run)
-{
-	const char *text = field_numeric(parser, SACCT_REQUESTED_MEM);
-	const char ending = *(text != NULL ? text + strlen(text) - 1 : "");
-
-	run->mem_per_cpu = ending == 'c';
-	if (!isnan(run->mem_mb) || run->holds_no_memory)
-		return;
-	const double mb = requested_memory(parser, run, ending);
-
-	/* A node whose RealMemory was never set has 1M, and a job there is said to ask for that. */
-	run->holds_no_memory = mb > 0 && mb <= (double)most_of(1, run->nodes);
-	run->mem_mb = mb > 0 && !run->holds_no_memory ? mb : NAN;
-}
-
 static void
 read_names(struct field_parser *parser, struct run *run)
 {
@@ -272,20 +168,20 @@ read_names(struct field_parser *parser, struct run *run)
 }
 
 const char *
-sacct_parse_run(const struct sacct_row *row, struct run *run)
+sacct_parse_run(const struct sacct_row *row, struct known_allocations *known, struct run *run)
 {
 	struct field_parser parser = { row, SACCT_FIELD_COUNT };
 
 	*run = run_unknown();
 	read_names(&parser, run);
-	read_allocated(&parser, run);
+	sacct_read_allocated(&parser, known, run);
 	const struct extent extent = read_extent(&parser, run->cpus, run->nodes);
 	const double cpu_s = cpu_time(&parser);
 
 	run->submit = field_numeric(&parser, SACCT_SUBMIT);
 	run->start = field_numeric(&parser, SACCT_START);
 	run->end = field_numeric(&parser, SACCT_END);
-	run->submitted = timestamp_seconds(run->submit);
+	run->submitted = field_time(&parser, SACCT_SUBMIT);
 	run->started = extent.started;
 	run->ended = extent.ended;
 	run->elapsed_s = extent.elapsed_s;
@@ -296,8 +192,7 @@ sacct_parse_run(const struct sacct_row *row, struct run *run)
 	read_exit_code(&parser, &run->exit_code, &run->signal);
 	run->limit_s = time_limit(&parser);
 	run->requested_cpus = field_count(&parser, SACCT_REQUESTED_CPUS);
-	read_other_gpus(&parser, run);
-	read_requested_memory(&parser, run);
+	sacct_read_requested(&parser, run);
 	run->usage.cpu_s = cpu_s > 0 ? cpu_s : NAN;
 	run->usage.energy_j = energy(&parser);
 	return field_fault(&parser);
@@ -358,12 +253,13 @@ static struct extent
 read_step_extent(struct field_parser *parser)
 {
 	const char *const *fields = parser->row->fields;
-	struct run counts = { .cpus = UNSET, .nodes = UNSET };
+	struct tres held = { 0 };
 
-	if (fields[SACCT_ALLOCATED] != NULL &&
-	    (fields[SACCT_CPUS] == NULL || fields[SACCT_NODES] == NULL))
-		read_allocated(parser, &counts);
-	return read_extent(parser, counts.cpus, counts.nodes);
+	if ((fields[SACCT_CPUS] != NULL && fields[SACCT_NODES] != NULL) ||
+	    tres_parse(fields[SACCT_ALLOCATED], &held) != NULL || tres_find(&held, "node") == NULL)
+		return read_extent(parser, UNSET, UNSET);
+	return read_extent(
+	    parser, whole_count(tres_count(&held, "cpu")), whole_count(tres_count(&held, "node")));
 }
 
 const char *

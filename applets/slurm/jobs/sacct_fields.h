@@ -4,9 +4,16 @@
 
 #include "core/usage/run.h"
 #include "slurm/jobs/sacct_rows.h"
+#include "util/map.h"
+
+/* Many jobs have the same AllocTRES, so each is read once. Their runs point into the arena. */
+struct known_allocations {
+	struct map by_text;
+	struct arena arena;
+};
 
 /* Each returns an error text that names a field that it cannot understand. Texts are the row's. */
-const char *sacct_parse_run(const struct sacct_row *, struct run *);
+const char *sacct_parse_run(const struct sacct_row *, struct known_allocations *, struct run *);
 /* The name is what follows the dot in the step's id. */
 const char *sacct_parse_step(const struct sacct_row *, const char *name, struct step *);
 

@@ -9,6 +9,9 @@
 #include <endian.h>
 #include <string.h>
 #include <strings.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "slurm/client/saved_output.h"
 #include "slurm/jobs/sacct_rows.h"
@@ -20,7 +23,23 @@
 #define MOST_SHARED_SPARES 32
 #define BLOCK_BYTES 64
 
-/* A bit for each of the 64 bytes that is the wanted one, worked out eight at a time. */
+/* A bit for each of the 64 bytes that is the wanted one. */
+#ifdef __SSE2__
+static uint64_t
+mark_bytes(const char *bytes, char wanted)
+{
+	uint64_t marks = 0;
+
+#pragma GCC unroll 4
+	for (size_t at = 0; at < BLOCK_BYTES; at += sizeof(__m128i)) {
+		const __m128i part = _mm_loadu_si128((const void *)(bytes + at));
+
+		marks |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(part, _mm_set1_epi8(wanted)))
+		    << at;
+	}
+	return marks;
+}
+#else
 static uint64_t
 mark_bytes(const char *bytes, char wanted)
 {
@@ -38,6 +57,7 @@ mark_bytes(const char *bytes, char wanted)
 	}
 	return marks;
 }
+#endif
 
 /* Fields are too short for memchr to pay, and a long report spends much of its time here. */
 static size_t
@@ -46,10 +66,11 @@ find_bytes(const char *text, size_t length, char wanted, uint32_t *offsets)
 	size_t found = 0;
 
 	for (size_t at = 0; at < length; at += BLOCK_BYTES) {
-		char padded[BLOCK_BYTES] = { 0 };
-		const char *block =
-		    length - at >= BLOCK_BYTES ? text + at : memcpy(padded, text + at, length - at);
+		char padded[BLOCK_BYTES];
+		const char *block = text + at;
 
+		if (length - at < BLOCK_BYTES)
+			block = memcpy(memset(padded, 0, sizeof(padded)), block, length - at);
 		for (uint64_t marks = mark_bytes(block, wanted); marks != 0; marks &= marks - 1)
 			offsets[found++] = (uint32_t)at + (uint32_t)__builtin_ctzll(marks);
 	}
@@ -208,13 +229,16 @@ hand_on(struct sacct_rows *rows, char *text, size_t length, size_t delimiters)
 }
 
 void
-sacct_row_keep(struct sacct_row *row)
+sacct_rows_keep(struct sacct_rows *rows)
 {
+	struct sacct_row *row = &rows->row;
 	const char *copy = text_copy_bytes(row->text, row->length);
 
-	for (size_t i = 0; i < SACCT_FIELD_COUNT; i++)
-		if (row->fields[i] != NULL)
-			row->fields[i] = copy + (row->fields[i] - row->text);
+	for (size_t column = 0, start = 0; column < rows->header.column_count; column++) {
+		row->fields[rows->header.fields[column]] =
+		    rows->cuts[column] > start ? copy + start : NULL;
+		start = rows->cuts[column] + rows->header.delimiter_length;
+	}
 	row->text = copy;
 }
 

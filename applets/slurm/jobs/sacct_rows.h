@@ -16,9 +16,6 @@ struct sacct_row {
 	size_t length;
 };
 
-/* Moves the texts into the current arena. */
-void sacct_row_keep(struct sacct_row *);
-
 /* Returns an error text, which ends the reading. */
 typedef const char *sacct_row_handler(struct sacct_row *, void *context);
 
@@ -48,6 +45,8 @@ struct sacct_rows {
 
 /* A line_handler, whose context is a sacct_rows. */
 void sacct_rows_line(char *line, size_t length, void *rows);
+/* For the handler: moves the texts of its row into the current arena. */
+void sacct_rows_keep(struct sacct_rows *);
 /* Hands on the last row and releases the reader. No output at all is no error here. */
 void sacct_rows_finish(struct sacct_rows *);
 

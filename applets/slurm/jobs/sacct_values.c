@@ -1,26 +1,14 @@
-#include <ctype.h>
-
-#include "core/values/size.h"
 #include "slurm/jobs/sacct_values.h"
+#include "core/values/size.h"
 #include "util/number.h"
 #include "util/text.h"
 
-const char *
-field_numeric(const struct field_parser *parser, enum sacct_field field)
+double
+sacct_scaled(struct field_parser *parser, enum sacct_field field, double bare, const char *endings)
 {
 	const char *text = parser->row->fields[field];
-
-	return text == NULL || (!is_digit(*text) && isalpha((unsigned char)*text)) ? NULL : text;
-}
-
-double
-field_scaled(struct field_parser *parser, enum sacct_field field, double bare, const char *endings)
-{
-	const char *text = field_numeric(parser, field);
 	double value;
 
-	if (text == NULL)
-		return NAN;
 	if (size_scan(&text, bare, &value) &&
 	    (*text == '\0' || text[strspn(text, endings)] == '\0'))
 		return value < LARGEST_MEASURE ? value : NAN;
@@ -29,12 +17,10 @@ field_scaled(struct field_parser *parser, enum sacct_field field, double bare, c
 }
 
 int64_t
-field_count(struct field_parser *parser, enum sacct_field field)
+sacct_count(struct field_parser *parser, enum sacct_field field)
 {
 	int64_t whole;
 
-	if (parser->row->fields[field] == NULL)
-		return UNSET;
 	if (number_parse(parser->row->fields[field], LARGEST_COUNT, &whole))
 		return whole;
 	const double value = field_scaled(parser, field, 1, "");
@@ -42,10 +28,30 @@ field_count(struct field_parser *parser, enum sacct_field field)
 	return value <= (double)LARGEST_COUNT ? llround(value) : UNSET;
 }
 
-int64_t
-field_count_of_either(struct field_parser *parser, enum sacct_field field, enum sacct_field other)
+static bool
+has_two_digits(const char *text, char then)
 {
-	return field_count(parser, parser->row->fields[field] != NULL ? field : other);
+	return is_digit(text[0]) && is_digit(text[1]) && (then == '\0' || text[2] == then);
+}
+
+static int
+two_digits(const char *text)
+{
+	return 10 * (text[0] - '0') + text[1] - '0';
+}
+
+/* HH:MM:SS, which nearly all times end in. */
+static bool
+scan_usual_clock(const char **cursor, double *seconds)
+{
+	const char *text = *cursor;
+
+	if (!has_two_digits(text, ':') || !has_two_digits(text + 3, ':') ||
+	    !has_two_digits(text + 6, '\0') || is_digit(text[8]) || text[8] == '.')
+		return false;
+	*seconds = 3600 * two_digits(text) + 60 * two_digits(text + 3) + two_digits(text + 6);
+	*cursor = text + 8;
+	return true;
 }
 
 bool
@@ -54,11 +60,17 @@ sacct_scan_clock(const char **cursor, double *seconds)
 	int64_t days = 0, part;
 	double total = 0;
 
+	if (scan_usual_clock(cursor, seconds))
+		return true;
 	if (!number_scan(cursor, INT64_MAX, &part))
 		return false;
 	if (**cursor == '-') {
 		days = part;
 		++*cursor;
+		if (scan_usual_clock(cursor, seconds)) {
+			*seconds += (double)days * 86400;
+			return true;
+		}
 		if (!number_scan(cursor, LARGEST_COUNT, &part))
 			return false;
 	}
@@ -78,25 +90,15 @@ sacct_scan_clock(const char **cursor, double *seconds)
 }
 
 double
-field_clock(struct field_parser *parser, enum sacct_field field)
+sacct_clock(struct field_parser *parser, enum sacct_field field)
 {
-	const char *text = field_numeric(parser, field);
+	const char *text = parser->row->fields[field];
 	double seconds;
 
-	if (text == NULL)
-		return NAN;
 	if (sacct_scan_clock(&text, &seconds) && *text == '\0')
 		return seconds < LARGEST_MEASURE ? seconds : NAN;
 	parser->bad = field;
 	return NAN;
-}
-
-int64_t
-field_seconds(struct field_parser *parser, enum sacct_field field)
-{
-	const double seconds = field_clock(parser, field);
-
-	return seconds <= (double)LARGEST_COUNT ? (int64_t)seconds : UNSET;
 }
 
 const char *

@@ -124,7 +124,7 @@ TEST(a_zero_is_believed_only_beside_a_sample)
 	CHECK_NUMBER(
 	    read_one("JobID|TotalCPU|MaxRSS\n1|00:00:00|\n1.0|00:00:00|0\n").usage.cpu_s, NAN);
 	CHECK_NUMBER(
-	    read_one("JobID|TotalCPU|MaxRSS\n1|00:00:00|\n1.0|00:00:00|4K\n").usage.cpu_s, 0);
+	    read_one("JobID|TotalCPU|MaxRSS\n1|00:00:00|\n1.batch|00:00:00|4K\n").usage.cpu_s, 0);
 }
 
 TEST(cpu_time_may_be_centuries)

@@ -27,7 +27,7 @@ struct search {
 	struct request request;
 	const struct job_part *part;
 	request_variation *vary;
-	struct candidate move, cut, shorter;
+	struct candidate move, cut, shorter, other_payer;
 };
 
 static struct strings
@@ -84,12 +84,12 @@ changes_gpu(const struct job_part *was, const struct job_part *is)
 	return false;
 }
 
-/* Another payer is the largest step, then other hardware, then other rules. */
+/* Other hardware is a larger step than other rules. */
 static int
 distance(const struct job_part *was, const struct job_part *is)
 {
-	return 8 * !text_equal(is->account, was->account) + 4 * changes_gpu(was, is) +
-	    (is->partition != was->partition) + !text_equal(is->qos_name, was->qos_name);
+	return 4 * changes_gpu(was, is) + (is->partition != was->partition) +
+	    !text_equal(is->qos_name, was->qos_name);
 }
 
 /* A far lower price has a catch, such as a QOS that comes last in line. */
@@ -141,6 +141,8 @@ consider(struct search *search, struct strings options)
 	    search->part->placed ? part_kept(search->part, part) * gpu_kept(search->part, part) : 1;
 	struct candidate *best = candidate.kept >= 1 ? &search->move : &search->cut;
 
+	if (!text_equal(part->account, search->part->account))
+		best = &search->other_payer;
 	if (is_better(search->part, &candidate, best))
 		*best = candidate;
 	return candidate;
@@ -259,7 +261,7 @@ try_accounts(struct search *search)
 		if (qos != NULL && !text_equal_nocase(qos, search->part->qos_name))
 			strings_add(&options, text_format("--qos=%s", qos));
 		if (!text_equal_nocase(names.items[i], search->part->account) &&
-		    accounts->database_error == NULL)
+		    !text_equal(names.items[i], "root") && accounts->database_error == NULL)
 			consider(search, options);
 	}
 }
@@ -500,5 +502,8 @@ wait_remedies(const struct outlook *outlook, const struct waiter *waiter, const 
 	add_remedy(&search, &search.move, &remedies);
 	add_remedy(&search, &search.cut, &remedies);
 	add_remedy(&search, &search.shorter, &remedies);
+	/* A grant is for its own project, so to charge another comes last. */
+	if (search.move.options.count == 0 && remedies.count < 2)
+		add_remedy(&search, &search.other_payer, &remedies);
 	return remedies;
 }

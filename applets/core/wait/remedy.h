@@ -18,7 +18,7 @@ struct remedies {
 /* A queued job's request without the --mincpus that Slurm derived, which would undo a cut in CPUs.
  */
 struct request remedy_base(const struct request *);
-/* The best first: one that gives the job no less, then the one that takes least from it. */
+/* The best first: no less for the job, the least cut, the longest time, and another account. */
 struct remedies wait_remedies(
     const struct outlook *, const struct waiter *, const struct wait *, request_variation *);
 

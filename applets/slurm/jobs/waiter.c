@@ -27,6 +27,7 @@ struct waiter
 waiter_of_request(const struct request *request, const char *script_name, int64_t now)
 {
 	const struct component *first = request->items;
+	const int64_t delay = number_or(first, FIELD_BEGIN, 0);
 	const char *dependency = text_of(first, FIELD_DEPENDENCY),
 		   *name = text_of(first, FIELD_JOB_NAME);
 
@@ -35,6 +36,6 @@ waiter_of_request(const struct request *request, const char *script_name, int64_
 	return (struct waiter){ .request = request,
 		.name = name != NULL ? name : "wrap",
 		.dependency = dependency != NULL && *dependency != '\0' ? dependency : NULL,
-		.begin = now + number_or(first, FIELD_BEGIN, 0),
+		.begin = delay > 0 ? now + delay : UNSET,
 		.is_held = is_given(first, FIELD_HOLD) };
 }

@@ -144,6 +144,7 @@ check_section(struct config *config, const struct config_section *section, bool 
 		    "give this or default_mem_per_cpu, not both");
 	switch (section->type->kind) {
 	case SECTION_SITE:
+		config->units.main_pool = partition.tariff.pool;
 		error = choose_unit(config, section);
 		return error != NULL || !is_site
 		    ? error

@@ -44,7 +44,7 @@ find_section(
 	    !(type->named ? words.count == 2 && text_equal(words.items[0], type->word)
 			  : text_equal(title, type->word)))
 		type++;
-	if (type->word == NULL || strchr(title, ':') != NULL)
+	if (type->word == NULL)
 		return unknown_section(file, title);
 	*found = allocate(1, sizeof(**found));
 	**found = (struct config_section){

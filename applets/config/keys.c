@@ -53,6 +53,7 @@ const struct config_key config_keys[] = {
 	{ "allocate_memory", CLUSTER(allocates_memory), VALUE_BOOLEAN, NULL },
 	{ "one_task_per_core", CLUSTER(one_task_per_core), VALUE_BOOLEAN, NULL },
 	{ "pack_sockets", CLUSTER(packs_sockets), VALUE_BOOLEAN, NULL },
+	{ "shares_span_gpus", CLUSTER(shares_span_gpus), VALUE_BOOLEAN, NULL },
 	{ "enforce_partition_limits", CLUSTER(partition_limits), VALUE_CHOICE, "no,any,all" },
 	{ "max_array_size", CLUSTER(max_array_size), VALUE_LIMIT, NULL },
 	{ "max_array_tasks", CLUSTER(max_array_tasks), VALUE_LIMIT, NULL },

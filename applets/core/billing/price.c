@@ -78,7 +78,7 @@ set_rate(struct charge *charge, const struct tariff *tariff, const struct tres *
 	FOR_EACH (const struct tres_item, item, charged) {
 		const double weight = weight_of(tariff, item->name);
 
-		if (weight > 0 && item->count > 0)
+		if (weight != 0 && item->count > 0)
 			*PUSH(&charge->terms) = (struct price_term){ item->name, item->count,
 				weight, rounded(item->count * weight, tariff->round_terms),
 				!competes(tariff, item->name) };
@@ -89,11 +89,11 @@ set_rate(struct charge *charge, const struct tariff *tariff, const struct tres *
 		else if (largest == NULL || term->value > largest->value)
 			largest = term;
 	}
-	if (largest != NULL) {
+	if (largest != NULL && largest->value > 0) {
 		largest->counted = true;
 		sum += largest->value;
 	}
-	charge->rate = rounded(sum, tariff->round_rate);
+	charge->rate = rounded(fmax(0, sum), tariff->round_rate);
 }
 
 static const char *
@@ -218,6 +218,22 @@ price_rate(const struct price *price)
 	FOR_EACH (const struct charge, charge, price)
 		rate += charge->rate;
 	return rate;
+}
+
+void
+combine_weigh(
+    double misfits[static COMBINE_COUNT], const struct tres *weights, const struct tres *billed)
+{
+	const double billing = tres_count(billed, "billing");
+	struct tariff tariff = tariff_default();
+
+	tariff.weights = *weights;
+	for (tariff.combine = 0; billing > 0 && tariff.combine < COMBINE_COUNT; tariff.combine++) {
+		struct charge charge = { 0 };
+
+		set_rate(&charge, &tariff, billed);
+		misfits[tariff.combine] += fabs(charge.rate - billing) / billing;
+	}
 }
 
 bool

@@ -39,6 +39,10 @@ void price_add(struct price *sum, const struct price *, double times);
 /* Over all pools: good for ranking, and for a price in one pool. */
 double price_amount(const struct price *);
 double price_rate(const struct price *);
+/* Adds to each way of combining how far it is from the `billing` that Slurm gave those resources.
+ */
+void combine_weigh(
+    double misfits[static COMBINE_COUNT], const struct tres *weights, const struct tres *billed);
 /* Whether more of the resource ("cpu", "mem", "gres/gpu") can cost more under the tariff. */
 bool tariff_charges_for(const struct tariff *, const char *tres);
 

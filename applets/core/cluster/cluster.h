@@ -83,6 +83,7 @@ struct cluster {
 	enum allocation_unit allocation_unit;
 	bool allocates_memory, one_task_per_core;
 	bool packs_sockets; /* CR_CORE_DEFAULT_DIST_BLOCK: tasks fill one socket before the next */
+	bool shares_span_gpus; /* else a job's shards on a node all come from one GPU */
 	bool allows_core_spec; /* else --core-spec and --thread-spec are ignored */
 	enum combine combine;
 	enum enforcement partition_limits; /* whether sbatch refuses a job that is over them */

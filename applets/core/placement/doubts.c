@@ -46,6 +46,8 @@ warn_of_doubts(
 	static const char added[] = "where MaxMemPerCPU adds CPUs";
 	const struct doubt doubts[] = {
 		{ gpus && job->overcommit, BLAME(component, FIELD_OVERCOMMIT), "beside GPUs" },
+		{ job->exclusive && job->want_count > 0 && is_gpu_share(job->wants[0].name),
+		    gpu_option, "on a whole node" },
 		{ gpus && job->tasks_per_socket > 0, layout, "beside GPUs" },
 		{ job->binds_to_gpus && job->tasks == 0 && !has_gpu_cpus, layout,
 		    "without a count of tasks" },

@@ -155,8 +155,7 @@ measure_gres(const struct resolved_request *job, struct node_fit *fit)
 		const struct gres_want *want = &job->wants[i];
 
 		fit->gres[i] = gres_count(&fit->kind->gres, want->name, want->type);
-		if (is_gpu_share(want->name) &&
-		    has_quirk(job->cluster->version, QUIRK_SHARES_FROM_ONE_GPU))
+		if (is_gpu_share(want->name) && !job->cluster->shares_span_gpus)
 			fit->gres[i] = divide_up(fit->gres[i],
 			    most_of(1, gres_count(&fit->kind->gres, "gpu", want->type)));
 		if (fit->gres[i] < want_on_each_node(job, want))

@@ -98,7 +98,8 @@ check_gpu_options(const struct resolved_request *job, struct findings *findings)
 		    "--gres",
 		    any->spelling);
 	else if (cpus->spelling != NULL && !asks_for_gpus(job) &&
-	    !(has_quirk(job->cluster->version, QUIRK_CPUS_PER_GPU_ALONE_IGNORED) &&
+	    !(job->want_count == 0 &&
+		has_quirk(job->cluster->version, QUIRK_CPUS_PER_GPU_ALONE_IGNORED) &&
 		has_gpus(job->partition)))
 		refuse(findings, FINDING_OPTIONS_CONFLICT, cpus,
 		    "%s needs a request for GPUs, such as --gpus=1; for CPUs alone use "

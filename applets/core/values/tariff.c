@@ -55,6 +55,36 @@ tariff_check_resource(const char *name)
 	    name);
 }
 
+/* As in Slurm, a suffix that is no larger than what the resource is counted in changes nothing. */
+static void
+set_weight(struct tres *weights, const char *name, double weight, double per)
+{
+	tres_set(weights, name, weight / fmax(1, tres_is_size(name) ? per / MIB : per));
+}
+
+/* Slurm reads a weight with strtod, and only the first letter after it. */
+const char *
+weights_parse_slurm(const char *text, struct tres *weights)
+{
+	const struct strings items = text_split(text, ",");
+
+	*weights = (struct tres){ 0 };
+	for (size_t i = 0; i < items.count; i++) {
+		const char *item = items.items[i], *equals = strchr(item, '=');
+		char *end = NULL;
+		const double weight = equals != NULL ? strtod(equals + 1, &end) : NAN;
+		const char *suffix = end;
+
+		if (!(fabs(weight) <= LARGEST_FRACTION) ||
+		    (*end != '\0' && strchr("KMGTPkmgtp", *end) == NULL))
+			return text_format("'%s' is not NAME=WEIGHT", item);
+		set_weight(weights,
+		    text_lower(text_trim(text_copy_bytes(item, (size_t)(equals - item)))), weight,
+		    size_scan_suffix(&suffix));
+	}
+	return NULL;
+}
+
 const char *
 weights_parse(const char *text, struct tres *weights)
 {
@@ -71,7 +101,7 @@ weights_parse(const char *text, struct tres *weights)
 				: "");
 		const char *name =
 		    text_lower(text_trim(text_copy_bytes(item, (size_t)(equals - item))));
-		const char *value = equals + 1 + strspn(equals + 1, " \t");
+		const char *value = equals + 1 + strspn(equals + 1, " \t+");
 		const char *error = tariff_check_resource(name);
 		double weight;
 
@@ -82,8 +112,7 @@ weights_parse(const char *text, struct tres *weights)
 
 		if (!is_number || *value != '\0')
 			return text_format("the weight in '%s' is not a number of 0 or more", item);
-		tres_set(weights, name,
-		    per == 0 ? weight : weight / (tres_is_size(name) ? per / MIB : per));
+		set_weight(weights, name, weight, per);
 	}
 	return NULL;
 }

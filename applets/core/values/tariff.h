@@ -15,6 +15,8 @@ enum combine {
 	COMBINE_MAX_PLUS_GRES, /* the largest of cpu, mem and node, plus the rest */
 };
 
+#define COMBINE_COUNT (COMBINE_MAX_PLUS_GRES + 1)
+
 enum rounding { ROUND_NONE, ROUND_DOWN, ROUND_UP, ROUND_NEAREST };
 
 /* A value that holds from, or up to, a number of nodes. */
@@ -53,7 +55,9 @@ struct tariff {
 struct tariff tariff_default(void);
 /* NULL if the name is one that can have a weight; else an error text. */
 const char *tariff_check_resource(const char *name);
-/* Reads TRESBillingWeights, or the config's form, in which a weight may be a fraction: 1/7. */
+/* Reads TRESBillingWeights, with all that Slurm lets pass. */
+const char *weights_parse_slurm(const char *, struct tres *weights);
+/* Reads the config's form, which is checked more closely, and takes a fraction: 1/7. */
 const char *weights_parse(const char *, struct tres *weights);
 const char *weights_format(const struct tres *weights);
 /* A real, or a fraction of two. */

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "core/billing/price.h"
 #include "core/values/duration.h"
 #include "slurm/cluster/scontrol.h"
 #include "util/number.h"
@@ -52,6 +53,7 @@ scontrol_add_partition(struct cluster_reader *reader, const struct record *recor
 	struct partition *partition =
 	    cluster_add_partition(reader->cluster, text_copy(record->items[0].value));
 	const char *sharing = scontrol_text_or_empty(record, "OverSubscribe");
+	struct tres total = { 0 };
 
 	if (says_yes(record, "Default"))
 		reader->cluster->default_partition = partition->name;
@@ -88,7 +90,10 @@ scontrol_add_partition(struct cluster_reader *reader, const struct record *recor
 	FOR_EACH (const struct record_field, field, record)
 		scontrol_memory_setting(&partition->defaults, field->key, field->value);
 	scontrol_keep_fault(&reader->error, record,
-	    weights_parse(record_text(record, "TRESBillingWeights"), &partition->tariff.weights));
+	    weights_parse_slurm(
+		record_text(record, "TRESBillingWeights"), &partition->tariff.weights));
+	if (tres_parse(record_text(record, "TRES"), &total) == NULL)
+		combine_weigh(reader->misfits, &partition->tariff.weights, &total);
 }
 
 void
@@ -126,6 +131,9 @@ scontrol_finish(struct cluster_reader *reader)
 				*PUSH(&partition->kinds) = cluster->kinds.items[i];
 		}
 	}
+	for (enum combine combine = 0; reader->hides_combine && combine < COMBINE_COUNT; combine++)
+		if (reader->misfits[combine] < reader->misfits[cluster->combine])
+			cluster->combine = combine;
 	FOR_EACH (struct partition, partition, &cluster->partitions) {
 		partition->tariff.combine = cluster->combine;
 		partition->slurm_tariff = partition->tariff;

@@ -12,7 +12,11 @@ struct cluster_reader {
 		VECTOR(struct strings);
 	} partitions_of_kinds;
 	struct map states, gres_left; /* by their text, since most nodes have the same as another */
-	const char *error;            /* the first thing that could not be understood */
+	/* Under priority/basic, MAX_TRES is obeyed but not shown. The partitions' billing tells it.
+	 */
+	bool hides_combine;
+	double misfits[COMBINE_COUNT];
+	const char *error;     /* the first thing that could not be understood */
 	const char *use_error; /* the first gap in what is in use; the hardware is known even so */
 };
 

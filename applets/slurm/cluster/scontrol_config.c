@@ -20,6 +20,7 @@ read_select_parameters(struct cluster *cluster, const char *list)
 
 	cluster->allocates_memory = strstr(flags, "_memory") != NULL;
 	cluster->one_task_per_core = text_list_has(flags, "cr_one_task_per_core");
+	cluster->shares_span_gpus = text_list_has(flags, "multiple_sharing_gres_pj");
 	cluster->packs_sockets = text_list_has(flags, "cr_core_default_dist_block");
 	if (cluster->allocation_unit != ALLOCATE_NODE)
 		cluster->allocation_unit = scontrol_allocation_unit(list) != ALLOCATE_INHERIT
@@ -114,9 +115,9 @@ read_setting(struct cluster *cluster, const char *key, const char *value)
 	} else if (text_equal(key, "SelectTypeParameters")) {
 		read_select_parameters(cluster, value);
 	} else if (text_equal(key, "PriorityFlags")) {
-		cluster->combine = text_list_has(value, "MAX_TRES_GRES") ? COMBINE_MAX_PLUS_GRES
-		    : text_list_has(value, "MAX_TRES")                   ? COMBINE_MAX
-									 : COMBINE_SUM;
+		cluster->combine = text_list_has(value, "MAX_TRES") ? COMBINE_MAX : COMBINE_SUM;
+		if (text_list_has(value, "MAX_TRES_GRES"))
+			cluster->combine = COMBINE_MAX_PLUS_GRES;
 	} else if (text_equal(key, "EnforcePartLimits")) {
 		cluster->partition_limits = text_equal_nocase(value, "NO") ? ENFORCE_NO
 		    : text_equal_nocase(value, "ANY")                      ? ENFORCE_ANY
@@ -153,12 +154,14 @@ read_setting(struct cluster *cluster, const char *key, const char *value)
 void
 scontrol_config_line(char *line, size_t length, void *context)
 {
-	const struct cluster_reader *reader = context;
+	struct cluster_reader *reader = context;
 	char *equals = memchr(line, '=', length);
 
 	if (equals == NULL)
 		return;
 	*equals = '\0';
 	line[strcspn(line, " ")] = '\0';
+	if (text_equal(line, "PriorityType"))
+		reader->hides_combine = strstr(equals + 1, "basic") != NULL;
 	read_setting(reader->cluster, line, equals + 1 + strspn(equals + 1, " "));
 }

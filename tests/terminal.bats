@@ -34,10 +34,11 @@ setup() {
 	# The database would change these names.
 	printf '%s\n' '=1+1' 'a,"b"' $'a\u202eb' 日本語の長い名前を持つ計算ジョブの四十二番目 | saved_jobs >odd.txt
 	TABLES=('job_estimate --compare --gres=gpu:1 -t 90' 'get_balance --all' 'get_balance --by-user physics'
-		'get_balance --history' 'gpu_avail -l' 'gpu_avail --nodes' 'gpu_avail --by-user' seff-lite
+		'get_balance --history' 'get_balance --queued' 'get_balance physics --statement --group-by job'
+		'job_why --limits' 'gpu_avail -l' 'gpu_avail --nodes' 'gpu_avail --by-user' seff-lite
 		'seff-lite --group-by name' 'seff-lite --from odd.txt' 'slurmbox rates' 'slurmbox config')
 	PROSE=('job_estimate job.sh' 'job_estimate --explain --start job.sh' 'job_estimate -c 999'
-		'get_balance --need 9e12 physics' gpu_avail "seff-lite $ENDED" "seff-lite --suggest $ENDED"
+		"job_why $WAITING" 'get_balance --need 9e12 physics' gpu_avail "seff-lite $ENDED" "seff-lite --suggest $ENDED"
 		"seff-lite --from $EXAMPLES/sacct.txt" "seff-lite --suggest --from $EXAMPLES/sacct.txt"
 		'slurmbox rates --site roar' 'pbs2slurm --check job.pbs' 'slurmbox --help')
 }
@@ -148,7 +149,7 @@ print(eval(sys.argv[1]))' "$1"
 }
 
 @test "what is no table refuses --csv" {
-	for command in 'job_estimate -t 5' "seff-lite --suggest $ENDED" 'get_balance --value' 'slurmbox config --dump'; do
+	for command in 'job_estimate -t 5' "seff-lite --suggest $ENDED" 'get_balance --value' job_why 'slurmbox config --dump'; do
 		# shellcheck disable=SC2086
 		run -2 --separate-stderr $command --csv
 		same "$output" ""

@@ -23,6 +23,7 @@ table_field_measure(struct table_field *field, const char *text)
 	const size_t width = terminal_columns(text, strlen(text));
 
 	field->widest = larger(field->widest, width);
+	field->has_unknown |= text_equal(text, "-");
 	if (*text == '\0' || text_equal(text, "-"))
 		return;
 	if (field->filled++ == 0)
@@ -77,7 +78,7 @@ need_of(const struct table_layout *layout, const struct table_field *field)
 	if (field->role == ROLE_AMOUNT || text_list_has("available,free", column->key))
 		return NEED_HIGH;
 	/* One row may be a total, which leaves the names empty. */
-	const bool repeats = field->role == ROLE_NAME && field->common != NULL &&
+	const bool repeats = field->role == ROLE_NAME && field->common != NULL && !field->has_unknown &&
 	    field->filled > 1 && field->filled + 1 >= layout->rows;
 
 	return repeats || column->type == COLUMN_BAR ? NEED_LOW : NEED_USUAL;

@@ -22,7 +22,7 @@ struct table_field {
 	size_t heading_width, widest, widest_piece;
 	size_t filled;      /* cells that are neither empty nor unknown */
 	const char *common; /* what all of those hold, or NULL */
-	bool has_blanks, is_named;
+	bool has_blanks, has_unknown, is_named;
 
 	/* Results */
 	enum column_role role;

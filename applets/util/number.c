@@ -75,13 +75,23 @@ real_parse(const char *text, double *result)
 	return true;
 }
 
+/* Writes backwards from `end`, and returns where the digits begin. */
+static inline char *
+put_digits(char *end, uint64_t number)
+{
+	do
+		*--end = (char)('0' + number % 10);
+	while ((number /= 10) > 0);
+	return end;
+}
+
 /* printf's %f would take most of the time of a report on a million jobs. */
 static bool
 add_exactly(struct strbuf *buffer, double value, int decimals, bool keeps_zeros)
 {
 	static const double scales[] = { 1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11,
 		1e12, 1e13, 1e14, 1e15 };
-	char digits[32], *at = digits + sizeof(digits);
+	char digits[32], *end = digits + sizeof(digits), *at = end;
 
 	if ((size_t)decimals >= COUNT_OF(scales) ||
 	    !(fabs(value) * scales[decimals] < EXACT_WHOLE_NUMBERS))
@@ -98,18 +108,32 @@ add_exactly(struct strbuf *buffer, double value, int decimals, bool keeps_zeros)
 		*--at = (char)('0' + rest % 10);
 	if (decimals > 0)
 		*--at = '.';
-	do
-		*--at = (char)('0' + rest % 10);
-	while ((rest /= 10) > 0);
+	at = put_digits(at, rest);
 	if (negative)
 		*--at = '-';
-	strbuf_add_bytes(buffer, at, (size_t)(digits + sizeof(digits) - at));
+	strbuf_add_bytes(buffer, at, (size_t)(end - at));
+	return true;
+}
+
+/* Most numbers in a report are counts. */
+static inline bool
+add_if_count(struct strbuf *buffer, double value)
+{
+	char digits[16], *end = digits + sizeof(digits);
+
+	if (!(value >= 0 && value < UINT32_MAX && value == (double)(uint32_t)value))
+		return false;
+	const char *at = put_digits(end, (uint32_t)value);
+
+	strbuf_add_bytes(buffer, at, (size_t)(end - at));
 	return true;
 }
 
 void
 strbuf_add_fixed(struct strbuf *buffer, double value, int decimals)
 {
+	if (decimals == 0 && add_if_count(buffer, value))
+		return;
 	if (!add_exactly(buffer, value, decimals, true))
 		strbuf_format(buffer, "%.*f", decimals, value);
 }
@@ -135,6 +159,8 @@ strbuf_add_real(struct strbuf *buffer, double value, int decimals)
 void
 strbuf_add_exact(struct strbuf *buffer, double value)
 {
+	if (add_if_count(buffer, value))
+		return;
 	if (fabs(value) < 1)
 		strbuf_add_real(buffer, value, 12);
 	else

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "util/escape.h"
-#include "util/json.h"
 #include "util/number.h"
 #include "util/progress.h"
 #include "util/table.h"
@@ -76,17 +75,19 @@ print_and_clear(struct strbuf *line)
 }
 
 static void
-add_json_list(struct json *json, const char *list)
+add_json_list(struct strbuf *line, const char *list)
 {
 	struct strbuf word = { 0 };
 
-	json_open_array(json, NULL);
-	for (; *list != '\0'; list += word.length + (list[word.length] == ',')) {
+	strbuf_add_char(line, '[');
+	while (*list != '\0') {
 		strbuf_truncate(&word, 0);
 		strbuf_add_bytes(&word, list, strcspn(list, ","));
-		json_string(json, NULL, word.text);
+		strbuf_add_json(line, word.text);
+		if (*(list += word.length) == ',' && *++list != '\0')
+			strbuf_add_char(line, ',');
 	}
-	json_close_array(json);
+	strbuf_add_char(line, ']');
 	strbuf_release(&word);
 }
 
@@ -94,26 +95,26 @@ add_json_list(struct json *json, const char *list)
 static void
 print_json_row(struct table *table, const struct cell *row)
 {
-	struct json json = { .buffer = table->kept };
+	struct strbuf *line = &table->kept;
 
 	for (size_t i = 0; i < table->shown.count; i++) {
-		const struct column *column = &table->columns[table->shown.items[i]];
+		const enum column_type type = table->columns[table->shown.items[i]].type;
 		const struct cell *cell = &row[table->shown.items[i]];
 
-		strbuf_add_bytes(&json.buffer, table->openings[i], table->widths[i]);
-		json.needs_comma = false;
-		if (column->type == COLUMN_LIST && cell->text != NULL)
-			add_json_list(&json, cell->text);
-		else if (holds_text(column->type))
-			json_string(&json, NULL, cell->text);
-		else if (column->type == COLUMN_BOOLEAN && !isnan(cell->number))
-			json_boolean(&json, NULL, cell->number != 0);
+		strbuf_add_bytes(line, table->openings[i], table->widths[i]);
+		if (holds_text(type) ? cell->text == NULL : !isfinite(cell->number))
+			strbuf_add_bytes(line, "null", strlen("null"));
+		else if (type == COLUMN_TEXT)
+			strbuf_add_json(line, cell->text);
+		else if (type == COLUMN_LIST)
+			add_json_list(line, cell->text);
+		else if (type == COLUMN_BOOLEAN)
+			strbuf_add(line, cell->number != 0 ? "true" : "false");
 		else
-			json_real(&json, NULL, cell->number);
+			strbuf_add_exact(line, cell->number);
 	}
-	table->kept = json.buffer;
-	strbuf_add(&table->kept, "}\n");
-	print_and_clear(&table->kept);
+	strbuf_add(line, "}\n");
+	print_and_clear(line);
 }
 
 static void

@@ -11,6 +11,7 @@
 #include "hook.h"
 #include "util/finding.h"
 #include "util/prose.h"
+#include "util/terminal.h"
 
 static const struct command *const commands[] = {
 	&job_estimate_command,
@@ -144,12 +145,23 @@ hold_closed_streams(void)
 	return true;
 }
 
+/* A pipe's usual 4 KiB would cost a long report a hundred thousand writes. */
+static void
+widen_output_buffer(void)
+{
+	static char buffer[64 * 1024];
+
+	if (terminal_width(stdout) == 0)
+		setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
+}
+
 int
 main(int argc, char **argv)
 {
 	if (argc < 1 || !hold_closed_streams())
 		return STATUS_BAD_INPUT;
 	setprogname(argv[0]);
+	widen_output_buffer();
 	atexit(check_output);
 	const struct command *command = find_command(getprogname());
 

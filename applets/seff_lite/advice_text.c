@@ -79,7 +79,7 @@ advice_saving(
 		    "This would have cost the same: %s %s", show_prose_amount(before), unit.name);
 	return text_format("This would have cost %s%s %s, not %s: %s of %s%s",
 	    outcome->placed ? "" : "about ", show_prose_amount(after), unit.name,
-	    show_spoken_amount(before), after < before ? "a saving" : "a rise",
+	    show_prose_amount(before), after < before ? "a saving" : "a rise",
 	    show_prose_amount(change),
 	    before > 0 ? text_format(" (%.0f%%)", 100 * change / before) : "");
 }

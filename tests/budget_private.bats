@@ -38,6 +38,12 @@ teardown() { cancel_all_jobs; }
 	run -1 as_second_user get_balance group --need 801
 	run -0 as_second_user get_balance group --history
 	contains "$output" 'only your own spending'
+	contains "$output" 'at most 800 left'
+	submit -H -A group -t 2
+	as_second_user sbatch -H -o /dev/null -A group -t 3 --wrap true
+	run -0 as_second_user get_balance group --queued
+	contains "$(tr -s ' ' <<<"$output")" '<=800 >=300 <=500'
+	contains "$output" 'more may be queued'
 	printf '#!/bin/sh\ntrue\n' >job.sh
 	run -0 as_second_user job_estimate -A group -t 5 job.sh
 	contains "$output" "account 'faculty' (above 'group') has at most 800"

@@ -316,6 +316,8 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 		run -164 "$command" 12
 		contains "$output" 'System error: squeue'
 	done
+	run -164 qstat
+	contains "$output" 'cannot connect to server'
 	fake squeue 'printf 12'
 	run -164 qselect
 	fake squeue 'exec sleep 60'
@@ -338,5 +340,11 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 	stop_daemon slurmctld
 	echo MessageTimeout=1 >>"$SLURM_CONF"
 	run -111 qstat "$id"
+	contains "$output" 'qstat: cannot connect to server lab (errno=111) Connection refused'
 	contains "$output" 'Unable to contact slurm controller'
+	run -255 pro qstat "$id"
+	same "${lines[*]:0:2}" 'Connection refused qstat: cannot connect to server lab (errno=15010)'
+	run -162 pro qdel "$id"
+	run -1 pbsnodes -a
+	contains "$output" 'pbsnodes: cannot connect to server lab, error=111'
 }

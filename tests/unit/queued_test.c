@@ -3,6 +3,7 @@
 #include "check.h"
 #include "pbs/jobs/lookup.h"
 #include "pbs/jobs/status.h"
+#include "pbs/layout/full.h"
 
 /* A record of squeue, with the fields that these tests vary. */
 static const char *
@@ -161,17 +162,65 @@ TEST(an_array_is_alive_while_any_member_is)
 {
 	CHECK_TEXT(lines_for("7", PBS_TORQUE, LINES_OF_JOBS), "7[]=R");
 	CHECK_TEXT(lines_for("7[].lab", PBS_PRO, LINES_OF_JOBS), "7[]=B");
-	CHECK_TEXT(lines_for("7[]", PBS_TORQUE, LINES_OF_MEMBERS), "7[1]=C 7[2]=E 7[3]=Q 7[6]=Q 7[9]=Q");
-	CHECK_TEXT(lines_for("7[]", PBS_PRO, LINES_OF_BOTH), "7[]=B 7[1]=X 7[2]=E 7[3]=Q 7[6]=Q 7[9]=Q");
+	CHECK_TEXT(
+	    lines_for("7[]", PBS_TORQUE, LINES_OF_MEMBERS), "7[1]=C 7[2]=E 7[3]=Q 7[6]=Q 7[9]=Q");
+	CHECK_TEXT(
+	    lines_for("7[]", PBS_PRO, LINES_OF_BOTH), "7[]=B 7[1]=X 7[2]=E 7[3]=Q 7[6]=Q 7[9]=Q");
 }
 
 TEST(an_id_names_members)
 {
 	CHECK_TEXT(lines_for("7[6].lab", PBS_TORQUE, LINES_OF_JOBS), "7[6]=Q");
-	CHECK_TEXT(lines_for("7[1,5-4000000000].lab", PBS_TORQUE, LINES_OF_JOBS), "7[1]=C 7[6]=Q 7[9]=Q");
+	CHECK_TEXT(
+	    lines_for("7[1,5-4000000000].lab", PBS_TORQUE, LINES_OF_JOBS), "7[1]=C 7[6]=Q 7[9]=Q");
 	CHECK_TEXT(lines_for("9", PBS_TORQUE, LINES_OF_JOBS), "7[2]=E");
 	CHECK_TEXT(lines_for("7[4]", PBS_TORQUE, LINES_OF_JOBS), "unknown");
 	CHECK_TEXT(lines_for("9[]", PBS_TORQUE, LINES_OF_JOBS), "unknown");
 	CHECK_TEXT(lines_for("7[1-]", PBS_TORQUE, LINES_OF_JOBS), "malformed");
 	CHECK_TEXT(lines_for("7[1-2]x", PBS_TORQUE, LINES_OF_JOBS), "malformed");
+}
+
+TEST(members_that_interleave_come_in_order_and_once)
+{
+	struct queued_job many = { .members = 5 }, one = { .members = 1 };
+	struct pbs_record shared = { .job = &many }, own = { .job = &one };
+	struct members members = { 0 };
+	struct strings names = { 0 };
+
+	members_add(&members, "1-9:2", &shared);
+	members_add(&members, "4,5", &own);
+	members_sort(&members);
+	CHECK_TEXT(members_format(&members, 0), "1,3-5,7,9");
+	const struct members some = members_among(&members, "109,101-107:3,104", 100);
+
+	members_add_slurm_names(&some, 7, &names);
+	CHECK_TEXT(strings_join(&names, " "), "7_[1,4,7,9]");
+}
+
+/* The wanted texts were recorded from the servers. */
+TEST(long_values_are_folded_where_pbs_folds_them)
+{
+	CHECK_TEXT(full_fold("PBS_O_HOME=/home/alice,PBS_O_LANG=C.UTF-8,PBS_O_LOGNAME=alice,"
+			     "PBS_O_PATH=/usr/pbs/bin:/usr/bin:/bin,PBS_O_MAIL=/var/mail/alice",
+		       strlen("    Variable_List = "), PBS_PRO),
+	    "PBS_O_HOME=/home/alice,PBS_O_LANG=C.UTF-8,\n\tPBS_O_LOGNAME=alice,"
+	    "PBS_O_PATH=/usr/pbs/bin:/usr/bin:/bin,\n\tPBS_O_MAIL=/var/mail/alice");
+	CHECK_TEXT(
+	    full_fold("-N running_with_a_long_name -A physics -l select=2:ncpus=4:mpiprocs=4:"
+		      "mem=2gb -l place=scatter -l walltime=1:00:00 -v MODEL=big -m abe",
+		strlen("    Submit_arguments = "), PBS_PRO),
+	    "-N running_with_a_long_name -A physics -l select=2:ncpus\n\t=4:mpiprocs=4:"
+	    "mem=2gb -l place=scatter -l walltime=1:00:00 -v MODEL=big\n\t -m abe");
+	CHECK_TEXT(
+	    full_fold("-N a_rather_long_job_name_here -l nodes=2:ppn=4,mem=2gb,walltime=10:00",
+		strlen("    submit_args = "), PBS_TORQUE),
+	    "-N a_rather_long_job_name_here -l nodes=2:ppn=4,mem=2gb,\n\twalltime=10:00");
+}
+
+TEST(a_job_that_never_ran_has_no_exit_status)
+{
+	struct queued_job job = job_in("CANCELLED", "None", "0");
+
+	job.nodes = NULL;
+	CHECK(pbs_exit_status(&job, PBS_PRO) == PBS_NO_EXIT_STATUS);
 }

@@ -65,6 +65,8 @@ listing() { find "$1" ! -type d -printf '%P\n' | sort | paste -sd ' '; }
 	run -0 make_there demo
 	contains "$output" "Estimated job cost: 0.0021 credits"
 	contains "$output" "Estimated job cost: 6000.0000 slurm-billing-units"
+	contains "$output" "scontrol update job 4711 NumTasks=4 NumCPUs=4"
+	contains "$output" "#SBATCH --mem=14"
 	[[ ! -e called ]]
 }
 

@@ -33,6 +33,7 @@ MPI_CASES=(
 	'select=1:ncpus=1:mpiprocs=1+1:ncpus=3:mpiprocs=3|1 3|--hetjob'
 	'select=2:mpiprocs=2|2 2'
 	'ncpus=4|1'
+	'walltime=5:00 -L tasks=1:lprocs=3|3'
 	'select=1:ncpus=2:mpiprocs=0+1:ncpus=2:mpiprocs=2|2'
 	'select=2:ncpus=8:mpiprocs=3|3 3'
 	'select=3:ncpus=2:mpiprocs=2,place=pack|6'

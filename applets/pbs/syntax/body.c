@@ -9,6 +9,7 @@
 
 #define BLANKS " \t"
 #define LATE_DIRECTIVES_LISTED 100
+#define LAUNCHES_READ 1000
 
 static const char *const stand_in_names[STAND_IN_COUNT + 1] = { [STAND_IN_PBSDSH] = "pbsdsh",
 	[STAND_IN_TMRSH] = "pbs_tmrsh",
@@ -175,17 +176,15 @@ only_shows_jobs(const struct line *line, const struct word *word)
 	return true;
 }
 
+/* One that is not read counts as one whose numbers cannot be told. */
 static void
-add_launch(struct launches *launches, struct launch launch)
+add_launch(
+    struct launches *launches, struct launch (*read)(const char *, int), const char *text, int line)
 {
-	const struct launch *last =
-	    launches->count > 0 ? &launches->items[launches->count - 1] : NULL;
+	const bool is_read = launches->count < LAUNCHES_READ;
 
-	if (last == NULL || last->ranks != launch.ranks ||
-	    last->ranks_per_node != launch.ranks_per_node ||
-	    last->cpus_per_rank != launch.cpus_per_rank ||
-	    !text_equal(last->unknown_option, launch.unknown_option))
-		*PUSH(launches) = launch;
+	if (launches->count <= LAUNCHES_READ)
+		*PUSH(launches) = read(is_read ? text : "", line);
 }
 
 /* Many MPIs add to the name: mpirun.openmpi, mpiexec_mpt, mpirun_rsh. */
@@ -209,7 +208,7 @@ scan_program(
 	enum stand_in which = 0;
 
 	if (is_mpirun(word))
-		add_launch(&body->mpiruns, launch_read_mpirun(arguments, line->number));
+		add_launch(&body->mpiruns, launch_read_mpirun, arguments, line->number);
 	if (is_mpirun(word) || WORD_AMONG(word, "aprun", "pbsdsh", "ibrun", "charmrun") != NULL)
 		mark(&body->starts_ranks, line->number);
 	if (name == NULL) {
@@ -229,7 +228,7 @@ scan_program(
 	}
 	mark(&body->calls[which], line->number);
 	if (which == STAND_IN_APRUN)
-		add_launch(&body->apruns, launch_read_aprun(arguments, line->number));
+		add_launch(&body->apruns, launch_read_aprun, arguments, line->number);
 }
 
 /* ./run, ../data, or the name of a program's source or input. */

@@ -22,7 +22,7 @@ struct call {
 };
 
 struct launches {
-	VECTOR(struct launch); /* each that differs from the one before it */
+	VECTOR(struct launch);
 };
 
 struct pbs_body {

@@ -41,6 +41,7 @@ struct pbs_layout {
 	int64_t lines, lines_on_first_host;
 	int64_t cpus, gpus; /* of the whole job */
 	int64_t threads;
+	bool lists_cpus;        /* a line for each CPU of a task */
 	bool has_idle_hosts;    /* some have no line */
 	bool is_oversubscribed; /* some have more ranks than CPUs */
 	bool has_task_per_cpu;  /* since its ranks do not divide its CPUs */

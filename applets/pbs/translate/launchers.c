@@ -204,7 +204,7 @@ define_ranks(struct job *job)
 	job_export_text(job, "SLURM_TASKS_PER_NODE", layout->runs);
 	if (layout->components.count > 0)
 		reach_components(job);
-	else
+	else if (!layout->lists_cpus)
 		tell_srun(job);
 	/* MPICH takes neither of these from Slurm's variables. */
 	if (layout->has_idle_hosts || layout->components.count > 0) {

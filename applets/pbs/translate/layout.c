@@ -63,6 +63,7 @@ chunks_layout(const struct chunks *chunks, const struct chunk *single, bool has_
 		.gpus = CHUNKS_TOTAL(chunks, gpus),
 		.threads = threads_of(chunks),
 		.nodes = UNSET,
+		.lists_cpus = chunks->lists_cpus,
 		.lines_per_task = 1 };
 	struct chunks hosts = *chunks;
 

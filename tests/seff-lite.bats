@@ -169,6 +169,13 @@ ids_from() { seff-lite -n -P -o job_id --from "$@" | xargs; }
 	contains "$output" 'the last of several jobs with this id'
 }
 
+@test "times in another form are read, or named" {
+	printf '%s\n' 'JobID|Start|End' '1|2026-02-03 08:00:00|2026-02-03 08:01:00' '2|03/02/2026 08:00|03/02/2026 08:01' >times
+	json_from times
+	json_is .elapsed_s $'60\nnull'
+	contains "$stderr" "cannot understand times such as '03/02/2026 08:00'"
+}
+
 @test "what the aligned table lost is named" {
 	printf '%s\n' 'JobID  AllocTRES' '----- ----------' '1     billing=4+' >table
 	json_from table
@@ -237,6 +244,8 @@ ids_from() { seff-lite -n -P -o job_id --from "$@" | xargs; }
 	contains "$output" 'short:21: this row has'
 	run -0 --separate-stderr seff-lite --json --from <(sed 2d "$WEEK")
 	contains "$stderr" 'left out 1 step'
+	run -2 seff-lite --from <(printf 'JobID|MaxRSS\n1.batch|1G\n')
+	contains "$output" 'as sstat prints'
 }
 
 @test "with --from no client runs" {

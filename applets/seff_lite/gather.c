@@ -2,12 +2,14 @@
 
 #include "seff_lite/gather.h"
 #include "util/file.h"
+#include "util/number.h"
 
 struct saved {
 	const struct gathering *gathering;
 	const char *name;
 	struct sacct_reader reader;
-	int64_t lone_steps;
+	int64_t runs, lone_steps;
+	const char *odd_time; /* the first that left a run without its length */
 };
 
 bool
@@ -25,10 +27,14 @@ gather_selects(const struct gathering *gathering, const struct run *run)
 static void
 take_saved_run(const struct run *run, void *context)
 {
-	const struct saved *saved = context;
+	struct saved *saved = context;
 	const struct gathering *gathering = saved->gathering;
 	const char *obstacle = selection_obstacle(gathering->selection, &saved->reader.rows, run);
 
+	saved->runs++;
+	if (saved->odd_time == NULL && run->elapsed_s == UNSET && run->start != NULL &&
+	    run->started == UNSET)
+		saved->odd_time = text_copy(run->start);
 	if (obstacle != NULL)
 		fail(STATUS_BAD_INPUT, "%s: %s", saved->name, obstacle);
 	if (gather_selects(gathering, run))
@@ -56,6 +62,11 @@ report_losses(const struct saved *saved)
 		    "%s: sacct cut short some values of %s, which are now incomplete or unknown; "
 		    "sacct -P prints them whole",
 		    saved->name, strings_join(&cut, ", "));
+	if (saved->odd_time != NULL)
+		report(LEVEL_WARNING,
+		    "%s: cannot understand times such as '%.40s'; save it with the Elapsed column, "
+		    "or without SLURM_TIME_FORMAT",
+		    saved->name, saved->odd_time);
 	if (saved->lone_steps > 0)
 		report(LEVEL_WARNING,
 		    "%s: left out %" PRId64
@@ -72,8 +83,11 @@ static void
 gather_saved(const struct gathering *gathering)
 {
 	const char *path = gathering->session->options->from;
-	struct saved saved = { gathering, file_display_name(path),
-		{ .on_run = take_saved_run, .on_lone_step = count_lone_step, .context = &saved }, 0 };
+	struct saved saved = { .gathering = gathering,
+		.name = file_display_name(path),
+		.reader = { .on_run = take_saved_run,
+		    .on_lone_step = count_lone_step,
+		    .context = &saved } };
 
 	session_apply_config(gathering->session);
 	*gathering->pricing = pricing_of(&gathering->session->cluster, false);
@@ -81,6 +95,11 @@ gather_saved(const struct gathering *gathering)
 
 	if (error != NULL)
 		fail(STATUS_BAD_INPUT, "%s", error);
+	if (saved.runs == 0 && saved.lone_steps > 0)
+		fail(STATUS_BAD_INPUT,
+		    "%s: it has steps but no jobs, as sstat prints; save the output of sacct -P "
+		    "for whole jobs",
+		    saved.name);
 	report_losses(&saved);
 }
 

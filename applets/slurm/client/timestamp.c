@@ -7,6 +7,7 @@
 /* Keeps the arithmetic far from overflow, even in weeks. */
 #define LARGEST_OFFSET INT32_MAX
 #define PRINTED_FORM "2026-12-25T14:30:00"
+#define DATE_LENGTH (sizeof("2026-12-25") - 1)
 #define HOUR_LENGTH (sizeof("2026-12-25T14") - 1)
 #define REMEMBERED_HOURS 1024
 
@@ -141,8 +142,8 @@ start_of_hour(const char *text)
 
 	if (memcmp(hour->text, text, HOUR_LENGTH) != 0) {
 		struct tm local = { .tm_isdst = -1 };
-		const char *rest =
-		    strptime(memcpy(hour->text, text, HOUR_LENGTH), "%Y-%m-%dT%H", &local);
+		const char *form = text[DATE_LENGTH] == ' ' ? "%Y-%m-%d %H" : "%Y-%m-%dT%H";
+		const char *rest = strptime(memcpy(hour->text, text, HOUR_LENGTH), form, &local);
 
 		hour->start =
 		    rest != NULL && *rest == '\0' ? most_of(UNSET, mktime(&local)) : UNSET;

@@ -119,7 +119,7 @@ read_state(const char *text, const char **cancelled_by)
 {
 	if (text == NULL)
 		return NULL;
-	char *state = text_copy(text), *end = state;
+	char *state = text_copy(*text == ' ' ? text + strspn(text, " ") : text), *end = state;
 
 	for (; *end != '\0' && *end != ' '; end++)
 		if (*end >= 'a')

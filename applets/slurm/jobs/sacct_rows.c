@@ -6,14 +6,11 @@
  */
 #include <bsd/stdlib.h>
 #include <ctype.h>
-#include <endian.h>
 #include <string.h>
 #include <strings.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 #include "slurm/client/saved_output.h"
+#include "slurm/jobs/byte_search.h"
 #include "slurm/jobs/sacct_rows.h"
 #include "util/lines.h"
 #include "util/text.h"
@@ -21,61 +18,6 @@
 /* Room for a pasted prompt, or for warnings that were saved with the output. */
 #define LINES_BEFORE_HEADER 20
 #define MOST_SHARED_SPARES 32
-#define BLOCK_BYTES 64
-
-/* A bit for each of the 64 bytes that is the wanted one. */
-#ifdef __SSE2__
-static uint64_t
-mark_bytes(const char *bytes, char wanted)
-{
-	uint64_t marks = 0;
-
-#pragma GCC unroll 4
-	for (size_t at = 0; at < BLOCK_BYTES; at += sizeof(__m128i)) {
-		const __m128i part = _mm_loadu_si128((const void *)(bytes + at));
-
-		marks |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(part, _mm_set1_epi8(wanted)))
-		    << at;
-	}
-	return marks;
-}
-#else
-static uint64_t
-mark_bytes(const char *bytes, char wanted)
-{
-	const uint64_t ones = UINT64_C(0x0101010101010101), low_bits = ones * 0x7f;
-	const uint64_t gatherer = UINT64_C(0x0002040810204081); /* takes top bits to the top byte */
-	uint64_t marks = 0, word;
-
-#pragma GCC unroll 8
-	for (size_t at = 0; at < BLOCK_BYTES; at += sizeof(word)) {
-		memcpy(&word, bytes + at, sizeof(word));
-		word = le64toh(word) ^ ones * (unsigned char)wanted;
-		const uint64_t top_of_zeros = ~(((word & low_bits) + low_bits) | word | low_bits);
-
-		marks |= top_of_zeros * gatherer >> 56 << at;
-	}
-	return marks;
-}
-#endif
-
-/* Fields are too short for memchr to pay, and a long report spends much of its time here. */
-static size_t
-find_bytes(const char *text, size_t length, char wanted, uint32_t *offsets)
-{
-	size_t found = 0;
-
-	for (size_t at = 0; at < length; at += BLOCK_BYTES) {
-		char padded[BLOCK_BYTES];
-		const char *block = text + at;
-
-		if (length - at < BLOCK_BYTES)
-			block = memcpy(memset(padded, 0, sizeof(padded)), block, length - at);
-		for (uint64_t marks = mark_bytes(block, wanted); marks != 0; marks &= marks - 1)
-			offsets[found++] = (uint32_t)at + (uint32_t)__builtin_ctzll(marks);
-	}
-	return found;
-}
 
 /* Notes where the delimiters are, and returns how many. */
 static size_t

@@ -80,6 +80,7 @@ print(eval(sys.argv[1]))' "$1"
 
 @test "every help fits 80 columns" {
 	mapfile -t helps < <(slurmbox --list | sed 's/.*/slurmbox & --help/')
+	((${#helps[@]} > 10))
 	fits 80 "${helps[@]}"
 }
 

@@ -4,8 +4,8 @@
 
 #include "config/config.h"
 #include "slurm/cluster/live.h"
+#include "table/table.h"
 #include "util/options.h"
-#include "util/table.h"
 
 /* The first member of each command's options, so that these entries serve any of their tables. */
 struct common_options {

@@ -4,10 +4,10 @@
 #include "seff_lite/arrays.h"
 #include "seff_lite/format.h"
 #include "slurm/jobs/sacct.h"
+#include "table/table.h"
 #include "util/finding.h"
 #include "util/number.h"
 #include "util/prose.h"
-#include "util/table.h"
 
 #define LEVELS 8
 

@@ -4,7 +4,7 @@
 
 #include "core/billing/unit.h"
 #include "core/usage/totals.h"
-#include "util/table.h"
+#include "table/table.h"
 
 /* With one unit for all, a line below the table can name it in place of a column. */
 struct column *run_columns(bool names_unit, size_t *count);

@@ -2,7 +2,7 @@
 #ifndef SEFF_LITE_SORTER_H
 #define SEFF_LITE_SORTER_H
 
-#include "util/table.h"
+#include "table/table.h"
 
 struct sorter {
 	bool is_wanted, descends;

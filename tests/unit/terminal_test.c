@@ -1,10 +1,10 @@
 #include <stdlib.h>
 
 #include "check.h"
+#include "table/layout.h"
 #include "util/escape.h"
 #include "util/number.h"
 #include "util/prose.h"
-#include "util/table_layout.h"
 
 static const char *
 wrapped(const char *text, size_t width)

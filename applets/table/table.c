@@ -1,11 +1,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "table/aligned.h"
+#include "table/table.h"
 #include "util/escape.h"
 #include "util/number.h"
 #include "util/progress.h"
-#include "util/table.h"
-#include "util/table_text.h"
 
 #define BAR_WIDTH 12
 
@@ -278,7 +278,7 @@ table_finish(struct table *table)
 {
 	progress_end();
 	if (table->style.format == OUTPUT_TEXT)
-		table_print_text(table);
+		table_print_aligned(table);
 	else if (table->style.format == OUTPUT_CSV)
 		print_csv(table);
 	table_release(table);

@@ -1,9 +1,9 @@
 /*
  * One list of columns behind aligned text, --pipe, --csv and --json. On a terminal the aligned text
- * is made to fit the screen, as each column's need and role allow: util/table_layout.h says how.
+ * is made to fit the screen, as each column's need and role allow: table/layout.h says how.
  */
-#ifndef UTIL_TABLE_H
-#define UTIL_TABLE_H
+#ifndef TABLE_TABLE_H
+#define TABLE_TABLE_H
 
 #include "util/options.h"
 #include "util/spool.h"

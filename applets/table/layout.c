@@ -1,4 +1,4 @@
-#include "util/table_layout.h"
+#include "table/layout.h"
 #include "util/prose.h"
 
 #define NARROWEST_BAR 5
@@ -78,8 +78,8 @@ need_of(const struct table_layout *layout, const struct table_field *field)
 	if (field->role == ROLE_AMOUNT || text_list_has("available,free", column->key))
 		return NEED_HIGH;
 	/* One row may be a total, which leaves the names empty. */
-	const bool repeats = field->role == ROLE_NAME && field->common != NULL && !field->has_unknown &&
-	    field->filled > 1 && field->filled + 1 >= layout->rows;
+	const bool repeats = field->role == ROLE_NAME && field->common != NULL &&
+	    !field->has_unknown && field->filled > 1 && field->filled + 1 >= layout->rows;
 
 	return repeats || column->type == COLUMN_BAR ? NEED_LOW : NEED_USUAL;
 }

@@ -1,7 +1,7 @@
-#include "util/table_text.h"
+#include "table/aligned.h"
+#include "table/layout.h"
 #include "util/escape.h"
 #include "util/prose.h"
-#include "util/table_layout.h"
 
 #define BELOW_INDENT "    "
 
@@ -219,7 +219,7 @@ name_dropped(const struct table *table, const struct table_layout *layout)
 }
 
 void
-table_print_text(struct table *table)
+table_print_aligned(struct table *table)
 {
 	struct arena scratch = { 0 }, *outer = arena_enter(&scratch);
 	const bool has_header = !table->style.no_header;

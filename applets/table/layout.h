@@ -7,10 +7,10 @@
  *   4. Other columns are dropped, the least needed first.
  *   5. What must stay and still has no room goes below its row.
  */
-#ifndef UTIL_TABLE_LAYOUT_H
-#define UTIL_TABLE_LAYOUT_H
+#ifndef TABLE_LAYOUT_H
+#define TABLE_LAYOUT_H
 
-#include "util/table.h"
+#include "table/table.h"
 
 #define COLUMN_GAP 2
 

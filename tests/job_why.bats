@@ -134,7 +134,7 @@ follow_command() {
 	json_is '[.job_id, .cause, .blockers]' "[\"${array}_[2-3%1]\",\"array-throttle\",[\"${array}_1\"]]"
 	one=$(hold -H -J $'a\e[31m') && other=$(hold -H -J $'a\e[31m' -n 2)
 	run -0 job_why
-	contains "$output" "$one, $other a\\x1b[31m wait to be released"
+	contains "$output" "Each of $one, $other (a\\x1b[31m) waits to be released"
 	follow_command "$one" release
 }
 

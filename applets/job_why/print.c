@@ -72,13 +72,13 @@ heading(const struct answer *answer, const struct waiting_job *const *jobs, size
 			strings_add(&ids, jobs[i]->id);
 		have_one_name &= text_equal(jobs[i]->name, jobs[0]->name);
 	}
-	const char *verb = wait->for_ever
-	    ? "cannot start"
-	    : text_format("wait%s%s", count == 1 ? "s" : "", cause_phrase(wait->cause));
+	const char *more = count > ids.count ? text_format(" and %zu more", count - ids.count) : "";
+	const char *name =
+	    have_one_name ? text_format(count > 1 ? " (%s)" : " %s", jobs[0]->name) : "";
 
-	return text_format("%s%s%s%s %s: %s.", strings_join(&ids, ", "),
-	    count > ids.count ? text_format(" and %zu more", count - ids.count) : "",
-	    have_one_name ? " " : "", have_one_name ? jobs[0]->name : "", verb, wait->summary);
+	return text_format("%s%s%s%s %s%s: %s.", count > 1 ? "Each of " : "",
+	    strings_join(&ids, ", "), more, name, wait->for_ever ? "cannot start" : "waits",
+	    wait->for_ever ? "" : cause_phrase(wait->cause), wait->summary);
 }
 
 /* The start of a command on those jobs. scontrol takes an array by its number. */

@@ -353,6 +353,11 @@ find_room(const struct outlook *outlook, const struct room_query *query)
 			struct node_kind free;
 			struct node_fit fit;
 
+			/* On a busy cluster this rules out most nodes, and costs least. */
+			if (query->hindrances & BY_PROMISE &&
+			    is_promised(
+				outlook, query, entries->items[j], &(struct node_room){ 0 }))
+				continue;
 			if (measure_node(outlook, query, entries->items[j], &free, &fit)
 				.hindrance != 0)
 				continue;

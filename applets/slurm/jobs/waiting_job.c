@@ -119,7 +119,7 @@ add_job(struct listing *listing, const struct record *record, const char *id)
 		.number = record_number(record, "JobId", UNSET),
 		.array = record_number(record, "ArrayJobId", UNSET),
 		.indexes = keep_text(listing, record_text(record, "ArrayTaskId")),
-		.name = keep_text(listing, listing->name),
+		.name = text_copy(listing->name),
 		.user = keep_text(listing, text_copy_bytes(user, strcspn(user, "("))),
 		.account = keep_text(listing, record_text(record, "Account")),
 		.state = keep_text(listing, state),
@@ -129,7 +129,8 @@ add_job(struct listing *listing, const struct record *record, const char *id)
 		.eligible = keep_time(listing, record, "EligibleTime"),
 		.start = keep_time(listing, record, "StartTime"),
 		.deadline = keep_time(listing, record, "Deadline"),
-		.sends_mail = record_text(record, "MailType") != NULL && !text_equal(record_text(record, "MailType"), "NONE"),
+		.sends_mail = record_text(record, "MailType") != NULL &&
+		    !text_equal(record_text(record, "MailType"), "NONE"),
 		.priority = record_number(record, "Priority", UNSET) };
 
 	if (text_equal(state, "PENDING"))

@@ -3,48 +3,84 @@
 #include "core/placement/eligible.h"
 #include "util/number.h"
 
-/* A pointer to them, where other partitions have what this one lacks. */
-static const char *
-elsewhere(const struct strings *partitions)
+#define MOST_PARTITIONS_OFFERED 8
+
+typedef bool kind_test(
+    const struct resolved_request *, const struct node_kind *, const void *wanted);
+
+static bool
+partition_has(const struct resolved_request *job, const struct partition *partition,
+    kind_test *test, const void *wanted)
 {
-	return partitions->count == 0
-	    ? ""
-	    : text_format("; try --partition=%s", strings_join(partitions, " or "));
+	for (size_t i = 0; i < partition->kinds.count; i++)
+		if (test(job, partition->kinds.items[i], wanted))
+			return true;
+	return false;
+}
+
+/* Points to some other partitions that have what the job's own lacks; or is empty. */
+static const char *
+elsewhere(const struct resolved_request *job, kind_test *test, const void *wanted)
+{
+	struct strings names = { 0 };
+
+	FOR_EACH (const struct partition, partition, &job->cluster->partitions) {
+		if (names.count == MOST_PARTITIONS_OFFERED)
+			break;
+		if (partition != job->partition && !partition->hidden &&
+		    partition_has(job, partition, test, wanted))
+			strings_add(&names, partition->name);
+	}
+	return names.count == 0 ? ""
+				: text_format("; try --partition=%s", strings_join(&names, " or "));
+}
+
+/* What the want is held against: the type, if it names one, and else the name. It may be NULL. */
+static const char *
+name_to_match(const struct gres *gres, const struct gres_want *want)
+{
+	if (want->type == NULL)
+		return gres->name;
+	return text_equal_nocase(gres->name, want->name) ? gres->type : NULL;
 }
 
 static bool
-check_gres_exists(
+has_gres(const struct resolved_request *job, const struct node_kind *kind, const void *wanted)
+{
+	const struct gres_want *want = wanted;
+	const char *asked = want->type != NULL ? want->type : want->name;
+
+	FOR_EACH (const struct gres, gres, &kind->gres)
+		if ((cluster_ignores_case(job->cluster) ? text_equal_nocase : text_equal)(
+			name_to_match(gres, want), asked))
+			return true;
+	return false;
+}
+
+static bool
+has_features(const struct resolved_request *job, const struct node_kind *kind, const void *term)
+{
+	return term_matches(term, &kind->features, cluster_ignores_case(job->cluster));
+}
+
+static bool
+refuse_gres(
     const struct resolved_request *job, const struct gres_want *want, struct findings *findings)
 {
 	const char *asked = want->type != NULL ? want->type : want->name;
-	struct strings known = { 0 }, partitions = { 0 };
-
-	FOR_EACH (const struct partition, partition, &job->cluster->partitions) {
-		for (size_t i = 0; i < partition->kinds.count; i++) {
-			FOR_EACH (const struct gres, gres, &partition->kinds.items[i]->gres) {
-				const char *name = want->type == NULL           ? gres->name
-				    : text_equal_nocase(gres->name, want->name) ? gres->type
-										: NULL;
-				const bool matches = (!cluster_ignores_case(job->cluster)
-					? text_equal
-					: text_equal_nocase)(name, asked);
-
-				if (matches && partition == job->partition)
-					return true;
-				if (matches && !partition->hidden)
-					strings_add_unique(&partitions, partition->name);
-				if (name != NULL)
-					strings_add_unique(&known, name);
-			}
-		}
-	}
 	const char *what = want->type != NULL ? text_format("%s of type '%s'", want->name, asked)
 					      : text_format("'%s'", asked);
+	const char *others = elsewhere(job, has_gres, want);
+	struct strings known = { 0 };
 
-	if (partitions.count > 0)
+	if (*others != '\0')
 		return refuse(findings, FINDING_NO_SUCH_GRES, want->cause,
-		    "no node in partition %s has %s%s", job->partition->name, what,
-		    elsewhere(&partitions));
+		    "no node in partition %s has %s%s", job->partition->name, what, others);
+	FOR_EACH (const struct partition, partition, &job->cluster->partitions)
+		for (size_t i = 0; i < partition->kinds.count; i++)
+			FOR_EACH (const struct gres, gres, &partition->kinds.items[i]->gres)
+				if (name_to_match(gres, want) != NULL)
+					strings_add_unique(&known, name_to_match(gres, want));
 	return refuse(findings, FINDING_NO_SUCH_GRES, want->cause, "no node has %s%s%s%s", what,
 	    text_suggestion(asked, &known), known.count > 0 ? "; there are " : "",
 	    strings_join(&known, ", "));
@@ -54,21 +90,14 @@ static bool
 refuse_constraint(
     const struct resolved_request *job, const struct node_filter *filter, struct findings *findings)
 {
+	const struct constraint *constraint = &filter->constraint;
 	const struct setting *cause = BLAME(
 	    job->component, FIELD_CONSTRAINT, FIELD_EXCLUDE, FIELD_RESERVATION, FIELD_NODE_LIST);
-	struct strings partitions = { 0 };
 
-	FOR_EACH (const struct partition, partition, &job->cluster->partitions)
-		for (size_t i = 0;
-		     filter->constraint.features.count > 0 && i < partition->kinds.count; i++)
-			if (partition != job->partition && !partition->hidden &&
-			    term_matches(&filter->constraint.every_node,
-				&partition->kinds.items[i]->features,
-				cluster_ignores_case(job->cluster)))
-				strings_add_unique(&partitions, partition->name);
 	return refuse(findings, FINDING_NO_MATCHING_NODE, cause,
 	    "no node in partition %s meets %s%s", job->partition->name, cause->spelling,
-	    elsewhere(&partitions));
+	    constraint->features.count > 0 ? elsewhere(job, has_features, &constraint->every_node)
+					   : "");
 }
 
 static void
@@ -139,15 +168,14 @@ eligible_fits(const struct resolved_request *job, const struct node_filter *filt
 	int64_t required = 0;
 
 	for (size_t i = 0; i < job->want_count; i++)
-		if (!check_gres_exists(job, &job->wants[i], findings))
-			return false;
+		if (!partition_has(job, job->partition, has_gres, &job->wants[i]))
+			return refuse_gres(job, &job->wants[i], findings);
 	for (size_t i = 0; i < job->partition->kinds.count; i++) {
 		struct node_fit fit = { .kind = job->partition->kinds.items[i] };
 
 		count_nodes(filter, &fit);
 		if (fit.available == 0 ||
-		    !term_matches(&filter->constraint.every_node, &fit.kind->features,
-			cluster_ignores_case(job->cluster)))
+		    !has_features(job, fit.kind, &filter->constraint.every_node))
 			continue;
 		const struct shortfall shortfall = fit_measure(job, &fit);
 

@@ -38,15 +38,27 @@ read_constraint(const struct cluster *cluster, const struct setting *cause,
 	return true;
 }
 
-static struct strings
-all_hosts(const struct cluster *cluster)
+/* A name that no node has, or NULL. If the cluster names no hosts, `hosts` stays empty. */
+static const char *
+find_stranger(const struct cluster *cluster, const struct strings *names, const struct map *set,
+    struct strings *hosts)
 {
-	struct strings hosts = { 0 };
+	static char present;
+	struct map found = { 0 };
 
-	for (size_t i = 0; i < cluster->kinds.count; i++)
-		for (size_t j = 0; j < cluster->kinds.items[i]->hosts.count; j++)
-			strings_add(&hosts, cluster->kinds.items[i]->hosts.items[j]);
-	return hosts;
+	for (size_t i = 0; i < cluster->kinds.count && found.count < set->count; i++) {
+		const struct strings *of_kind = &cluster->kinds.items[i]->hosts;
+
+		for (size_t j = 0; j < of_kind->count; j++) {
+			strings_add(hosts, of_kind->items[j]);
+			if (map_get(set, of_kind->items[j]) != NULL)
+				map_put(&found, of_kind->items[j], &present);
+		}
+	}
+	for (size_t i = 0; hosts->count > 0 && i < names->count; i++)
+		if (map_get(&found, names->items[i]) == NULL)
+			return names->items[i];
+	return NULL;
 }
 
 /* The count is of different names. If the cluster's own are not known, the map stays empty. */
@@ -55,24 +67,19 @@ read_hosts(const struct cluster *cluster, const struct setting *cause, struct ma
     int64_t *count, struct findings *findings)
 {
 	static char present;
-	struct strings names = { 0 };
-	struct map known = { 0 };
+	struct strings names = { 0 }, hosts = { 0 };
 	const char *error = hostlist_expand(cause->text, &names);
 
 	if (error != NULL)
 		return refuse(
 		    findings, FINDING_BAD_NODE_LIST, cause, "%s: %s", cause->spelling, error);
-	const struct strings hosts = names.count > 0 ? all_hosts(cluster) : names;
-
-	for (size_t i = 0; i < hosts.count; i++)
-		map_put(&known, hosts.items[i], &present);
-	for (size_t i = 0; i < names.count; i++) {
-		if (hosts.count > 0 && map_get(&known, names.items[i]) == NULL)
-			return refuse(findings, FINDING_NO_SUCH_NODE, cause,
-			    "there is no node '%s'%s", names.items[i],
-			    text_suggestion(names.items[i], &hosts));
+	for (size_t i = 0; i < names.count; i++)
 		map_put(set, names.items[i], &present);
-	}
+	const char *stranger = find_stranger(cluster, &names, set, &hosts);
+
+	if (stranger != NULL)
+		return refuse(findings, FINDING_NO_SUCH_NODE, cause, "there is no node '%s'%s",
+		    stranger, text_suggestion(stranger, &hosts));
 	*count = (int64_t)set->count;
 	if (names.count > 0 && hosts.count == 0) {
 		*set = (struct map){ 0 };

@@ -43,12 +43,9 @@ static const struct column columns[] = {
 static struct cell
 text_or_blank(const struct table *table, const char *text)
 {
-	const bool is_blank = text == NULL || *text == '\0';
+	const char *blank = table->style.format == OUTPUT_JSON ? NULL : "";
 
-	return (struct cell){ .text = !is_blank          ? text
-		    : table->style.format == OUTPUT_JSON ? NULL
-							 : "",
-		.number = NAN };
+	return (struct cell){ .text = text != NULL && *text != '\0' ? text : blank, .number = NAN };
 }
 
 static void

@@ -143,6 +143,25 @@ keys_of_file() { sed -nE 's/^([a-z_]+) =.*/\1/p' "$1" | sort -u; }
 	same "$output" "$(slurmbox config --site clean.ini --dump)"
 }
 
+@test "a comment that ends in a backslash does not swallow the next key" {
+	printf '%b# C:\\\nweights = cpu=3 ; or \\\nfactor = 2\nname = "Ba#tch"\n' "$SMALL_SITE" >site.ini
+	run -0 slurmbox rates --site site.ini -P -n -o partition,item,price_per_hour
+	same "${lines[0]}" 'Ba#tch|cpu|360'
+}
+
+@test "a partition with a colon in its name takes a rule" {
+	printf '%b[partition a:b]\nnodes = n\n[pbs resources]\nx:y = --gres=z\n[partition a:b]\nweights = cpu=+2, mem=1K\n' "$SMALL_SITE" >site.ini
+	run -0 slurmbox rates --site site.ini -p a:b -P -n -o item,price_per_hour
+	same "$output" $'cpu|120\nmem_gib|61440\ngpu|0'
+	contains "$(slurmbox config --site site.ini --dump)" 'x:y = --gres=z'
+}
+
+@test "a minimum is among the terms, and not in the price of an hour" {
+	printf '%bmin_charge = 5000\nmin_time = 3:00:00\n' "$SMALL_SITE" >site.ini
+	run -0 slurmbox rates --site site.ini -P -n -o item,price_per_hour,terms
+	same "${lines[0]}" 'cpu|60|at least 03:00:00 is charged; at least 5000 slurm-billing-units a job'
+}
+
 @test "the user's config is read unless another is named, and each value shows its source" {
 	mkdir -p home/slurmbox
 	printf '[site]\nmin_time = 15\n' >home/slurmbox/config.ini

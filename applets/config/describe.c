@@ -78,11 +78,12 @@ add_section(struct describer *describer, const char *title, struct key_targets a
 		const bool is_slurms =
 		    cluster_is_from_slurm(describer->cluster) && key->target != TARGET_SETTINGS;
 
-		if (origin != NULL || !text_equal(value, format_key(key, &blank)))
+		if (origin != NULL)
+			*PUSH(section) =
+			    (struct described_setting){ key->name, value, origin->file };
+		else if (!text_equal(value, format_key(key, &blank)))
 			*PUSH(section) = (struct described_setting){ key->name, value,
-				origin != NULL  ? origin->file
-				    : is_slurms ? "slurm"
-						: "default" };
+				is_slurms ? "slurm" : "default" };
 	}
 	return section;
 }

@@ -5,6 +5,7 @@
 #include "core/values/constraint.h"
 #include "core/values/duration.h"
 #include "core/values/hostlist.h"
+#include "core/values/ranges.h"
 #include "core/values/size.h"
 #include "fuzz.h"
 #include "pbs/syntax/job_id.h"
@@ -44,6 +45,12 @@ try_lists(const char *text)
 
 	if (tres_parse(text, &tres) == NULL)
 		REQUIRE(tres.count == 0 || *tres_format(&tres) != '\0');
+	weights_parse_slurm(text, &weights);
+	struct ranges ranges;
+
+	if (ranges_parse(text, &ranges) &&
+	    ranges_round_up(&ranges, 0) > ranges_round_down(&ranges, INT32_MAX))
+		__builtin_trap();
 	if (weights_parse(text, &weights) == NULL)
 		REQUIRE(weights.count == 0 || *weights_format(&weights) != '\0');
 	if (gres_parse(text, &gres) == NULL)

@@ -79,11 +79,10 @@ add_whole_node(struct listing *listing)
 	    partition_defaults(listing->cluster, listing->partition);
 	const struct node_kind *kind = listing->kind;
 	struct tres node = node_kind_tres(kind);
-	const int64_t given_mb = defaults.mem_per_cpu != UNSET
-	    ? saturating_multiply(defaults.mem_per_cpu, kind->cpus)
-	    : defaults.mem_per_node != UNSET ? defaults.mem_per_node
-					     : kind->memory_mb;
+	int64_t given_mb = defaults.mem_per_node != UNSET ? defaults.mem_per_node : kind->memory_mb;
 
+	if (defaults.mem_per_cpu != UNSET)
+		given_mb = saturating_multiply(defaults.mem_per_cpu, kind->cpus);
 	tres_set(&node, "mem",
 	    listing->cluster->allocates_memory ? (double)least_of(given_mb, kind->memory_mb) : 0);
 	add_rate(listing, rate_of(listing, &listing->partition->tariff, "node", node));

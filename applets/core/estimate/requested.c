@@ -22,9 +22,9 @@ add_wants(const struct resolved_request *job, double nodes, struct tres *tres)
 static double
 requested_cpus(const struct resolved_request *job, const struct tres *tres)
 {
-	const int64_t per_gpu = !has_quirk(job->cluster->version, QUIRK_COMPONENT_BILLED_AS_ASKED)
-	    ? 0
-	    : number_or(job->component, FIELD_CPUS_PER_GPU, 0);
+	const int64_t per_gpu = has_quirk(job->cluster->version, QUIRK_COMPONENT_BILLED_AS_ASKED)
+	    ? number_or(job->component, FIELD_CPUS_PER_GPU, 0)
+	    : 0;
 
 	return fmax(tres_count(tres, "gres/gpu") * (double)per_gpu,
 	    fmax((double)job->min_cpus, tres_count(tres, "node") * (double)job->min_cpus_per_node));
@@ -71,7 +71,7 @@ static void
 record_billing(const struct resolved_request *job, struct allocation *allocation)
 {
 	const struct tres asked = requested_tres(job,
-	    !has_quirk(job->cluster->version, QUIRK_COMPONENT_BILLED_AS_ASKED) ? allocation : NULL);
+	    has_quirk(job->cluster->version, QUIRK_COMPONENT_BILLED_AS_ASKED) ? NULL : allocation);
 	struct tres shared = { 0 };
 
 	tres_add_all(&shared, &allocation->shared, 1);

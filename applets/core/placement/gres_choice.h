@@ -4,7 +4,7 @@
 
 #include "core/placement/layout.h"
 
-/* That many of one want: of the dearest types, or for LEAN_CHEAP the cheapest. */
+/* That many of one want: of the most expensive types, or for LEAN_CHEAP the cheapest. */
 void gres_choose(const struct resolved_request *, const struct gres_want *, int64_t count,
     const struct gres_list *on_node, enum leaning, struct tres *each);
 

@@ -210,7 +210,7 @@ set_aside_when_busy(const struct resolved_request *job, struct groups *groups, e
 {
 	const int64_t total = cpus_in_all(job, groups, false);
 
-	for (int pass = leaning == LEAN_DEAR ? 0 : 1; pass < 2; pass++) {
+	for (int pass = leaning == LEAN_COSTLY ? 0 : 1; pass < 2; pass++) {
 		FOR_EACH (struct group, group, groups) {
 			group->limit = room_for_cpus(job, group->fit, pass == 0);
 			group->each[CPU_SLOT] = most_of(group->each[CPU_SLOT],

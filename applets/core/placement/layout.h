@@ -16,9 +16,9 @@ struct picks {
 
 /* How to settle what the job leaves open: the type of a GPU, and how tasks fall on cores. */
 enum leaning {
-	LEAN_USUAL, /* the dearest type; tasks as on an idle cluster */
+	LEAN_USUAL, /* the most expensive type; tasks as on an idle cluster */
 	LEAN_CHEAP,
-	LEAN_DEAR,
+	LEAN_COSTLY,
 };
 
 /* The tasks that the nodes must have room for between them. */

@@ -5,7 +5,7 @@
 #include "core/values/size.h"
 #include "util/number.h"
 
-static const struct shortfall fits = { .lack = LACK_NOTHING };
+static const struct shortfall no_shortfall = { .lack = LACK_NOTHING };
 
 /* With one task to a core, a task of several CPUs has whole cores to itself. */
 static int64_t
@@ -164,7 +164,7 @@ measure_gres(const struct resolved_request *job, struct node_fit *fit)
 						   : want->name,
 				want_on_each_node(job, want), fit->gres[i] };
 	}
-	return fits;
+	return no_shortfall;
 }
 
 static struct shortfall
@@ -183,7 +183,7 @@ measure_layout(const struct resolved_request *job, const struct node_kind *kind)
 	for (size_t i = 0; i < COUNT_OF(checks); i++)
 		if (checks[i].needed > checks[i].had)
 			return checks[i];
-	return fits;
+	return no_shortfall;
 }
 
 static struct shortfall
@@ -219,7 +219,7 @@ measure_cpus(const struct resolved_request *job, struct node_fit *fit)
 		return (struct shortfall){ LACK_CPUS, cause,
 			fit->cpus < kind->cpus ? "usable CPUs" : "CPUs",
 			least_cpus_on_node(job, fit), fit->cpus };
-	return fits;
+	return no_shortfall;
 }
 
 static struct shortfall
@@ -253,7 +253,7 @@ measure_memory(const struct resolved_request *job, struct node_fit *fit)
 	     i++)
 		if (is_gpu(&job->wants[i]))
 			fit->gres[i] = least_of(fit->gres[i], had / per_gpu);
-	return fits;
+	return no_shortfall;
 }
 
 static struct shortfall
@@ -290,7 +290,7 @@ measure_tasks(const struct resolved_request *job, struct node_fit *fit)
 			needed, fit->tasks };
 	if (job->tasks_per_node > 0)
 		fit->tasks = least_of(fit->tasks, job->tasks_per_node);
-	return fits;
+	return no_shortfall;
 }
 
 struct shortfall

@@ -242,7 +242,7 @@ consider(struct search *search, const struct picks *picks, bool is_usual)
 	FOR_EACH (const struct pick, pick, picks)
 		leaning_matters |= pick->fit->threads > 1;
 	for (enum leaning leaning = LEAN_USUAL;
-	     leaning <= (leaning_matters ? LEAN_DEAR : LEAN_USUAL); leaning++) {
+	     leaning <= (leaning_matters ? LEAN_COSTLY : LEAN_USUAL); leaning++) {
 		const struct candidate candidate = evaluate(search->job, picks, leaning);
 
 		if (is_usual && leaning == LEAN_USUAL)
@@ -292,13 +292,13 @@ try_mixtures(struct search *search, const struct order *cheap_first, int64_t nod
 }
 
 static void
-try_count(struct search *search, const struct order *cheap_first, const struct order *dear_first,
+try_count(struct search *search, const struct order *cheap_first, const struct order *costly_first,
     int64_t nodes)
 {
 	try_order(search, cheap_first, nodes, nodes, false);
 	if (search->fits.count == 1)
 		return;
-	try_order(search, dear_first, nodes, nodes, false);
+	try_order(search, costly_first, nodes, nodes, false);
 	if (search->job->partition->tariff.combine == COMBINE_MAX && search->job->want_count > 0)
 		try_mixtures(search, cheap_first, nodes);
 }
@@ -354,13 +354,13 @@ search_fits(struct search *search)
 		return;
 	const int64_t usual = job->takes_most_nodes ? most : fewest;
 	const struct order cheap_first = ordered(&search->fits, by_rate, 1),
-			   dear_first = ordered(&search->fits, by_rate, -1);
+			   costly_first = ordered(&search->fits, by_rate, -1);
 	bool one_kind_fits = false;
 
-	for (size_t i = 0; i < dear_first.count; i++) {
+	for (size_t i = 0; i < costly_first.count; i++) {
 		struct choice choice;
 
-		if (choose(search, &(struct order){ &dear_first.fits[i], 1 }, 0, usual, most,
+		if (choose(search, &(struct order){ &costly_first.fits[i], 1 }, 0, usual, most,
 			&choice)) {
 			consider(search, &choice.picks, true);
 			one_kind_fits = true;
@@ -368,15 +368,15 @@ search_fits(struct search *search)
 	}
 	if (most == 1)
 		return;
-	/* --gpus takes the dearest first, even if others must make up the rest. */
+	/* --gpus takes the most expensive first, even if others must make up the rest. */
 	if (!one_kind_fits || (job->want_count > 0 && job->wants[0].per_job > 0))
-		try_order(search, &dear_first, usual, most, true);
+		try_order(search, &costly_first, usual, most, true);
 	if (!one_kind_fits)
 		try_order(search, &search->largest_first, usual, usual, true);
-	try_count(search, &cheap_first, &dear_first, fewest);
+	try_count(search, &cheap_first, &costly_first, fewest);
 	if (most == fewest)
 		return;
-	try_count(search, &cheap_first, &dear_first, most);
+	try_count(search, &cheap_first, &costly_first, most);
 	if (job->exclusive) {
 		const struct order thrifty = ordered(&search->fits, by_rate_per_task, 1);
 
@@ -385,8 +385,8 @@ search_fits(struct search *search)
 	}
 	FOR_EACH (const struct size_step, step, &job->partition->tariff.size_factors) {
 		if (step->nodes > fewest && step->nodes <= most) {
-			try_count(search, &cheap_first, &dear_first, step->nodes - 1);
-			try_count(search, &cheap_first, &dear_first, step->nodes);
+			try_count(search, &cheap_first, &costly_first, step->nodes - 1);
+			try_count(search, &cheap_first, &costly_first, step->nodes);
 		}
 	}
 }

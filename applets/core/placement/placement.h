@@ -6,7 +6,8 @@
 #include "core/placement/eligible.h"
 
 struct placement {
-	/* The dearest kind of node that fits, and the fewest of them; for a range, the most. */
+	/* The most expensive kind of node that fits, and the fewest of them; for a range, the most.
+	 */
 	struct allocation usual;
 	struct allocation cheapest, dearest;
 };

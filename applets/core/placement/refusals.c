@@ -113,6 +113,13 @@ check_options(const struct resolved_request *job, struct findings *findings)
 	check_forms(job, findings);
 	check_pairs(job, findings);
 	check_gpu_options(job, findings);
+	if (is_given(job->component, FIELD_TASKS) && !is_given(job->component, FIELD_NODES) &&
+	    job->tasks < job->partition->min_nodes &&
+	    has_quirk(job->cluster->version, QUIRK_MIN_NODES_NEED_TASKS))
+		refuse(findings, FINDING_PARTITION_LIMIT, BLAME(job->component, FIELD_TASKS),
+		    "partition %s needs at least %" PRId64
+		    " nodes (MinNodes), and so as many tasks",
+		    job->partition->name, job->partition->min_nodes);
 }
 
 bool

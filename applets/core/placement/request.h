@@ -30,7 +30,8 @@ enum field {
 	FIELD_BURST_BUFFER,
 	FIELD_WRAP,
 	FIELD_USER,
-	FIELD_BEGIN, /* these two also have a number: seconds from now, 0 if past, or UNSET */
+	FIELD_BEGIN, /* this and the next also have a number: seconds from now, 0 if past, or UNSET
+		      */
 	FIELD_DEADLINE,
 	FIELD_DEPENDENCY,
 	FIELD_GRES_FLAGS,

@@ -29,15 +29,15 @@ check_supply(
 }
 
 static struct tres
-dearest_of(const struct tres *choices, const struct tres *weights)
+costliest_of(const struct tres *choices, const struct tres *weights)
 {
-	struct tres_item *dearest = choices->items;
+	struct tres_item *costliest = choices->items;
 
 	FOR_EACH (struct tres_item, choice, choices)
 		if (choice->count * tres_count(weights, choice->name) >
-		    dearest->count * tres_count(weights, dearest->name))
-			dearest = choice;
-	return (struct tres){ .items = dearest, .count = dearest != NULL };
+		    costliest->count * tres_count(weights, costliest->name))
+			costliest = choice;
+	return (struct tres){ .items = costliest, .count = costliest != NULL };
 }
 
 bool
@@ -63,7 +63,7 @@ resolve_licenses(struct resolved_request *job, struct findings *findings)
 	FOR_EACH (const struct tres_item, license, &asked)
 		check_supply(job, license->name + strlen("license/"), license->count, findings);
 	if (items.count > 0 && strchr(cause->text, '|') != NULL)
-		asked = dearest_of(&asked, &job->partition->tariff.weights);
+		asked = costliest_of(&asked, &job->partition->tariff.weights);
 	tres_add_all(&job->licenses, &asked, 1);
 	return true;
 }

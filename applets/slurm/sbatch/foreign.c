@@ -99,10 +99,12 @@ read_resources(struct translation *translation, const char *list)
 			read_nodes(translation, value);
 		else if (text_equal(name, "naccelerators"))
 			add_option(translation, "gres", text_format("gpu:%s", value));
-		else if (text_list_has("select,ncpus,mpiprocs", name))
-			*(*name == 's'         ? &chunks
-				: *name == 'n' ? &cpus
-					       : &processes) = leading_count(value);
+		else if (text_equal_nocase(name, "select"))
+			chunks = leading_count(value);
+		else if (text_equal_nocase(name, "ncpus"))
+			cpus = leading_count(value);
+		else if (text_equal_nocase(name, "mpiprocs"))
+			processes = leading_count(value);
 	}
 	if (chunks > 0 && processes > 0 && cpus > processes)
 		add_count(translation, "cpus-per-task", cpus / processes);

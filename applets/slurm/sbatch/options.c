@@ -260,7 +260,9 @@ sbatch_option_by_name(enum submitter submitter, const char *name, struct strings
 			old_count++;
 		}
 	}
-	return rivals->count == 1 ? any : old_count == 1 ? old : NULL;
+	if (rivals->count == 1)
+		return any;
+	return old_count == 1 ? old : NULL;
 }
 
 struct strings

@@ -112,7 +112,7 @@ follow_partition(struct inference *inference)
 	const struct job_part *part = &inference->estimate.items[0];
 	const char *reported = inference->answer->partition;
 
-	if (part->partition != NULL &&
+	if (part != NULL && part->partition != NULL &&
 	    (text_equal(part->partition->name, reported) ||
 		text_list_has(text_of(part->component, FIELD_PARTITION), reported)))
 		return;

@@ -38,7 +38,9 @@ struct scanner {
 static char
 innermost(const struct scanner *scanner)
 {
-	return scanner->depth > 0 ? scanner->open[scanner->depth - 1] : '\0';
+	if (scanner->depth == 0)
+		return '\0';
+	return scanner->open[scanner->depth - 1];
 }
 
 static void
@@ -193,7 +195,7 @@ driver_scan(const char *script)
 		if (innermost(&scanner) == '"')
 			skip_to(&scanner, scanner.at + 1);
 		else
-			read_unquoted(&scanner, scanner.at > script ? scanner.at[-1] : '\n');
+			read_unquoted(&scanner, *(scanner.at > script ? scanner.at - 1 : "\n"));
 	}
 	return scanner.driver;
 }

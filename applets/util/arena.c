@@ -56,6 +56,17 @@ arena_release(struct arena *arena)
 	}
 }
 
+static struct arena_block *
+add_block(struct arena_block *block, size_t size)
+{
+	if (block == NULL)
+		out_of_memory();
+	block->next = current->blocks;
+	block->size = block->used = size;
+	current->blocks = block;
+	return block;
+}
+
 void *
 allocate(size_t count, size_t size)
 {
@@ -67,13 +78,11 @@ allocate(size_t count, size_t size)
 	if (block != NULL)
 		start = (block->used + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
 	if (block == NULL || start + bytes > block->size) {
-		const size_t room = bytes > BLOCK_SIZE ? bytes : BLOCK_SIZE;
-
-		if ((block = malloc(sizeof(*block) + room)) == NULL)
-			out_of_memory();
-		block->next = current->blocks;
-		block->size = room;
-		current->blocks = block;
+		/* calloc leaves fresh pages untouched, such as the unused half of a large vector.
+		 */
+		if (bytes > BLOCK_SIZE)
+			return add_block(calloc(1, sizeof(*block) + bytes), bytes)->bytes;
+		block = add_block(malloc(sizeof(*block) + BLOCK_SIZE), BLOCK_SIZE);
 		start = 0;
 	}
 	block->used = start + bytes;

@@ -19,7 +19,8 @@ record_text(const struct record *record, const char *key)
 	FOR_EACH (const struct record_field, field, record) {
 		const char *value = field->value;
 
-		if (field->key_length == length && memcmp(field->key, key, length) == 0)
+		if (field->key_length == length && *field->key == *key &&
+		    memcmp(field->key, key, length) == 0)
 			return *value == '\0' || text_equal(value, "(null)") ||
 				text_equal(value, "N/A")
 			    ? NULL

@@ -74,6 +74,7 @@ priced() {
 	priced 12000 <(cat job.sh)
 	priced 120000 -H -p gpu --gres=gpu:a100:2 -t 10 <<<$'#!/bin/sh\ntrue'
 	priced 24000 -H -p basic --exclusive -t 20 <<<$'#!/bin/sh\ntrue'
+	priced 1542 -H -p basic --mem=0 -t 1 <<<$'#!/bin/sh\ntrue'
 	priced 500 -H -t 5 --wrap true
 	printf '#!/bin/sh\n#SBATCH -H -t 10\n#SBATCH hetjob\n#SBATCH -p basic -t 10\ntrue\n' >parts.sh
 	priced 1500 parts.sh

@@ -52,6 +52,8 @@ local function add_options(words, given, names)
 		local value = given(name)
 		if name == "gres" and value then
 			value = value:gsub("gres[:/]", "")
+		elseif value == "0?" then -- sbatch's way to show a size of 0
+			value = "0"
 		end
 		if value == "set" or (name == "exclusive" and value == name) then
 			table.insert(words, "--" .. name)

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "get_balance/figures.h"
 #include "get_balance/forecast.h"
 #include "get_balance/report.h"
 #include "util/number.h"

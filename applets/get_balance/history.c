@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "get_balance/figures.h"
 #include "get_balance/forecast.h"
 #include "get_balance/history.h"
 #include "get_balance/ledger.h"

@@ -1,8 +1,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "get_balance/figures.h"
 #include "get_balance/report.h"
-#include "slurm/client/timestamp.h"
 #include "util/number.h"
 #include "util/prose.h"
 
@@ -68,12 +68,6 @@ static struct column columns[COLUMNS] = {
 	[CLUSTER] = { "cluster", "CLUSTER", COLUMN_TEXT, .optional = true },
 };
 
-bool
-is_for_people(const struct session *session)
-{
-	return session->options->table.format == OUTPUT_TEXT && !session->options->table.no_header;
-}
-
 /* Aligned text does without the columns that this cluster leaves empty. */
 void
 report_open(struct balance_report *out, const struct session *session,
@@ -99,28 +93,6 @@ report_open(struct balance_report *out, const struct session *session,
 		session_open_table(session, &out->table, columns, COLUMNS);
 }
 
-static const char *
-format_amount(double amount, const struct unit *unit)
-{
-	struct strbuf text = { 0 };
-
-	strbuf_add_fixed(&text, amount / unit->size, unit->size <= 1 ? 0 : 2);
-	return strbuf_finish(&text);
-}
-
-const char *
-amount_in_prose(double amount, const struct unit *unit)
-{
-	return terminal_number(format_amount(amount, unit));
-}
-
-struct cell
-amount_cell(double amount, const struct unit *unit)
-{
-	return (struct cell){ .number = amount / unit->size,
-		.text = isfinite(amount) ? format_amount(amount, unit) : NULL };
-}
-
 /* `sign` goes before an amount that is only a bound, and `infinite` stands for one without end. */
 static struct cell
 bounded_cell(double amount, const struct unit *unit, const char *sign, const char *infinite)
@@ -132,26 +104,6 @@ bounded_cell(double amount, const struct unit *unit, const char *sign, const cha
 	else if (cell.text != NULL && *sign != '\0')
 		cell.text = text_format("%s%s", sign, cell.text);
 	return cell;
-}
-
-static const char *
-start_of_timestamp(time_t time, const char *form)
-{
-	const char *text = time != 0 ? timestamp_format(time) : NULL;
-
-	return text != NULL ? text_copy_bytes(text, strlen(form)) : NULL;
-}
-
-const char *
-format_day(time_t time)
-{
-	return start_of_timestamp(time, "YYYY-MM-DD");
-}
-
-const char *
-format_month(time_t time)
-{
-	return start_of_timestamp(time, "YYYY-MM");
 }
 
 bool

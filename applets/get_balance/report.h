@@ -2,8 +2,6 @@
 #ifndef GET_BALANCE_REPORT_H
 #define GET_BALANCE_REPORT_H
 
-#include <time.h>
-
 #include "common.h"
 #include "core/billing/balance.h"
 
@@ -31,15 +29,6 @@ void report_notice(struct balance_report *, const struct balance *);
 /* Says on stderr what a reader of the figures should know, and releases the report. */
 void report_caveats(struct balance_report *, enum level least);
 
-/* Whether stdout gets a table with headings, and so sentences around it too. */
-bool is_for_people(const struct session *);
-/* In whole minutes, or hundredths of a larger unit. */
-struct cell amount_cell(double amount, const struct unit *);
-/* The same for a sentence. */
-const char *amount_in_prose(double amount, const struct unit *);
-/* 2026-12-25 and 2026-12, in local time. NULL for 0. */
-const char *format_day(time_t);
-const char *format_month(time_t);
 /* Whether the cluster's half-life applies to the row. */
 bool usage_decays(const struct balance *);
 

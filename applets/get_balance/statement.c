@@ -6,8 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "get_balance/figures.h"
 #include "get_balance/ledger.h"
-#include "get_balance/report.h"
 #include "get_balance/statement.h"
 #include "slurm/client/timestamp.h"
 #include "util/number.h"

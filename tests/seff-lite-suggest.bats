@@ -5,7 +5,8 @@
 load helpers
 
 # Debian gives each MPI's mpirun a name of its own, and Red Hat a folder.
-mpirun_of() { command -v "mpirun.$1" || echo "/usr/lib64/$1/bin/mpirun"; }
+# Called by its path, Open MPI's puts its own folder first in PATH, and may find another srun there.
+mpirun_of() { if command -v "mpirun.$1" >/dev/null; then echo "mpirun.$1"; else echo "/usr/lib64/$1/bin/mpirun"; fi; }
 
 # name, options, and how its program is started.
 JOBS=(
@@ -21,7 +22,7 @@ JOBS=(
 )
 
 # script OPTIONS LAUNCHER [LINES]: each rank holds some memory for $1 seconds, and then says so.
-# Two mpiruns race for one temporary folder, and on a busy host their helpers outlive the script.
+# It keeps its temporary files to itself, and waits for its steps, which a busy host may delay.
 script() {
 	printf '%s\n' '#!/bin/sh' "#SBATCH -t 600 $1" "${3:-}" 'export TMPDIR="$(mktemp -d -p "$PWD")"' \
 		"$2 perl -e '\$x = q(x); \$x x= 60 * 2**20; sleep shift; print qq(rank\n)' \"\$1\" || exit" \

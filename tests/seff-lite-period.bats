@@ -138,7 +138,8 @@ delay_periods() {
 	run -0 --separate-stderr as_second_user seff-lite -n -P -a -S now-2days -o user
 	same "$(sort -u <<<"$output")" daemon
 	((${#lines[@]} >= own - 1 && ${#lines[@]} <= own))
-	contains "$stderr" "PrivateData hides other people's jobs"
+	contains "$stderr" PrivateData
+	echo PrivateData=jobs >>"$SLURM_CONF"
 	run -2 as_second_user seff-lite "$PAUSED"
 	contains "$output" "PrivateData hides other people's jobs"
 	run -0 --separate-stderr as_second_user seff-lite -S now-1hour

@@ -13,6 +13,7 @@
 
 /* More would bury a table of jobs that were not named. */
 #define MOST_UNNAMED_ARRAYS 5
+#define TASK_FIELDS (SACCT(NAME) | SACCT(USER) | SACCT_BILLED_TIME | SACCT_RESOURCES | SACCT_MEASURES)
 #define KEY_SIZE sizeof("9223372036854775807")
 
 static bool
@@ -81,8 +82,7 @@ static const char *
 read_all_tasks(const struct slurm *slurm, struct named_array *array)
 {
 	const struct sacct_query query = { .jobs = text_format("%" PRId64, array->job),
-		.fields = SACCT(NAME) | SACCT(USER) | SACCT_BILLED_TIME | SACCT_RESOURCES |
-		    SACCT_MEASURES,
+		.fields = TASK_FIELDS,
 		.every_run = true };
 
 	return sacct_read(

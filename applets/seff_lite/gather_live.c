@@ -34,7 +34,7 @@ struct collector {
 	struct sacct_query query;
 	const char *price_warning;
 	struct qos_names qos_names;
-	bool gpus_are_untracked;
+	bool gpus_are_untracked, saw_other_users;
 	bool asks_queue;  /* for the waiting jobs, in place of sacct */
 	struct runs held; /* until sstat has been asked about them */
 	bool waits;       /* for the database to catch up with one job, so all runs are held */
@@ -54,6 +54,7 @@ take_recorded_run(const struct run *recorded, void *context)
 	struct collector *collector = context;
 	struct run run = *recorded;
 
+	collector->saw_other_users = collector->saw_other_users || run.uid != getuid();
 	if ((collector->asks_queue && run_is(&run, "PENDING")) ||
 	    !gather_selects(collector->gathering, &run))
 		return;
@@ -292,13 +293,16 @@ report_hidden_jobs(const struct collector *collector)
 {
 	const struct selection *selection = collector->selection;
 	const struct filters *filters = &selection->filters;
+	const bool is_wide = !selection->names_jobs && reaches_other_users(selection);
 
-	if ((selection->names_jobs ? has_missing_jobs(selection)
-				   : reaches_other_users(selection)) &&
-	    sacct_hides_jobs(collector->slurm))
+	/* From 26.05 no command shows a PrivateData that is set in slurmdbd.conf alone. */
+	if ((is_wide || has_missing_jobs(selection)) && sacct_hides_jobs(collector->slurm))
 		report(LEVEL_WARNING,
 		    "PrivateData hides other people's jobs from you, except in accounts that you "
 		    "coordinate, so they are missing here");
+	else if (is_wide && !collector->saw_other_users && getuid() != 0)
+		report(LEVEL_NOTE,
+		    "no job of another user was found; PrivateData may hide them from you");
 	if (filters->accounts.count > 0 && filters->users.count == 0 &&
 	    collector->query.users != NULL)
 		report(LEVEL_NOTE, "these are only your own jobs; add -a for everybody's");

@@ -105,7 +105,7 @@ sacct_table_has_id(
 	const size_t column = id_column(table, header);
 	struct value values[COUNT_OF(table->spans)];
 
-	if (cut_values(table, line, values))
+	if (column < table->count && cut_values(table, line, values))
 		return values[column].length > 0 && isdigit((unsigned char)*values[column].text);
 	line += strspn(line, " \t");
 	return isdigit((unsigned char)*line) && line[strspn(line, "0123456789")] != ':';
@@ -120,11 +120,10 @@ is_named(const struct value *value, const char *word)
 /* Where the id is cut before its dot, a step is told by the columns that only a job fills. */
 static const char *
 tell_step(const struct sacct_table *table, const struct sacct_header *header,
-    const struct value *values, bool *is_step)
+    const struct value *values, const struct value *id, bool *is_step)
 {
 	static const enum sacct_field of_jobs[] = { SACCT_PARTITION, SACCT_USER, SACCT_LIMIT,
 		SACCT_QOS, SACCT_GROUP, SACCT_LIMIT_RAW };
-	const struct value *id = &values[id_column(table, header)];
 
 	*is_step = memchr(id->text, '.', id->length) != NULL;
 	if (*is_step || !id->is_cut || strncmp(table->job, id->text, id->length) != 0 ||
@@ -192,11 +191,11 @@ sacct_table_rewrite(struct sacct_table *table, const struct sacct_header *header
 	struct value values[COUNT_OF(table->spans)];
 	bool is_step;
 
-	if (!cut_values(table, line, values))
+	if (id >= table->count || !cut_values(table, line, values))
 		return "this row does not keep to the columns that the line of dashes marks; save "
 		       "it "
 		       "with sacct -P";
-	const char *error = tell_step(table, header, values, &is_step);
+	const char *error = tell_step(table, header, values, &values[id], &is_step);
 
 	if (error != NULL)
 		return error;

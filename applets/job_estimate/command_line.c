@@ -36,18 +36,23 @@ warn_if_shortened(const struct command *command, enum submitter submitter, const
 			    spec->name);
 }
 
+/* sbatch's other ways to ask for help or the version; NULL for any other word. */
+static const char *
+long_form_of(const char *word)
+{
+	if (text_equal(word, "-h") || text_equal(word, "--usage"))
+		return "--help";
+	return text_equal(word, "-V") ? "--version" : NULL;
+}
+
 /* Returns how many words the option has, or 0 if they begin with none. */
 static size_t
 take_option(const struct command *command, struct command_line *line, const char *const *words,
     size_t count)
 {
-	const char *const own_word[] = {
-		text_equal(words[0], "-h") || text_equal(words[0], "--usage") ? "--help"
-		    : text_equal(words[0], "-V")                              ? "--version"
-									      : NULL
-	};
-	size_t length = own_word[0] != NULL ? options_take(command, line, own_word, 1)
-					    : options_take(command, line, words, count);
+	const char *const own_word = long_form_of(words[0]);
+	size_t length = own_word != NULL ? options_take(command, line, &own_word, 1)
+					 : options_take(command, line, words, count);
 
 	if (length > 0)
 		return length;

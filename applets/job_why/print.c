@@ -73,11 +73,11 @@ heading(const struct answer *answer, const struct waiting_job *const *jobs, size
 		have_one_name &= text_equal(jobs[i]->name, jobs[0]->name);
 	}
 	const char *more = count > ids.count ? text_format(" and %zu more", count - ids.count) : "";
-	const char *name =
-	    have_one_name ? text_format(count > 1 ? " (%s)" : " %s", jobs[0]->name) : "";
+	const char *name = text_format(count > 1 ? " (%s)" : " %s", jobs[0]->name);
 
 	return text_format("%s%s%s%s %s%s: %s.", count > 1 ? "Each of " : "",
-	    strings_join(&ids, ", "), more, name, wait->for_ever ? "cannot start" : "waits",
+	    strings_join(&ids, ", "), more, have_one_name ? name : "",
+	    wait->for_ever ? "cannot start" : "waits",
 	    wait->for_ever ? "" : cause_phrase(wait->cause), wait->summary);
 }
 

@@ -230,10 +230,13 @@ explain_turn(const struct outlook *outlook, const struct job_part *part,
 	for (size_t i = 0;
 	     i < line->count && i < BLOCKER_LIMIT && job_is_ahead(line->items[i], self); i++)
 		wait_add_blocker(&wait, line->items[i]);
-	wait.summary = count > 0
-	    ? text_format("%s %s room for it, but it would delay a job ahead of it", hosts,
-		  count == 1 ? "has" : "have")
-	    : text_format("other jobs are ahead of it in partition %s", part->partition->name);
+	if (count > 0)
+		wait.summary =
+		    text_format("%s %s room for it, but it would delay a job ahead of it", hosts,
+			count == 1 ? "has" : "have");
+	else
+		wait.summary = text_format(
+		    "other jobs are ahead of it in partition %s", part->partition->name);
 	for (size_t i = 0; i < wait.blockers.count && i < TOLD_LIMIT; i++)
 		strings_add(&wait.details, describe_turn(outlook, wait.blockers.items[i]));
 	return wait;

@@ -1,36 +1,14 @@
-/*
- * Two kinds of change are tried. A move asks for the same elsewhere: another partition, type of
- * GPU, QOS, account or reservation. A dial turns one amount down, to the most that starts now.
- */
+/* Judges the changes that are tried, and tells what else each would do to the job. */
 #include <fnmatch.h>
-#include <inttypes.h>
 
 #include "core/values/duration.h"
-#include "core/values/size.h"
-#include "core/wait/remedy.h"
+#include "core/wait/search.h"
 #include "util/number.h"
 
-/* Memory is offered in steps of 1/64 of what was asked for, in round MiB. */
-#define MEMORY_STEPS 64
 /* What a job keeps of a whole GPU when it gets a slice: little enough to come last. */
 #define SLICE_WORTH 0.01
 
-struct candidate {
-	struct strings options;
-	struct estimate estimate;
-	double kept; /* the least part of any resource that the job keeps; 1 for no less */
-};
-
-struct search {
-	const struct outlook *outlook;
-	const struct waiter *waiter;
-	struct request request;
-	const struct job_part *part;
-	request_variation *vary;
-	struct candidate move, cut, shorter, other_payer;
-};
-
-static struct strings
+struct strings
 one_option(const char *option)
 {
 	struct strings options = { 0 };
@@ -39,8 +17,9 @@ one_option(const char *option)
 	return options;
 }
 
-static bool
-would_start(const struct search *search, const struct strings *options, struct estimate *estimate)
+bool
+search_would_start(
+    const struct search *search, const struct strings *options, struct estimate *estimate)
 {
 	struct request *request = allocate(1, sizeof(*request));
 	struct findings findings = { 0 };
@@ -128,12 +107,12 @@ gpu_kept(const struct job_part *was, const struct job_part *is)
 	    (has_slices(is) && !has_slices(was) ? SLICE_WORTH : 1);
 }
 
-static struct candidate
-consider(struct search *search, struct strings options)
+struct candidate
+search_consider(struct search *search, struct strings options)
 {
 	struct candidate candidate = { .options = options };
 
-	if (!would_start(search, &options, &candidate.estimate))
+	if (!search_would_start(search, &options, &candidate.estimate))
 		return (struct candidate){ 0 };
 	const struct job_part *part = candidate.estimate.items;
 
@@ -146,268 +125,6 @@ consider(struct search *search, struct strings options)
 	if (is_better(search->part, &candidate, best))
 		*best = candidate;
 	return candidate;
-}
-
-static const char *
-memory_option(const char *name, int64_t mb)
-{
-	return text_format("--%s=%s", name, size_format_mb(mb));
-}
-
-/* Elsewhere the defaults differ, so what the job has by default is asked for in so many words. */
-static void
-keep_defaults(
-    const struct search *search, const struct partition *partition, struct strings *options)
-{
-	const struct job_part *part = search->part;
-	const struct resolved_request *job = &part->resolved;
-	const struct job_defaults there = partition_defaults(search->outlook->cluster, partition);
-	const bool knows_given = !search->request.is_queued;
-
-	if (partition == part->partition)
-		return;
-	if (partition->default_minutes != part->minutes &&
-	    !(knows_given && is_given(part->component, FIELD_TIME)))
-		strings_add(
-		    options, text_format("--time=%s", duration_format_minutes(part->minutes)));
-	if (knows_given &&
-	    BLAME(part->component, FIELD_MEM, FIELD_MEM_PER_CPU, FIELD_MEM_PER_GPU)->text != NULL)
-		return;
-	if (job->mem_per_gpu > 0 && job->mem_per_gpu != there.mem_per_gpu)
-		strings_add(options, memory_option("mem-per-gpu", job->mem_per_gpu));
-	else if (job->mem_per_gpu == 0 && job->mem_per_cpu > 0 &&
-	    job->mem_per_cpu != there.mem_per_cpu)
-		strings_add(options, memory_option("mem-per-cpu", job->mem_per_cpu));
-	else if (job->mem_per_gpu == 0 && job->mem_per_node > 0 &&
-	    job->mem_per_node != there.mem_per_node)
-		strings_add(options, memory_option("mem", job->mem_per_node));
-}
-
-/* A job without GPUs would strand them. */
-static bool
-suits(const struct search *search, const struct partition *partition)
-{
-	if (partition == search->part->partition)
-		return true;
-	for (size_t i = 0; !partition->hidden && i < partition->kinds.count; i++)
-		if ((gres_count(&partition->kinds.items[i]->gres, "gpu", NULL) > 0) ==
-		    asks_for_gpus(&search->part->resolved))
-			return true;
-	return false;
-}
-
-/* Without the database it is not known which QOS the user may have. */
-static struct strings
-other_qos(const struct search *search, const struct partition *partition, const char *account)
-{
-	const struct cluster *cluster = search->outlook->cluster;
-	const struct association *own =
-	    accounts_find_association(&cluster->accounts, account, partition->name);
-
-	return own != NULL && own->qos.count > 0 ? qos_open_in(cluster, partition, account)
-						 : (struct strings){ 0 };
-}
-
-static void
-try_with_qos(struct search *search, const struct partition *partition, struct strings options)
-{
-	const struct strings names = other_qos(search, partition, search->part->account);
-
-	if (options.count > 0 && consider(search, options).options.count > 0)
-		return;
-	for (size_t i = 0; i < names.count; i++) {
-		struct strings more = options;
-
-		strings_add(&more, text_format("--qos=%s", names.items[i]));
-		if (!text_equal_nocase(names.items[i], search->part->qos_name))
-			consider(search, more);
-	}
-}
-
-static void
-try_partition(struct search *search, const struct partition *partition)
-{
-	const struct strings types = gpu_types_in(partition);
-	struct strings options = { 0 };
-
-	if (partition != search->part->partition)
-		strings_add(&options, text_format("--partition=%s", partition->name));
-	keep_defaults(search, partition, &options);
-	try_with_qos(search, partition, options);
-	for (size_t i = 0; i < types.count; i++) {
-		const struct strings gpus =
-		    options_for_gpu_type(search->part->component, types.items[i]);
-		struct strings more = options;
-
-		for (size_t j = 0; j < gpus.count; j++)
-			strings_add(&more, gpus.items[j]);
-		if (gpus.count > 0)
-			try_with_qos(search, partition, more);
-	}
-}
-
-static void
-try_accounts(struct search *search)
-{
-	const struct accounts *accounts = &search->outlook->cluster->accounts;
-	const struct strings names = accounts_of_user(accounts);
-
-	for (size_t i = 0; i < names.count; i++) {
-		const char *qos = association_default_qos(accounts,
-		    accounts_find_association(
-			accounts, names.items[i], search->part->partition->name));
-		struct strings options = one_option(text_format("--account=%s", names.items[i]));
-
-		if (qos != NULL && !text_equal_nocase(qos, search->part->qos_name))
-			strings_add(&options, text_format("--qos=%s", qos));
-		if (!text_equal_nocase(names.items[i], search->part->account) &&
-		    !text_equal(names.items[i], "root") && accounts->database_error == NULL)
-			consider(search, options);
-	}
-}
-
-static void
-try_moves(struct search *search)
-{
-	const struct cluster *cluster = search->outlook->cluster;
-
-	FOR_EACH (const struct partition, partition, &cluster->partitions)
-		if (suits(search, partition))
-			try_partition(search, partition);
-	for (size_t i = 0; cluster->reservations != NULL && i < cluster->reservations->count; i++) {
-		const struct reservation *reservation = &cluster->reservations->items[i];
-
-		/* Root is let into any, but they are not meant for root's jobs. */
-		if (!reservation->maintenance && !cluster->user_is_root &&
-		    reservation->end > saturating_add(search->outlook->now,
-					   saturating_multiply(search->part->minutes, 60)))
-			consider(
-			    search, one_option(text_format("--reservation=%s", reservation->name)));
-	}
-	try_accounts(search);
-}
-
-/* An amount that can be turned down in steps, and its option up to the amount: "--ntasks=". */
-struct dial {
-	const char *option;
-	int64_t amount, step;
-	const char *(*spell)(int64_t);
-	int64_t tasks_each; /* if not 0, --ntasks follows, with so many for each of the amount */
-};
-
-static const char *
-spell_count(int64_t count)
-{
-	return text_format("%" PRId64, count);
-}
-
-static struct strings
-set_dial(const struct dial *dial, int64_t steps)
-{
-	struct strings options =
-	    one_option(text_format("%s%s", dial->option, dial->spell(steps * dial->step)));
-
-	if (dial->tasks_each > 0)
-		strings_add(&options, text_format("--ntasks=%" PRId64, steps * dial->tasks_each));
-	return options;
-}
-
-static bool
-starts_at(const struct search *search, const struct dial *dial, int64_t steps)
-{
-	struct arena scratch = { 0 }, *lasting = arena_enter(&scratch);
-	const struct strings options = set_dial(dial, steps);
-	struct estimate estimate;
-	const bool starts = would_start(search, &options, &estimate);
-
-	arena_enter(lasting);
-	arena_release(&scratch);
-	return starts;
-}
-
-static struct candidate
-turn_down(struct search *search, struct dial dial)
-{
-	int64_t good = 1, bad = divide_up(dial.amount, dial.step);
-
-	if (bad <= good || !starts_at(search, &dial, good))
-		return (struct candidate){ 0 };
-	while (bad - good > 1) {
-		const int64_t middle = good + (bad - good) / 2;
-
-		*(starts_at(search, &dial, middle) ? &good : &bad) = middle;
-	}
-	return consider(search, set_dial(&dial, good));
-}
-
-static void
-turn_down_memory(struct search *search, const char *option, int64_t mb)
-{
-	int64_t step = 1;
-
-	while (step * 2 * MEMORY_STEPS <= mb)
-		step *= 2;
-	turn_down(search, (struct dial){ option, mb, step, size_format_mb, 0 });
-}
-
-static void
-turn_down_count(struct search *search, const char *option, int64_t count)
-{
-	turn_down(search, (struct dial){ option, count, 1, spell_count, 0 });
-}
-
-/* Where the job gives its tasks both in all and for each node, the two must stay in step. */
-static void
-try_fewer_tasks(struct search *search)
-{
-	const struct component *component = search->request.items;
-	const int64_t nodes = number_or(component, FIELD_NODES, 1),
-		      tasks = number_or(component, FIELD_TASKS, 0);
-	const int64_t on_node = number_or(component, FIELD_TASKS_PER_NODE, 0);
-	const bool is_product = tasks > 0 && tasks == saturating_multiply(nodes, on_node);
-
-	if (!is_product)
-		turn_down_count(search, "--ntasks=", tasks);
-	turn_down(search,
-	    (struct dial){ "--ntasks-per-node=", on_node, 1, spell_count, is_product ? nodes : 0 });
-	turn_down(
-	    search, (struct dial){ "--nodes=", nodes, 1, spell_count, is_product ? on_node : 0 });
-}
-
-/* sbatch refuses two forms of one request, so each dial is the form that the job has. */
-static void
-try_dials(struct search *search)
-{
-	const struct job_part *part = search->part;
-	const struct component *component = search->request.items;
-	const struct resolved_request *job = &part->resolved;
-	const struct gres_want *want = job->wants;
-
-	search->shorter = turn_down(search,
-	    (struct dial){
-		"--time=", least_of(part->minutes, INT32_MAX), 1, duration_format_minutes, 0 });
-	try_fewer_tasks(search);
-	turn_down_count(search, "--cpus-per-task=", number_or(component, FIELD_CPUS_PER_TASK, 1));
-	if (!is_given(component, FIELD_CPUS_PER_TASK))
-		turn_down_count(search, "--cpus-per-gpu=", job->cpus_per_gpu);
-	if (job->mem_per_gpu > 0)
-		turn_down_memory(search, "--mem-per-gpu=", job->mem_per_gpu);
-	else if (job->mem_per_cpu > 0)
-		turn_down_memory(search, "--mem-per-cpu=", job->mem_per_cpu);
-	else if (part->placed)
-		turn_down_memory(search, "--mem=",
-		    llround(tres_count(&part->counted, "mem") /
-			fmax(1, tres_count(&part->counted, "node"))));
-	if (job->want_count != 1 || !is_gpu(want))
-		return;
-	const char *type = want->type != NULL ? text_format("%s:", want->type) : "";
-
-	if (is_given(component, FIELD_GRES))
-		turn_down_count(search, text_format("--gres=gpu:%s", type), want->per_node);
-	else if (is_given(component, FIELD_GPUS_PER_NODE))
-		turn_down_count(search, text_format("--gpus-per-node=%s", type), want->per_node);
-	else if (is_given(component, FIELD_GPUS))
-		turn_down_count(search, text_format("--gpus=%s", type), want->per_job);
 }
 
 static const char *
@@ -493,11 +210,11 @@ wait_remedies(const struct outlook *outlook, const struct waiter *waiter, const 
 		.vary = vary };
 
 	if (wait->cause == CAUSE_BEGIN) {
-		consider(&search, one_option("--begin=now"));
+		search_consider(&search, one_option("--begin=now"));
 	} else if (waiter->begin <= outlook->now &&
 	    (waiter->dependency == NULL || !waiter->request->is_queued)) {
-		try_moves(&search);
-		try_dials(&search);
+		search_moves(&search);
+		search_dials(&search);
 	}
 	add_remedy(&search, &search.move, &remedies);
 	add_remedy(&search, &search.cut, &remedies);

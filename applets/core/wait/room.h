@@ -35,8 +35,6 @@ struct node_rooms {
 	VECTOR(struct node_room);
 };
 
-/* Takes an outlook that has all but its nodes. */
-struct node_index *node_index_make(const struct outlook *);
 bool room_is_enough(const struct outlook *, const struct room_query *);
 struct node_rooms room_survey(const struct outlook *, const struct room_query *);
 /* The running jobs on those of the nodes that are in use, the first to end first. */

@@ -1,5 +1,6 @@
 #include "core/wait/wait.h"
 #include "core/wait/dependency.h"
+#include "core/wait/node_index.h"
 #include "core/wait/nodes.h"
 #include "core/wait/reasons.h"
 #include "core/wait/room.h"

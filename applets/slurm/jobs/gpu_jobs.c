@@ -95,6 +95,13 @@ keep_job(struct gpu_jobs_reader *reader, const struct queued_job *queued,
 	return hostlist_expand(queued->nodes, &job->hosts);
 }
 
+static const char *
+likeness_of(const struct queued_job *job, const struct gres_list *gpus)
+{
+	return text_format("%s %s %s", job->user != NULL ? job->user : "",
+	    job->partition != NULL ? job->partition : "", gres_format(gpus));
+}
+
 void
 gpu_jobs_add(const struct queued_job *queued, void *context)
 {
@@ -106,10 +113,7 @@ gpu_jobs_add(const struct queued_job *queued, void *context)
 		return;
 	struct arena scratch = { 0 }, *lasting = arena_enter(&scratch);
 	const char *error = queued_job_gpus(queued, &gpus);
-	const char *likeness = waits && gpus.count > 0
-	    ? text_format("%s %s %s", queued->user != NULL ? queued->user : "",
-		  queued->partition != NULL ? queued->partition : "", gres_format(&gpus))
-	    : NULL;
+	const char *likeness = waits && gpus.count > 0 ? likeness_of(queued, &gpus) : NULL;
 
 	arena_enter(lasting);
 	if (error == NULL && (!waits || gpus.count > 0))

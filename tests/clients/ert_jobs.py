@@ -14,7 +14,8 @@ KILLED = 2
 def skip_initialisers() -> None:
     """The driver needs only pydantic, but its packages would load all of ERT."""
     spec = importlib.util.find_spec("ert")
-    assert spec is not None and spec.submodule_search_locations is not None
+    if spec is None or spec.submodule_search_locations is None:
+        sys.exit("put ERT on PYTHONPATH, such as the src folder of its source")
     folder = Path(next(iter(spec.submodule_search_locations)))
     for name, path in ("ert", folder), ("ert.scheduler", folder / "scheduler"):
         sys.modules[name] = types.ModuleType(name)

@@ -24,8 +24,10 @@ setup() {
 	export TMPDIR=$PWD/tmp
 	# These change nothing, and give the same answer each time.
 	ASKING=('job_estimate job.sh' 'get_balance open' 'gpu_avail -l' "seff-lite $ENDED"
-		'pbs2slurm --verify job.pbs' 'slurmbox rates' 'slurmbox config --dump' "qstat $HELD" 'qselect -s H')
-	CHANGING=('qsub -h job.pbs' "qdel $HELD" "qhold $HELD" "qrls $HELD" "qsig -s TERM $HELD")
+		'pbs2slurm --verify job.pbs' 'slurmbox rates' 'slurmbox config --dump' "qstat $HELD" 'qselect -s H'
+		'pbsnodes -aSj')
+	CHANGING=('qsub -h job.pbs' "qdel $HELD" "qhold $HELD" "qrls $HELD" "qsig -s TERM $HELD"
+		"qalter -N other $HELD" "qmove basic $HELD")
 }
 
 teardown() {
@@ -68,7 +70,7 @@ result_of() {
 # blames_slurm COMMAND REASON. The q-commands have PBS's statuses, of which 153 is "no such job".
 blames_slurm() {
 	result_of "$1"
-	if [[ $1 == q* ]]; then
+	if [[ $1 == @(q*|pbsnodes*) ]]; then
 		[[ $status != @(0|99|124|153) ]]
 	else
 		same "$status" 3

@@ -75,7 +75,7 @@ weights_parse_slurm(const char *text, struct tres *weights)
 		const double weight = equals != NULL ? strtod(equals + 1, &end) : NAN;
 		const char *suffix = end;
 
-		if (!(fabs(weight) <= LARGEST_FRACTION) ||
+		if (end == NULL || !(fabs(weight) <= LARGEST_FRACTION) ||
 		    (*end != '\0' && strchr("KMGTPkmgtp", *end) == NULL))
 			return text_format("'%s' is not NAME=WEIGHT", item);
 		set_weight(weights,

@@ -87,7 +87,10 @@ TEST(gres_lists_take_every_form_that_slurm_prints)
 		"gpu:1g.5gb:14(S:0-11,36-47),gpu:(null):4(IDX:0,2),x:no_consume:1,disk:2K,gpu",
 		&list),
 	    NULL);
-	CHECK_TEXT(gres_format(&list), "gpu:1g.5gb:14,gpu:4,x:no_consume:1,disk:2048,gpu:1");
+	CHECK_TEXT(
+	    gres_format(&list), "gpu:1g.5gb:14(S:0-11,36-47),gpu:4,x:no_consume:1,disk:2048,gpu:1");
+	CHECK_NUMBER(gres_sockets(&list, "gpu", "1g.5gb"), 24);
+	CHECK_NUMBER(gres_sockets(&list, "gpu", NULL), 0);
 	CHECK_TEXT(list.items[1].indexes, "0,2");
 	CHECK_NUMBER(gres_count(&list, "gpu", NULL), 19);
 	CHECK(gres_parse("gpu:a:b:c", &list) != NULL);

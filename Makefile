@@ -1,4 +1,4 @@
-VERSION = 1.0.0
+VERSION = 1.1.0
 
 PREFIX ?= /usr/local
 SYSCONFDIR ?= /etc
@@ -22,7 +22,7 @@ STATIC_LIBS ?= -lmd
 SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -Iapplets $(INIPARSER_CFLAGS) \
 	-DSLURMBOX_VERSION='"$(VERSION)"' -DSYSCONFDIR='"$(SYSCONFDIR)"' $(CPPFLAGS)
 # A fused multiply-add would round a rate otherwise than Slurm does.
-COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(HARDENING) -ffp-contract=off $(CFLAGS)
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(WERROR) $(HARDENING) -ffp-contract=off $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LINKING) $(LDFLAGS)
 LIBS = $(INIPARSER_LIBS) $(BSD_LIBS) -lm $(LDLIBS)
 
@@ -135,7 +135,7 @@ bench: all $(BUILD)/bench/empty
 	tests/bench/run $(BUILD) $(BENCH_PARTS)
 
 lint: | $(AFTER_DEPS)
-	$(MAKE) all unit-tests BUILD=$(BUILD)/strict CFLAGS='$(CFLAGS) -Werror'
+	$(MAKE) all unit-tests WERROR=-Werror
 	tests/lint $(SOURCE_FLAGS)
 
 findings-page:

@@ -30,7 +30,7 @@ prices_the_example() {
 }
 
 # Of a package's list of paths, those that Slurm's seff or a Torque wrapper would have too.
-clashes() { grep -E '/usr/(bin|share/man/man1|share/bash-completion/completions)/(q[a-z]+|seff)(\.1|\.1\.gz)?( |$)' || true; }
+clashes() { grep -E '/usr/(bin|share/man/man1|share/bash-completion/completions)/(q[a-z]+|pbsnodes|seff)(\.1|\.1\.gz)?( |$)' || true; }
 
 @test "the source tarball builds and runs the demo" {
 	run -0 as_user make -s -C "$SOURCES" demo

@@ -59,12 +59,15 @@ format_steps(enum value_type type, const struct size_steps *steps)
 {
 	struct strings items = { 0 };
 
-	FOR_EACH (const struct size_step, step, steps)
-		strings_add(&items,
-		    text_format("%" PRId64 "=%s", step->nodes,
-			type == VALUE_FACTOR_STEPS
-			    ? fraction_format(step->value)
-			    : format_time(isinf(step->value) ? UNLIMITED : llround(step->value))));
+	FOR_EACH (const struct size_step, step, steps) {
+		const char *value;
+
+		if (type == VALUE_FACTOR_STEPS)
+			value = fraction_format(step->value);
+		else
+			value = format_time(isinf(step->value) ? UNLIMITED : llround(step->value));
+		strings_add(&items, text_format("%" PRId64 "=%s", step->nodes, value));
+	}
 	return strings_join(&items, ", ");
 }
 

@@ -55,7 +55,7 @@ explain_range(const struct job_part *part, struct job *job)
 {
 	const struct component *component = part->component;
 	const char *cheap_gpus = gpu_types_of(&part->cheapest),
-		   *dear_gpus = gpu_types_of(&part->dearest);
+		   *costly_gpus = gpu_types_of(&part->costliest);
 	const struct setting *gpus = BLAME(component, FIELD_GPUS, FIELD_GPUS_PER_NODE,
 	    FIELD_GPUS_PER_TASK, FIELD_GRES, FIELD_TRES_PER_TASK);
 
@@ -66,22 +66,22 @@ explain_range(const struct job_part *part, struct job *job)
 		warn_of_range(job, part, BLAME(component, FIELD_PARTITION),
 		    "may run in any of them", part->cheapest_partition->name, part->partition->name,
 		    "name one partition");
-	else if (!text_equal(cheap_gpus, dear_gpus) && gpus->text != NULL)
+	else if (!text_equal(cheap_gpus, costly_gpus) && gpus->text != NULL)
 		warn_of_range(job, part, gpus, "may get any GPU",
-		    *cheap_gpus ? cheap_gpus : "untyped", *dear_gpus ? dear_gpus : "untyped",
+		    *cheap_gpus ? cheap_gpus : "untyped", *costly_gpus ? costly_gpus : "untyped",
 		    "name a type");
-	else if (allocation_nodes(&part->cheapest) != allocation_nodes(&part->dearest))
+	else if (allocation_nodes(&part->cheapest) != allocation_nodes(&part->costliest))
 		warn_of_range(job, part, BLAME(component, FIELD_NODES, FIELD_TASKS, FIELD_GPUS),
 		    "leaves the count of nodes open", describe_nodes(&part->cheapest),
-		    describe_nodes(&part->dearest), "give --nodes one number");
-	else if (part->cheapest.items[0].kind != part->dearest.items[0].kind)
+		    describe_nodes(&part->costliest), "give --nodes one number");
+	else if (part->cheapest.items[0].kind != part->costliest.items[0].kind)
 		warn_of_range(job, part, BLAME(component, FIELD_EXCLUSIVE),
 		    "may get more than one kind of node", describe_holdings(&part->cheapest),
-		    describe_holdings(&part->dearest), "choose with --constraint");
+		    describe_holdings(&part->costliest), "choose with --constraint");
 	else
 		warn_of_range(job, part, BLAME(component, FIELD_TASKS),
 		    "may leave threads of a core idle", describe_holdings(&part->cheapest),
-		    describe_holdings(&part->dearest), "give --ntasks-per-node");
+		    describe_holdings(&part->costliest), "give --ntasks-per-node");
 }
 
 static void

@@ -71,9 +71,9 @@ span_of(const struct estimate *estimate, const char *tres)
 	FOR_EACH (const struct job_part, part, estimate) {
 		const struct tres usual = allocation_total(&part->allocation),
 				  cheapest = allocation_total(&part->cheapest),
-				  dearest = allocation_total(&part->dearest);
+				  costliest = allocation_total(&part->costliest);
 		const double one = tres_count(&usual, tres), two = tres_count(&cheapest, tres),
-			     three = tres_count(&dearest, tres);
+			     three = tres_count(&costliest, tres);
 
 		span.least += fmin(one, fmin(two, three));
 		span.most += fmax(one, fmax(two, three));

@@ -260,13 +260,13 @@ price_reported_cpus(const struct test_only *answer, int64_t nodes, struct estima
 	struct job_part *part = estimate->items;
 
 	if (estimate->count > 1 || allocation_nodes(&part->allocation) != nodes ||
- (double)answer->cpus < tres_count(&part->counted, "cpu"))
+	    (double)answer->cpus < tres_count(&part->counted, "cpu"))
 		return false;
 	struct tres held = allocation_total(&part->allocation);
 
 	tres_set(&held, "cpu", (double)answer->cpus);
 	part->allocation = allocation_from_tres(&held, part->allocation.items[0].kind);
-	part->cheapest = part->dearest = part->allocation;
+	part->cheapest = part->costliest = part->allocation;
 	part->counted = part->counted_least = counted_tres(part->partition, &part->allocation);
 	part->price = price(&part->partition->tariff, part->qos, &part->allocation,
 	    part->minutes == UNLIMITED ? INFINITY : (double)part->minutes);

@@ -152,10 +152,14 @@ settings_of(const struct strings *options, bool states_shape, const struct queue
 		char *value = text_copy(options->items[i] + strlen("--"));
 		const char *option = strsep(&value, "=");
 		int64_t *count = count_for(&shape, option);
+		bool understood;
 
-		if (count != NULL ? !number_parse(value, INT32_MAX, count)
-				  : !add_setting(&settings, option, value != NULL ? value : "",
-					states_shape ? 1 : job->node_count))
+		if (count != NULL)
+			understood = number_parse(value, INT32_MAX, count);
+		else
+			understood = add_setting(&settings, option, value != NULL ? value : "",
+			    states_shape ? 1 : job->node_count);
+		if (!understood)
 			settings.unsupported = options->items[i];
 	}
 	if (states_shape)

@@ -48,11 +48,14 @@ want(struct selection *selection, const char *word)
 		    "such as slurm-12.out",
 		    word);
 	const char *job = text_format("%" PRId64, id.job);
-	const char *text = id.indices != NULL ? word
-	    : id.task != UNSET                ? text_format("%s_%" PRId64, job, id.task)
-	    : id.component != UNSET           ? text_format("%s+%" PRId64, job, id.component)
-					      : job;
+	const char *text = job;
 
+	if (id.indices != NULL)
+		text = word;
+	else if (id.task != UNSET)
+		text = text_format("%s_%" PRId64, job, id.task);
+	else if (id.component != UNSET)
+		text = text_format("%s+%" PRId64, job, id.component);
 	if (map_get(&selection->by_text, text) != NULL)
 		return;
 	struct wanted *wanted = allocate(1, sizeof(*wanted));

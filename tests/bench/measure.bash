@@ -56,7 +56,7 @@ scales() {
 calls_of() {
 	local client
 	mkdir -p "$work/spies"
-	for client in scontrol squeue sacct; do
+	for client in scontrol squeue sacct sacctmgr sprio sbatch; do
 		printf '#!/usr/bin/env bash\necho "%s ${*@Q}" >>%q\nexec %q "$@"\n' \
 			"$client" "$work/calls" "$(command -v "$client")" >"$work/spies/$client"
 		chmod +x "$work/spies/$client"

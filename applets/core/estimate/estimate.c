@@ -78,7 +78,7 @@ price_part(struct job_part *part)
 
 	part->price = price(tariff, part->qos, &part->allocation, minutes);
 	part->least = price(tariff, part->qos, &part->cheapest, minutes);
-	part->most = price(tariff, part->qos, &part->dearest, minutes);
+	part->most = price(tariff, part->qos, &part->costliest, minutes);
 	part->counted = counted_tres(part->partition, &part->allocation);
 	part->counted_least = counted_tres(part->partition, &part->cheapest);
 }
@@ -120,7 +120,7 @@ try_partition(const struct cluster *cluster, const struct partition *first,
 	if (part->placed) {
 		part->allocation = placement.usual;
 		part->cheapest = placement.cheapest;
-		part->dearest = placement.dearest;
+		part->costliest = placement.costliest;
 	}
 	settle_time(
 	    cluster, first, part, most_of(job.min_nodes, allocation_nodes(&part->allocation)));
@@ -240,7 +240,7 @@ best_attempt(const struct attempts *attempts)
 		}
 		if (would_run(attempt) && costs_more(&attempt->part.most, &best.part.most)) {
 			best.part.most = attempt->part.most;
-			best.part.dearest = attempt->part.dearest;
+			best.part.costliest = attempt->part.costliest;
 		}
 	}
 	return best;

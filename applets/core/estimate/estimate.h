@@ -27,7 +27,7 @@ struct job_part {
 	} choices;
 
 	bool placed; /* the rest is known */
-	struct allocation allocation, cheapest, dearest;
+	struct allocation allocation, cheapest, costliest;
 	const struct partition *cheapest_partition; /* NULL unless it is another of those listed */
 	struct price price, least, most;            /* of those three, for one task of an array */
 	/* What Slurm counts against its limits: the allocation, with Slurm's own `billing`. */

@@ -106,7 +106,7 @@ bill_as_requested(
 		return;
 	record_billing(job, &billed.usual);
 	record_billing(job, &billed.cheapest);
-	record_billing(job, &billed.dearest);
+	record_billing(job, &billed.costliest);
 	if (rate_of(job, &billed.usual) == rate_of(job, &placement->usual))
 		return;
 	findings_add(findings, FINDING_BILLED_AS_REQUESTED,

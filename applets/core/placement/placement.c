@@ -43,7 +43,7 @@ struct search {
 	const struct constraint *constraint;
 	struct node_fits fits;
 	struct order largest_first;
-	struct candidate usual, cheapest, dearest;
+	struct candidate usual, cheapest, costliest;
 };
 
 /* Nodes taken so far, and what the job still needs room for. */
@@ -248,7 +248,7 @@ consider(struct search *search, const struct picks *picks, bool is_usual)
 		if (is_usual && leaning == LEAN_USUAL)
 			keep_if(&search->usual, &candidate, 1);
 		keep_if(&search->cheapest, &candidate, -1);
-		keep_if(&search->dearest, &candidate, 1);
+		keep_if(&search->costliest, &candidate, 1);
 	}
 }
 
@@ -511,12 +511,12 @@ place_job(const struct resolved_request *job, const struct node_filter *filter,
 		search_partition(&search, filter, &(struct findings){ 0 });
 		search.usual = first.usual;
 		keep_if(&search.cheapest, &first.cheapest, -1);
-		keep_if(&search.dearest, &first.dearest, 1);
+		keep_if(&search.costliest, &first.costliest, 1);
 	} else if (!search_partition(&search, filter, findings)) {
 		return false;
 	}
 	warn_of_doubts(job, &search.usual.allocation, findings);
 	*placement = (struct placement){ search.usual.allocation, search.cheapest.allocation,
-		search.dearest.allocation };
+		search.costliest.allocation };
 	return true;
 }

@@ -9,7 +9,7 @@ struct placement {
 	/* The most expensive kind of node that fits, and the fewest of them; for a range, the most.
 	 */
 	struct allocation usual;
-	struct allocation cheapest, dearest;
+	struct allocation cheapest, costliest;
 };
 
 /* False, with the reason, if the partition cannot hold the job. */

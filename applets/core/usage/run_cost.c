@@ -179,12 +179,13 @@ cost_of(const struct pricing *pricing, const struct run *run, const struct effic
 			cost.best_used = resource;
 		}
 	}
-	/* A GPU costs most, so CPUs and memory say nothing of the waste while its use is unknown.
-	 */
+	const double idle_share = best > 1 ? 0 : 1 - best;
+
+	/* A GPU costs most: while its use is unknown, CPUs and memory do not tell the waste. */
 	cost.overlooks_gpus = cost.amount > 0 && (run->gpus > 0 || run->gpus_unrecorded) &&
 	    isnan(efficiency->of[RESOURCE_GPU]) &&
 	    (tariff == NULL || is_charged(tariff, run, cost.rate, RESOURCE_GPU));
-	cost.wasted = cost.overlooks_gpus ? NAN : cost.amount * (best > 1 ? 0 : 1 - best);
+	cost.wasted = cost.overlooks_gpus ? NAN : cost.amount * idle_share;
 	if (cost.amount == 0)
 		cost.wasted = 0;
 	cost.failed = run_has_failed(run) ? cost.amount : 0;

@@ -59,10 +59,14 @@ parse_term(struct parser *parser, struct feature_term *term, bool in_brackets)
 	if (++parser->terms > CONSTRAINT_TERM_LIMIT)
 		return text_format("it has more than the limit of %d terms", CONSTRAINT_TERM_LIMIT);
 	parser->at += opener == '(' || opener == '[';
-	const char *error = opener == '(' ? parse_group(parser, term, ')')
-	    : opener == '['               ? parse_brackets(parser, term)
-					  : parse_feature(parser, term);
+	const char *error;
 
+	if (opener == '(')
+		error = parse_group(parser, term, ')');
+	else if (opener == '[')
+		error = parse_brackets(parser, term);
+	else
+		error = parse_feature(parser, term);
 	if (error != NULL || *parser->at != '*')
 		return error;
 	parser->at++;

@@ -119,9 +119,10 @@ read_setting(struct cluster *cluster, const char *key, const char *value)
 		if (text_list_has(value, "MAX_TRES_GRES"))
 			cluster->combine = COMBINE_MAX_PLUS_GRES;
 	} else if (text_equal(key, "EnforcePartLimits")) {
-		cluster->partition_limits = text_equal_nocase(value, "NO") ? ENFORCE_NO
-		    : text_equal_nocase(value, "ANY")                      ? ENFORCE_ANY
-									   : ENFORCE_ALL;
+		cluster->partition_limits =
+		    text_equal_nocase(value, "ANY") ? ENFORCE_ANY : ENFORCE_ALL;
+		if (text_equal_nocase(value, "NO"))
+			cluster->partition_limits = ENFORCE_NO;
 	} else if (text_equal(key, "AllowSpecResourcesUsage")) {
 		cluster->allows_core_spec = text_list_has("yes,1", value);
 	} else if (text_equal(key, "JobDefaults")) {

@@ -109,8 +109,9 @@ energy(struct field_parser *parser)
 		return joules > 0 ? joules : NAN;
 	/* Unlike Slurm's other suffixes, those of ConsumedEnergy are powers of 1000. */
 	const double binary = size_scan_suffix(&rounded);
+	const double factor = binary > 0 ? pow(1000, log2(binary) / 10) : 1;
 
-	return value > 0 ? value * (binary > 0 ? pow(1000, log2(binary) / 10) : 1) : NAN;
+	return value > 0 ? value * factor : NAN;
 }
 
 /* "CANCELLED by 1000" has the user's id after the state. */

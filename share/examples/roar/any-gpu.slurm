@@ -1,5 +1,5 @@
 #!/bin/bash
-# It names no type of GPU, so it may be given the dearest.
+# It names no type of GPU, so it may be given the most expensive.
 #SBATCH --job-name=train
 #SBATCH --partition=standard
 #SBATCH --gres=gpu:1

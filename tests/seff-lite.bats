@@ -171,7 +171,7 @@ ids_from() { seff-lite -n -P -o job_id --from "$@" | xargs; }
 
 @test "times in another form are read, or named" {
 	printf '%s\n' 'JobID|Start|End' '1|2026-02-03 08:00:00|2026-02-03 08:01:00' '2|03/02/2026 08:00|03/02/2026 08:01' >dates
-	json_from times
+	json_from dates
 	json_is .elapsed_s $'60\nnull'
 	contains "$stderr" "cannot understand times such as '03/02/2026 08:00'"
 }

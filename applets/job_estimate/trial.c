@@ -145,15 +145,6 @@ trial_add_changes(struct trial *trial, const struct estimate *unchanged)
 		    strings_join(&texts, "; "));
 }
 
-bool
-findings_have(const struct findings *findings, enum finding_kind kind)
-{
-	FOR_EACH (const struct finding, finding, findings)
-		if (finding->kind == kind)
-			return true;
-	return false;
-}
-
 static bool
 has_nodes_out(const struct node_kinds *kinds)
 {

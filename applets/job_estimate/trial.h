@@ -55,7 +55,6 @@ struct inferred infer_request(
 /* disproved.c: whether --test-only would have refused a job that has this fault. */
 bool test_only_sees(const struct finding *, const struct estimate *);
 
-bool findings_have(const struct findings *, enum finding_kind);
 const char *basis_name(enum basis);
 
 #endif

@@ -44,6 +44,15 @@ finding_id(enum finding_kind kind)
 	return kinds[kind].id;
 }
 
+bool
+findings_have(const struct findings *findings, enum finding_kind kind)
+{
+	FOR_EACH (const struct finding, finding, findings)
+		if (finding->kind == kind)
+			return true;
+	return false;
+}
+
 size_t
 findings_count(const struct findings *findings, enum level level)
 {

@@ -41,6 +41,7 @@ struct finding *findings_add(
 /* Lower case with hyphens; scripts may rely on it. */
 const char *finding_id(enum finding_kind);
 size_t findings_count(const struct findings *, enum level);
+bool findings_have(const struct findings *, enum finding_kind);
 const char *level_name(enum level);
 /* "file:line: level: text", without the parts that it lacks. */
 const char *finding_format(const struct finding *);

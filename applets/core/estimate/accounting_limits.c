@@ -71,7 +71,7 @@ describe(const struct check *check, const struct limit *limit, double need, bool
 {
 	const enum limit_measure measure = limit->rule->measure;
 	const bool is_scaled = (measure == MEASURE_TIME || measure == MEASURE_TRES_MINUTES) &&
-	    qos_has_flag(check->part->qos, "UsageFactorSafe") &&
+	    check->part->qos != NULL && qos_has_flag(check->part->qos, "UsageFactorSafe") &&
 	    check->part->qos->usage_factor != 1;
 	struct strbuf text = { 0 };
 

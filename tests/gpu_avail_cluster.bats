@@ -101,7 +101,9 @@ stands_at() {
 	run -0 --separate-stderr as_user gpu_avail -l --json
 	contains "$stderr" "2 of the free v100 are reserved for you: give --reservation=event"
 	read -ra flags < <(jq -r 'select(.type == "v100") | .flags' <<<"$output")
-	same "${flags[*]}" "--partition=gpu --account=course --gres=gpu:v100:1 --reservation=event"
+	# Without root, the tests' user is the SlurmUser, whom newer Slurm admits under any account.
+	((EUID != 0)) || same "${flags[1]}" --account=course
+	same "${flags[0]} ${flags[*]: -2}" "--partition=gpu --gres=gpu:v100:1 --reservation=event"
 	stands_at v100 '[0,0,0,2]' "${flags[@]}"
 }
 

@@ -107,6 +107,7 @@ struct cluster {
 	const char *default_partition;
 	struct accounts accounts;
 	struct strings user_groups; /* read only if a partition or a reservation asks for them */
+	const char *slurm_user;     /* SlurmUser, as "name(uid)": admitted wherever root is */
 	bool user_is_root, caller_is_root; /* they differ when we ask about another user */
 	const char *submit_host;           /* this machine's short name, or NULL */
 };

@@ -20,10 +20,22 @@ by_end(const void *one, const void *other)
 	return ORDER(JOB_AT(one)->end, JOB_AT(other)->end);
 }
 
+/* Of equal priority, the older job goes first. An array is as old as its first member. */
+static int
+turn_order(const struct known_job *job, const struct known_job *other)
+{
+	const int64_t number = job->array != 0 ? job->array : job->number;
+	const int64_t other_number = other->array != 0 ? other->array : other->number;
+
+	if (job->priority != other->priority)
+		return ORDER(other->priority, job->priority);
+	return ORDER(number, other_number);
+}
+
 static int
 by_turn(const void *one, const void *other)
 {
-	return job_is_ahead(JOB_AT(other), JOB_AT(one)) - job_is_ahead(JOB_AT(one), JOB_AT(other));
+	return turn_order(JOB_AT(one), JOB_AT(other));
 }
 
 static struct job_list *
@@ -164,16 +176,10 @@ known_jobs_line(const struct known_jobs *jobs, const char *partition)
 	return line != NULL ? line : &none;
 }
 
-/* Of equal priority, the older job goes first. An array is as old as its first member. */
 bool
 job_is_ahead(const struct known_job *job, const struct known_job *other)
 {
-	if (other == NULL)
-		return true;
-	if (job->priority != other->priority)
-		return job->priority > other->priority;
-	return (job->array != 0 ? job->array : job->number) <
-	    (other->array != 0 ? other->array : other->number);
+	return other == NULL || turn_order(job, other) < 0;
 }
 
 size_t

@@ -134,14 +134,24 @@ short_host_name(void)
 						     : NULL;
 }
 
+/* A NULL user is the caller. */
+static bool
+is_root_to_slurm(const struct cluster *cluster, const char *user)
+{
+	const char *owner = cluster->slurm_user != NULL ? cluster->slurm_user : "";
+
+	if (user == NULL)
+		return getuid() == 0 || text_ends_with(owner, text_format("(%u)", getuid()));
+	return text_equal(user, "root") || text_after(owner, text_format("%s(", user)) != NULL;
+}
+
 static void
 read_groups(const struct live_query *query, struct cluster *cluster)
 {
 	bool groups_matter = false;
 
 	cluster->caller_is_root = getuid() == 0;
-	cluster->user_is_root =
-	    query->user != NULL ? text_equal(query->user, "root") : getuid() == 0;
+	cluster->user_is_root = is_root_to_slurm(cluster, query->user);
 	FOR_EACH (const struct partition, partition, &cluster->partitions)
 		groups_matter |= partition->groups.allowed.count > 0 && !cluster->user_is_root;
 	for (size_t i = 0; cluster->reservations != NULL && i < cluster->reservations->count; i++) {

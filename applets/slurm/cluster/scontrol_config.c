@@ -127,6 +127,8 @@ read_setting(struct cluster *cluster, const char *key, const char *value)
 		cluster->allows_core_spec = text_list_has("yes,1", value);
 	} else if (text_equal(key, "JobDefaults")) {
 		scontrol_job_defaults(value, &cluster->defaults);
+	} else if (text_equal(key, "SlurmUser")) {
+		cluster->slurm_user = text_copy(value);
 	} else if (text_equal(key, "MaxArraySize")) {
 		number_parse(value, INT32_MAX, &cluster->max_array_size);
 	} else if (text_equal(key, "MaxTasksPerNode")) {

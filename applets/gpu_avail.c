@@ -181,7 +181,7 @@ report_catches(const struct cluster *cluster, const struct gpu_facts *facts)
 	if (count_hidden_nodes(cluster) > 0)
 		report(LEVEL_WARNING,
 		    "Slurm hides at least %" PRId64 " nodes, such as cloud nodes that are switched "
-						    "off, so their GPUs are not counted",
+		    "off, so their GPUs are not counted",
 		    count_hidden_nodes(cluster));
 	if (facts->queue_read && !facts->queue_whole)
 		report(LEVEL_NOTE,

@@ -93,7 +93,8 @@ answer_question(const struct session *session, const struct selection *selection
 	fflush(stdout);
 	for (size_t i = 0; i < accounts.count; i++) {
 		const struct balance row = main_row(units, selection, accounts.items[i]);
-		const double available = amount_left(selection, &row) / unit_for_pool(units, row.tres).size;
+		const double available =
+		    amount_left(selection, &row) / unit_for_pool(units, row.tres).size;
 
 		if (isnan(available))
 			fail(STATUS_NO_SLURM, "the limits of account '%s' are hidden", row.account);

@@ -21,7 +21,8 @@ struct forecasts {
 	VECTOR(struct forecast);
 };
 
-struct forecast forecast_of(const struct accounts *, const struct balance *, double rate, time_t now);
+struct forecast forecast_of(
+    const struct accounts *, const struct balance *, double rate, time_t now);
 /* A sentence for each, and on a terminal its pace. `of_all` says that the rates are everybody's. */
 void forecasts_print(const struct session *, const struct forecasts *, bool of_all);
 

@@ -15,6 +15,7 @@ struct balance_query {
 /* Fills the session's cluster. Returns an error text if Slurm did not answer. */
 const char *gather_cluster(struct session *, const struct balance_query *);
 /* What the query narrows the balances to. Returns an error text for a name that is not known. */
-const char *gather_view(const struct session *, const struct balance_query *, struct balance_view *);
+const char *gather_view(
+    const struct session *, const struct balance_query *, struct balance_view *);
 
 #endif

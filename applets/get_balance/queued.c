@@ -46,7 +46,8 @@ keep_part(const struct accounts *accounts, const struct job_part *part, const ch
 	return kept;
 }
 
-/* Slurm has accepted the job and settled its account, QOS and time, so who owns it plays no part. */
+/* Slurm has accepted the job and settled its account, QOS and time, so who owns it plays no part.
+ */
 static struct priced_job *
 price_task(const struct cluster *cluster, struct waiting_job job)
 {

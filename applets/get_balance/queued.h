@@ -6,7 +6,8 @@
 #include "core/billing/backlog.h"
 
 /*
- * One call, for every job that waits. The session's cluster must have its nodes. Exits if Slurm does not answer.
+ * One call, for every job that waits. The session's cluster must have its nodes. Exits if Slurm
+ * does not answer.
  */
 const struct backlog *backlog_read(const struct session *);
 

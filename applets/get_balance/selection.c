@@ -129,7 +129,8 @@ selection_rows(const struct selection *selection, const char *account)
 }
 
 struct balances
-selection_main_rows(const struct selection *selection, const struct units *units, const char *account)
+selection_main_rows(
+    const struct selection *selection, const struct units *units, const char *account)
 {
 	const struct balances rows = selection_rows(selection, account);
 	const struct unit *unit =
@@ -203,7 +204,7 @@ compare_spenders(const void *first, const void *second)
 static bool
 is_below(const struct accounts *accounts, const struct association *first, const struct map *chosen)
 {
-	FOR_EACH_ABOVE(at, accounts, first)
+	FOR_EACH_ABOVE (at, accounts, first)
 		if (map_get(chosen, at.association->account) != NULL)
 			return true;
 	return false;

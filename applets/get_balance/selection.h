@@ -21,10 +21,11 @@ const char *selection_make(
 struct balances selection_rows(const struct selection *, const char *account);
 /*
  * Those for a job that names no QOS: one for each partition that has an association of its own.
- * Of several resources they are of the one that the unit speaks of, if the account is limited in it.
- * They are of wall time only where nothing else is limited.
+ * Of several resources they are of the one that the unit speaks of, if the account is limited in
+ * it. They are of wall time only where nothing else is limited.
  */
-struct balances selection_main_rows(const struct selection *, const struct units *, const char *account);
+struct balances selection_main_rows(
+    const struct selection *, const struct units *, const char *account);
 /* Whether an account is shown as a whole although one of its users has a limit too. */
 bool selection_omits_user_limits(const struct selection *);
 

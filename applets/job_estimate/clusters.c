@@ -1,6 +1,7 @@
 /*
  * -M with a list, or with "all". sbatch gives the job to whichever of those clusters could start it
- * first at that moment, so it is assessed on each, and priced on the most expensive that would run it.
+ * first at that moment, so it is assessed on each, and priced on the most expensive that would run
+ * it.
  */
 #include "job_estimate/job.h"
 
@@ -18,8 +19,8 @@ struct candidates {
 static struct strings
 all_clusters(const struct slurm *slurm)
 {
-	struct process *call =
-	    slurm_call(slurm, "sacctmgr", "-n", "-P", "show", "cluster", "format=Cluster,ControlHost", NULL);
+	struct process *call = slurm_call(
+	    slurm, "sacctmgr", "-n", "-P", "show", "cluster", "format=Cluster,ControlHost", NULL);
 	const char *error = slurm_run(slurm, call);
 	const struct strings rows = text_split(call->output, "\n");
 	struct strings names = { 0 };
@@ -75,7 +76,8 @@ describe(const struct candidate *candidate)
 	const struct job *job = &candidate->job;
 
 	if (!job->runnable || !job->estimate.priced)
-		return text_format("on %s it would not run (%s)", candidate->name, first_error(&job->findings));
+		return text_format(
+		    "on %s it would not run (%s)", candidate->name, first_error(&job->findings));
 	const struct charge *charge = job->estimate.price.items;
 
 	return text_format("on %s it costs %s", candidate->name,
@@ -97,18 +99,22 @@ take_in_others(const struct candidates *candidates, const struct candidate *chos
 		strings_add(&others, describe(candidate));
 		if (!candidate->job.runnable)
 			continue;
-		if (!estimate->priced || job_price_doubt(&candidate->session, &candidate->job) != NULL)
+		if (!estimate->priced ||
+		    job_price_doubt(&candidate->session, &candidate->job) != NULL)
 			findings_add(&job->findings, FINDING_CLUSTER_UNREAD, setting->place,
 			    "the price on cluster %s is not certain; --clusters=%s tells why",
 			    candidate->name, candidate->name);
-		if (estimate->priced && price_amount(&estimate->least) < price_amount(&job->estimate.least))
+		if (estimate->priced &&
+		    price_amount(&estimate->least) < price_amount(&job->estimate.least))
 			job->estimate.least = estimate->least;
-		if (estimate->priced && price_amount(&estimate->most) > price_amount(&job->estimate.most))
+		if (estimate->priced &&
+		    price_amount(&estimate->most) > price_amount(&job->estimate.most))
 			job->estimate.most = estimate->most;
 	}
 	if (others.count > 0)
 		findings_add(&job->findings, FINDING_SEVERAL_CLUSTERS, setting->place,
-		    "Slurm picks the cluster that can start the job first; this answer is for %s; %s",
+		    "Slurm picks the cluster that can start the job first; this answer is for %s; "
+		    "%s",
 		    chosen->name, strings_join(&others, "; "));
 }
 
@@ -120,7 +126,8 @@ job_assess_on_each(struct session *session, const struct strings *names, struct 
 
 	for (size_t i = 0; i < names->count; i++) {
 		struct candidate candidate = { names->items[i], *session, *job };
-		const char *error = job_assess_on(&candidate.session, candidate.name, true, &candidate.job);
+		const char *error =
+		    job_assess_on(&candidate.session, candidate.name, true, &candidate.job);
 
 		if (error == NULL)
 			*PUSH(&candidates) = candidate;
@@ -129,7 +136,8 @@ job_assess_on_each(struct session *session, const struct strings *names, struct 
 			    "cluster %s did not answer (%s)", candidate.name, error);
 	}
 	if (candidates.count == 0)
-		fail(STATUS_NO_SLURM, "%s", unread.count > 0 ? unread.items[0].text : "no cluster is named");
+		fail(STATUS_NO_SLURM, "%s",
+		    unread.count > 0 ? unread.items[0].text : "no cluster is named");
 	const struct candidate *chosen = candidates.items;
 
 	FOR_EACH (const struct candidate, candidate, &candidates)

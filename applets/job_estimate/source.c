@@ -31,7 +31,8 @@ translate(const struct session *session, const char *path, struct job *job)
 	return NULL;
 }
 
-/* A script with no directives is a driver even if it does some other work, such as writing inputs. */
+/* A script with no directives is a driver even if it does some other work, such as writing inputs.
+ */
 static void
 warn_of_other_jobs(struct job *job)
 {
@@ -44,12 +45,16 @@ warn_of_other_jobs(struct job *job)
 	    sbatch_scan_script(name, job->submission.script, &(struct findings){ 0 });
 
 	if (driver.other_work == 0 || directives.items[0].count == 0)
-		findings_add(&job->findings, FINDING_DRIVER_SCRIPT, (struct place){ name, driver.line },
-		    "this script submits other jobs with sbatch, and the price is only for running the "
-		    "script itself as a job; put job_estimate in place of that sbatch, or price those "
+		findings_add(&job->findings, FINDING_DRIVER_SCRIPT,
+		    (struct place){ name, driver.line },
+		    "this script submits other jobs with sbatch, and the price is only for running "
+		    "the "
+		    "script itself as a job; put job_estimate in place of that sbatch, or price "
+		    "those "
 		    "jobs with --each");
 	else
-		findings_add(&job->findings, FINDING_SUBMITS_MORE, (struct place){ name, driver.line },
+		findings_add(&job->findings, FINDING_SUBMITS_MORE,
+		    (struct place){ name, driver.line },
 		    "the price leaves out the jobs that this script submits");
 }
 
@@ -114,8 +119,10 @@ job_from_queue(const struct session *session, const char *id, struct job *job)
 		    id);
 	sbatch_read(&job->submission, &given, &(struct findings){ 0 });
 	slurm.cluster = text_of(&given.items[0], FIELD_CLUSTERS);
-	if (slurm.cluster != NULL && (strchr(slurm.cluster, ',') != NULL || text_equal_nocase(slurm.cluster, "all")))
-		fail(STATUS_BAD_INPUT, "--queued takes one cluster, since each numbers its own jobs");
+	if (slurm.cluster != NULL &&
+	    (strchr(slurm.cluster, ',') != NULL || text_equal_nocase(slurm.cluster, "all")))
+		fail(STATUS_BAD_INPUT,
+		    "--queued takes one cluster, since each numbers its own jobs");
 	strings_add(&query.ids, id);
 	const char *error = waiting_jobs_read(&slurm, &query, &jobs);
 

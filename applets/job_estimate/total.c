@@ -21,7 +21,8 @@ claim_for(struct total *total, const struct cluster *cluster, const char *user)
 			return claim;
 	struct joint_claim *claim = PUSH(&total->claims);
 
-	*claim = (struct joint_claim){ .user = user, .parts = { .priced = true, .array_tasks = 1 } };
+	*claim =
+	    (struct joint_claim){ .user = user, .parts = { .priced = true, .array_tasks = 1 } };
 	return claim;
 }
 
@@ -42,7 +43,8 @@ total_add(struct total *total, const struct session *session, const struct job *
 
 		*all_tasks = *part;
 		all_tasks->counted = (struct tres){ 0 };
-		tres_add_all(&all_tasks->counted, &part->counted, (double)job->estimate.array_tasks);
+		tres_add_all(
+		    &all_tasks->counted, &part->counted, (double)job->estimate.array_tasks);
 	}
 }
 
@@ -53,7 +55,8 @@ charge_last_reading(struct joint_claim *claim)
 	const struct accounts *accounts = &claim->cluster.accounts;
 
 	FOR_EACH (struct job_part, part, &claim->parts) {
-		part->association = accounts_find_association(accounts, part->account, part->partition->name);
+		part->association =
+		    accounts_find_association(accounts, part->account, part->partition->name);
 		part->qos = accounts_find_qos(accounts, part->qos_name);
 		part->partition_qos = accounts_find_qos(accounts, part->partition->qos);
 	}
@@ -67,19 +70,21 @@ warn_if_short(const struct units *units, struct joint_claim *claim)
 	charge_last_reading(claim);
 	const struct verdict verdict = funds_verdict(&claim->cluster, &claim->parts);
 
-	if (claim->jobs < 2 || !verdict.is_limited || !(verdict.needed > verdict.room) || isinf(verdict.needed))
+	if (claim->jobs < 2 || !verdict.is_limited || !(verdict.needed > verdict.room) ||
+	    isinf(verdict.needed))
 		return;
 	const char *tres = verdict.budget.fund->tres;
 	const double size = unit_for_pool(units, tres).size;
 
-	finding_print(findings_add(&findings, FINDING_FUNDS_TOTAL, NOWHERE,
-			  "%s '%s' cannot pay for all the jobs at their full time limits: it is short by "
-			  "%s%s, since together they need %s, with %s%s available",
-			  budget_holder_type(&verdict.budget), budget_holder(&verdict.budget),
-			  verdict.uncertain ? "at least " : "",
-			  units_describe(units, tres, verdict.needed - verdict.room),
-			  real_format(verdict.needed / size), verdict.uncertain ? "at most " : "",
-			  real_format(verdict.room / size)),
+	finding_print(
+	    findings_add(&findings, FINDING_FUNDS_TOTAL, NOWHERE,
+		"%s '%s' cannot pay for all the jobs at their full time limits: it is short by "
+		"%s%s, since together they need %s, with %s%s available",
+		budget_holder_type(&verdict.budget), budget_holder(&verdict.budget),
+		verdict.uncertain ? "at least " : "",
+		units_describe(units, tres, verdict.needed - verdict.room),
+		real_format(verdict.needed / size), verdict.uncertain ? "at most " : "",
+		real_format(verdict.room / size)),
 	    false);
 }
 

@@ -13,7 +13,8 @@
 
 /* More would bury a table of jobs that were not named. */
 #define MOST_UNNAMED_ARRAYS 5
-#define TASK_FIELDS (SACCT(NAME) | SACCT(USER) | SACCT_BILLED_TIME | SACCT_RESOURCES | SACCT_MEASURES)
+#define TASK_FIELDS \
+	(SACCT(NAME) | SACCT(USER) | SACCT_BILLED_TIME | SACCT_RESOURCES | SACCT_MEASURES)
 #define KEY_SIZE sizeof("9223372036854775807")
 
 static bool

@@ -205,7 +205,8 @@ print_footnote(const struct listing *listing, const struct group *total)
 	if (!has_unit_column(listing) || listing->table.screen == 0 || listing->totals.count > 1)
 		prose_print("Costs are in %s.", total->unit.name);
 	if (totals->failed_cost > 0)
-		prose_print("The %s that failed cost %s (%.0f%%). Only what %s left idle counts as wasted.",
+		prose_print(
+		    "The %s that failed cost %s (%.0f%%). Only what %s left idle counts as wasted.",
 		    totals->failed == 1 ? "run" : some_runs(totals->failed),
 		    terminal_number(show_amount(totals->failed_cost / total->unit.size)),
 		    100 * totals->failed_cost / totals->cost, totals->failed == 1 ? "it" : "they");

@@ -1,8 +1,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "seff_lite/tariffs.h"
 #include "config/check.h"
+#include "seff_lite/tariffs.h"
 #include "slurm/cluster/database.h"
 #include "util/number.h"
 

@@ -47,7 +47,8 @@ take_job(const struct queued_job *job, void *context)
 }
 
 const char *
-waiting_read(const struct slurm *slurm, const struct strings *users, const struct sacct_reader *reader)
+waiting_read(
+    const struct slurm *slurm, const struct strings *users, const struct sacct_reader *reader)
 {
 	struct sacct_reader taker = *reader;
 	const struct queue_query query = { .users = *users, .on_job = take_job, .context = &taker };

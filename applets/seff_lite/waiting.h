@@ -5,6 +5,7 @@
 #include "slurm/jobs/sacct.h"
 
 /* Asks the controller, and hands each to the reader's on_run. No users means all. */
-const char *waiting_read(const struct slurm *, const struct strings *users, const struct sacct_reader *);
+const char *waiting_read(
+    const struct slurm *, const struct strings *users, const struct sacct_reader *);
 
 #endif

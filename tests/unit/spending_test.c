@@ -34,7 +34,8 @@ TEST(a_job_is_shared_between_the_months_that_it_ran_in)
 	const struct calendar calendar = calendar_until(day(2026, 7, 11), PERIOD_MONTH);
 	struct spending spending = { 0 };
 
-	spending_add(&spending, &calendar, (struct stretch){ day(2026, 6, 30), day(2026, 7, 4) }, 100.0 / 1440);
+	spending_add(&spending, &calendar, (struct stretch){ day(2026, 6, 30), day(2026, 7, 4) },
+	    100.0 / 1440);
 	CHECK_NUMBER(spending.amounts[SPENDING_PERIODS - 2], 100);
 	CHECK_NUMBER(spending.amounts[SPENDING_PERIODS - 1], 300);
 	CHECK_NUMBER(spending_rate(&spending, &calendar), 400.0 / 11);

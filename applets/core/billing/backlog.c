@@ -37,7 +37,7 @@ backlog_add(struct backlog *backlog, const struct accounts *accounts,
 		add_to(backlog, charged_to->qos, more);
 	if (charged_to->partition_qos != NULL && charged_to->partition_qos != charged_to->qos)
 		add_to(backlog, charged_to->partition_qos, more);
-	FOR_EACH_ABOVE(at, accounts, charged_to->association)
+	FOR_EACH_ABOVE (at, accounts, charged_to->association)
 		add_to(backlog, at.association, more);
 }
 

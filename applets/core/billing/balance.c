@@ -6,7 +6,8 @@
 bool
 qos_has_funds(const struct qos *qos)
 {
-	return qos != NULL && (funds_are_limited(&qos->funds) || qos->limits.group_minutes != UNSET);
+	return qos != NULL &&
+	    (funds_are_limited(&qos->funds) || qos->limits.group_minutes != UNSET);
 }
 
 struct balance_view
@@ -67,8 +68,8 @@ add_wall_budgets(struct budgets *budgets, const struct limit_list *limits)
 	FOR_EACH (const struct limit, limit, limits)
 		if (limit->rule->measure == MEASURE_TIME && limit->rule->scope == SCOPE_GROUP &&
 		    isfinite(limit->value))
-			*PUSH(budgets) = (struct budget){
-				.fund = wall_fund(limit->value, limit->used, limit->is_use_hidden),
+			*PUSH(budgets) = (struct budget){ .fund = wall_fund(limit->value,
+							      limit->used, limit->is_use_hidden),
 				.association = limit->association,
 				.qos = limit->qos,
 				.used = limit->used };
@@ -79,8 +80,7 @@ take_own_figures(
     struct balance *row, const struct balance_view *view, const struct association *association)
 {
 	const struct fund unseen = { row->tres, association != NULL ? INFINITY : NAN, NAN, NAN };
-	const struct fund *fund =
-	    association != NULL ? own_fund(association, row->tres) : NULL;
+	const struct fund *fund = association != NULL ? own_fund(association, row->tres) : NULL;
 
 	take_figures(row, view,
 	    &(struct budget){ .fund = fund != NULL ? fund : &unseen, .association = association });

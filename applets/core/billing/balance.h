@@ -20,7 +20,8 @@ struct balance {
 	struct budget bound; /* its fund is NULL if no limit is known */
 	struct limit lock;   /* one that lets no job in, so that nothing is available; or no rule */
 
-	/* What waiting jobs will add to `used`, and then be left of `available`. NAN unless asked. */
+	/* What waiting jobs will add to `used`, and then be left of `available`. NAN unless asked.
+	 */
 	double queued, queued_jobs, after_queued;
 	bool queued_exact; /* else some of them are hidden or have no price, and it is more */
 };

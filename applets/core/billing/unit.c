@@ -34,7 +34,8 @@ units_names(const struct units *units)
 static bool
 counts_a_resource(const char *pool)
 {
-	return strchr(pool, '/') != NULL || text_list_has("cpu,mem,node,energy,vmem,pages," WALL_POOL, pool);
+	return strchr(pool, '/') != NULL ||
+	    text_list_has("cpu,mem,node,energy,vmem,pages," WALL_POOL, pool);
 }
 
 static bool

@@ -136,7 +136,8 @@ substate_of(const struct pbs_view *view)
 static const char *
 submitted_indexes(const struct pbs_view *view)
 {
-	return view->knows_all_members ? members_format(&view->array->members, view->array->offset) : NULL;
+	return view->knows_all_members ? members_format(&view->array->members, view->array->offset)
+				       : NULL;
 }
 
 static int64_t

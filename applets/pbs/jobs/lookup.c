@@ -260,10 +260,12 @@ pbs_lookup_find(
 	    map_get(&lookup->records_by_number, pbs_key_of(target->id.number));
 
 	/* Each member of an array has a number of its own, which its job may have printed. */
-	if (queued == NULL && member != NULL && member->job->array != UNSET && !target->id.is_array) {
+	if (queued == NULL && member != NULL && member->job->array != UNSET &&
+	    !target->id.is_array) {
 		const struct pbs_queued *array = pbs_lookup_get(lookup, member->job->array);
 
-		return pbs_queued_narrow(array, pbs_key_of(strtoll(member->job->indexes, NULL, 10) + array->offset), found);
+		return pbs_queued_narrow(array,
+		    pbs_key_of(strtoll(member->job->indexes, NULL, 10) + array->offset), found);
 	}
 	if (queued == NULL || (target->id.is_array && !queued->is_array))
 		return false;

@@ -161,7 +161,9 @@ members_format(const struct members *members, int64_t offset)
 	struct strbuf text = { 0 };
 
 	FOR_EACH (const struct member_run, run, &joined)
-		add_range(&text, &(struct index_range){ run->range.first + offset, run->range.last + offset, run->range.stride });
+		add_range(&text,
+		    &(struct index_range){
+			run->range.first + offset, run->range.last + offset, run->range.stride });
 	return joined.count > 0 ? strbuf_finish(&text) : NULL;
 }
 

@@ -4,7 +4,8 @@
 
 struct driver {
 	int line;       /* of its first call of sbatch, or 0 if it has none */
-	int other_work; /* the first line with a command that is not for handling text and files, or 0 */
+	int other_work; /* the first line with a command that is not for handling text and files, or
+			   0 */
 };
 
 struct driver driver_scan(const char *script);

@@ -149,7 +149,8 @@ cancel_by_name(const struct slurm *slurm, const char *name, struct probe *probe)
 	    slurm_call(slurm, "scancel", text_format("--user=%lu", (unsigned long)getuid()),
 		"--state=PENDING", by_name, NULL));
 	probe->leftover = text_format(
-	    "the probe may have been queued; it cannot start, and 'scancel %s' removes it", by_name);
+	    "the probe may have been queued; it cannot start, and 'scancel %s' removes it",
+	    by_name);
 }
 
 static const char *
@@ -194,7 +195,8 @@ probe_run(const struct slurm *local, const struct submission *submission,
 
 	sigprocmask(SIG_BLOCK, &ending, &usual);
 	slurm_run(&slurm, submit);
-	*probe = (struct probe){ handover_remarks(submit, is_id), id_in(submit->output, &slurm), NULL };
+	*probe =
+	    (struct probe){ handover_remarks(submit, is_id), id_in(submit->output, &slurm), NULL };
 	if (probe->id != NULL) {
 		error = read_and_cancel(&slurm, &usual, reader, context, probe);
 	} else {

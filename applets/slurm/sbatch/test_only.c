@@ -49,7 +49,8 @@ read_forecasts(const char *text, struct test_only *answer)
 		const char *line = lines.items[i], *listed = word_after(line, " on nodes ");
 		int64_t cpus;
 
-		if (!is_forecast(line) || !number_parse(word_after(line, " using "), INT32_MAX, &cpus))
+		if (!is_forecast(line) ||
+		    !number_parse(word_after(line, " using "), INT32_MAX, &cpus))
 			continue;
 		const char *start = word_after(line, " to start at ");
 
@@ -91,7 +92,8 @@ test_only_read(const struct process *call)
 	if (!answer.is_refused)
 		read_forecasts(call->errors, &answer);
 	if (!answer.is_refused && answer.start == NULL)
-		answer.error = text_format("%s: its answer to --test-only names no start", answer.program);
+		answer.error =
+		    text_format("%s: its answer to --test-only names no start", answer.program);
 	else if (answer.is_refused && *call->errors == '\0' && *call->output == '\0')
 		answer.error = slurm_error(call);
 	return answer;

@@ -175,8 +175,11 @@ run(int argc, char **argv)
 	hosts_read(&session, !options.list && options.summary == options.jobs, &hosts);
 	struct showing showing = { .options = &options,
 		.states = options.list ? take_states(&names) : NULL,
-		.printer = { format_of(&options), FULL_NODES, session.dialect, options.delimiter,
-		    session.server } };
+		.printer = { .format = format_of(&options),
+		    .subject = FULL_NODES,
+		    .dialect = session.dialect,
+		    .delimiter = options.delimiter,
+		    .server = session.server } };
 
 	for (size_t i = 0; names.count == 0 && i < hosts.count; i++)
 		show(&showing, hosts.items[i]);

@@ -61,7 +61,7 @@ enum {
 };
 
 static struct column columns[COLUMNS] = {
-	[ACCOUNT] = { "account", "ACCOUNT", COLUMN_TEXT },
+	[ACCOUNT] = { "account", "ACCOUNT", .type = COLUMN_TEXT },
 	[USER] = { "user", "USER", COLUMN_TEXT, .need = NEED_ALWAYS },
 	[QOS] = { "qos", "QOS", COLUMN_TEXT, .need = NEED_HIGH },
 	[TRES] = { "tres", "TRES", COLUMN_TEXT, .optional = true },
@@ -69,7 +69,7 @@ static struct column columns[COLUMNS] = {
 	[SPENT] = { "spent", "SPENT", COLUMN_NUMBER, .need = NEED_ALWAYS, .role = ROLE_AMOUNT },
 	[PACE] = { "even_pace", "EVEN_PACE", COLUMN_NUMBER, .need = NEED_LOW, .role = ROLE_AMOUNT },
 	[UNIT] = { "unit", "UNIT", COLUMN_TEXT, .need = NEED_ALWAYS },
-	[BAR] = { "bar", "", COLUMN_BAR },
+	[BAR] = { "bar", "", .type = COLUMN_BAR },
 	[AVAILABLE] = { "available", "AVAILABLE", COLUMN_NUMBER, .optional = true, .decimals = 2 },
 	[EXACT] = { "exact", "EXACT", COLUMN_BOOLEAN, .optional = true },
 	[RATE] = { "rate_per_day", "RATE_PER_DAY", COLUMN_NUMBER, .optional = true, .decimals = 2 },

@@ -71,14 +71,14 @@ enum {
 };
 
 static struct column columns[JOB_COLUMNS] = {
-	[JOBS] = { "jobs", "JOBS", COLUMN_NUMBER },
+	[JOBS] = { "jobs", "JOBS", .type = COLUMN_NUMBER },
 	[CPU_HOURS] = { "cpu_hours", "CPU_HOURS", COLUMN_NUMBER, .decimals = 2 },
 	[GPU_HOURS] = { "gpu_hours", "GPU_HOURS", COLUMN_NUMBER, .decimals = 2 },
 	[SPENT] = { "spent", "SPENT", COLUMN_NUMBER, .need = NEED_ALWAYS, .role = ROLE_AMOUNT },
 	[UNIT] = { "unit", "UNIT", COLUMN_TEXT, .need = NEED_ALWAYS },
 	[TRES] = { "tres", "TRES", COLUMN_TEXT, .optional = true },
 	[CLUSTER] = { "cluster", "CLUSTER", COLUMN_TEXT, .optional = true },
-	[USER] = { "user", "USER", COLUMN_TEXT },
+	[USER] = { "user", "USER", .type = COLUMN_TEXT },
 	[ACCOUNT] = { "account", "ACCOUNT", COLUMN_TEXT, .optional = true },
 	[PARTITION] = { "partition", "PARTITION", COLUMN_TEXT, .optional = true },
 	[START] = { "start", "START", COLUMN_TEXT, .optional = true, .role = ROLE_ID },
@@ -86,9 +86,9 @@ static struct column columns[JOB_COLUMNS] = {
 };
 
 static const struct column key_columns[] = {
-	[BY_USER] = { "user", "USER", COLUMN_TEXT },
-	[BY_ACCOUNT] = { "account", "ACCOUNT", COLUMN_TEXT },
-	[BY_PARTITION] = { "partition", "PARTITION", COLUMN_TEXT },
+	[BY_USER] = { "user", "USER", .type = COLUMN_TEXT },
+	[BY_ACCOUNT] = { "account", "ACCOUNT", .type = COLUMN_TEXT },
+	[BY_PARTITION] = { "partition", "PARTITION", .type = COLUMN_TEXT },
 	[BY_MONTH] = { "month", "MONTH", COLUMN_TEXT, .role = ROLE_ID },
 	[BY_JOB] = { "job", "JOB", COLUMN_TEXT, .role = ROLE_ID },
 };

@@ -163,7 +163,7 @@ run_diff(const struct change *change, const char *original)
 {
 	const char *name = file_display_name(change->file->path);
 	const char *words[] = { "diff", "-u", "--label", name, "--label", name, original, "-" };
-	struct process diff = { .argv = { words, COUNT_OF(words) },
+	struct process diff = { .argv = { .items = words, .count = COUNT_OF(words) },
 		.input = change->result->bytes,
 		.input_length = change->result->length };
 

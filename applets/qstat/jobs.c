@@ -296,7 +296,10 @@ qstat_jobs(struct q_session *session, const struct qstat_request *request)
 	struct display display = { .session = session,
 		.request = request,
 		.users = q_user_names(&request->users),
-		.printer = { request->format, FULL_JOBS, session->dialect, request->delimiter } };
+		.printer = { .format = request->format,
+		    .subject = FULL_JOBS,
+		    .dialect = session->dialect,
+		    .delimiter = request->delimiter } };
 	struct pbs_targets targets = { 0 };
 	struct strings partitions = { 0 };
 	const bool lists_queues = read_operands(&display, &targets, &partitions);

@@ -15,7 +15,7 @@ draw_on(const struct balance_view *view, const struct association *association)
 	balances_add(&balances, view, association);
 	tres_parse("cpu=4,billing=400", &claim.counted);
 	claim.requested = claim.counted;
-	budget_check(accounts, &(struct claims){ &claim, 1 });
+	budget_check(accounts, &(struct claims){ .items = &claim, .count = 1 });
 }
 
 void

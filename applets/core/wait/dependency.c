@@ -116,7 +116,7 @@ fate_of_singleton(struct inquiry inquiry, const struct known_job *self)
 	const struct known_job *first = jobs != NULL ? known_jobs_first_named(jobs, self) : NULL;
 
 	if (first == NULL || first == self)
-		return (struct fate){ MET };
+		return (struct fate){ .verdict = MET };
 	return fate_on_job(inquiry, &(struct condition){ .kind = "singleton" }, first);
 }
 
@@ -137,7 +137,7 @@ fate_of_item(struct inquiry inquiry, const char *item, const struct known_job *s
 {
 	const struct strings parts = text_split(item, ":");
 	const bool is_bare = *item >= '0' && *item <= '9';
-	struct fate fate = { MET };
+	struct fate fate = { .verdict = MET };
 
 	if (text_after(item, "singleton") != NULL)
 		return fate_of_singleton(inquiry, self);
@@ -166,7 +166,7 @@ fate_of(struct inquiry inquiry, const char *dependency, const struct known_job *
 {
 	const struct strings items = text_split(dependency, ",?");
 	const bool needs_all = strchr(dependency, '?') == NULL;
-	struct fate fate = { MET };
+	struct fate fate = { .verdict = MET };
 
 	for (size_t i = 0; i < items.count; i++) {
 		const struct fate next = fate_of_item(inquiry, items.items[i], self, needs_all);

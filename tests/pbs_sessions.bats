@@ -61,7 +61,7 @@ replay() {
 
 @test "pbsnodes tells why a node is out, and which jobs it has" {
 	local id
-	id=$(sbatch --parsable -o /dev/null -p gpu -w gv1 -n 28 --gres=gpu:1 --mem=1G --wrap 'sleep 300')
+	id=$(sbatch --parsable -o /dev/null -p gpu -w gv1 -n 28 -c 1 --gres=gpu:1 --mem=1G --wrap 'sleep 300')
 	scontrol update NodeName=bc1 State=DRAIN Reason='bad <disk>'
 	wait_until job_is "$id" RUNNING
 	same "$(pbsnodes -l)" 'bc1                  offline'

@@ -329,6 +329,7 @@ ids_and_states() { awk '/^[0-9]/ { printf "%s%s=%s", gap, $1, $5; gap = " " }' <
 @test "so is a daemon that is down" {
 	local id
 	id=$(submit -H --wrap true)
+	run -0 qsub -h <<<true # which keeps the server's name
 	stop_daemon slurmdbd
 	run -164 --separate-stderr qstat -f "$FAILED" "$id"
 	contains "$stderr" "cannot tell what became of $FAILED: sacct"

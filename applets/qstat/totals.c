@@ -55,7 +55,7 @@ add_line(const struct pbs_view *view, void *census)
 	/* An array's members hold the nodes, and the array itself does not. */
 	const bool is_idle = view->array != NULL && strchr("RSE", view->state) != NULL;
 
-	add(census, view->record->job, is_idle ? 'B' : view->state, 1);
+	add(census, view->record->job, (char)(is_idle ? 'B' : view->state), 1);
 }
 
 /* Torque counts each member of an array. Pro counts the array, and the members that are on nodes.

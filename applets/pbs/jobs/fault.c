@@ -206,7 +206,7 @@ pbs_fault_message(
 		else
 			strbuf_add(&text, *++words == 'C' ? command : escape_terminal(subject));
 	}
-	while (*subject == '\0' && text.text[text.length - 1] == ' ')
+	while (*subject == '\0' && text.length > 0 && text.text[text.length - 1] == ' ')
 		strbuf_truncate(&text, text.length - 1);
 	strbuf_add_char(&text, '\n');
 	return strbuf_finish(&text);

@@ -56,6 +56,13 @@ add_row(struct listing *listing, struct row row)
 	*PUSH(&listing->rows) = row;
 }
 
+static const char *
+place_of(const char *account, const char *partition)
+{
+	return partition != NULL ? text_format("in %s/%s", account, partition)
+				 : text_format("in %s", account);
+}
+
 static struct row
 owned_by(const struct qos *qos, const struct association *association)
 {
@@ -65,9 +72,8 @@ owned_by(const struct qos *qos, const struct association *association)
 		return (struct row){ .type = "account", .owner = association->account };
 	return (struct row){ .type = "user",
 		.owner = association->account,
-		.set_by = text_format("you in %s%s%s", association->account,
-		    association->partition != NULL ? "/" : "",
-		    association->partition != NULL ? association->partition : "") };
+		.set_by =
+		    text_format("you %s", place_of(association->account, association->partition)) };
 }
 
 static void
@@ -271,7 +277,8 @@ print_limits(struct session *session, const char *user)
 		row.used = NAN;
 		if (!isnan(share->factor) && is_text)
 			strings_add(&shares,
-			    text_format("%.2f %s", share->factor, text_after(row.set_by, "you ")));
+			    text_format("%.2f %s", share->factor,
+				place_of(share->account, share->partition)));
 		else if (!isnan(share->factor))
 			add_row(&listing, row);
 	}

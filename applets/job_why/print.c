@@ -91,7 +91,7 @@ command_on(const struct printer *printer, const char *verb, const struct waiting
 
 	for (size_t i = 0; i < count && i < COMMAND_ID_LIMIT; i++)
 		strings_add(&ids,
-		    strchr(jobs[i]->id, '[') != NULL
+		    jobs[i]->indexes != NULL && strchr(jobs[i]->id, '[') != NULL
 			? text_format("%" PRId64 "_[%.*s]", jobs[i]->array,
 			      (int)strcspn(jobs[i]->indexes, "%"), jobs[i]->indexes)
 			: jobs[i]->id);

@@ -221,7 +221,7 @@ fake_dying() {
 
 @test "a cache that cannot be written changes no answer" {
 	keep_healthy_answers
-	fake over-quota 'exec bash -o pipefail -c '\''(trap "" XFSZ; exec prlimit --fsize=10 "$@" 2>/dev/null) | cat'\'' - "$@"'
+	fake over-quota 'exec bash -o pipefail -c '\''(trap "" XFSZ; exec prlimit --fsize=32 "$@" 2>/dev/null) | cat'\'' - "$@"'
 	before=over-quota all_answer_as_when_healthy
 	same "$(find "$XDG_CACHE_HOME" -type f)" ""
 }

@@ -14,6 +14,8 @@ PartitionName=club Nodes=ht1 AllowAccounts=astro DefMemPerCPU=10 MaxTime=30' sta
 	sacctmgr -i add qos longer MaxWall=30
 	scontrol update partitionname=secret qos=longer
 	sacctmgr -i modify account physics set QOS+=short,strict
+	# The controller of 24.11 does not hand an addition down to the users of an account below.
+	sacctmgr -i modify account astro set QOS+=short,strict
 	sacctmgr -i modify account open set MaxTRESPerJob=node=1 GrpTRES=mem=50G
 }
 
@@ -149,7 +151,7 @@ verdicts() { same "$(tail -n +2 answers.tsv | cut -f 2 | xargs)" "$1"; }
 	scontrol update nodename=hm1 state=drain reason=test
 	run -0 job_estimate -p himem -t 5
 	scontrol update nodename=hm1 state=resume
-	contains "$output" "down or draining"
+	contains "$output" "out of service"
 	run -1 job_estimate -p himem -t 5 : -p himem
 	contains "$output" "components share no node"
 }

@@ -128,7 +128,7 @@ has_finding() { holds "${2:-$estimate}" "any(.findings[]; .id == \"$1\")"; }
 	plugin 'if (job.min_mem_per_node or 0) > 600000 then job.partition = "himem" end'
 	scontrol update nodename=hm1 state=drain reason=test
 	run -0 job_estimate -p himem -t 5
-	contains "$output" "down or draining"
+	contains "$output" "out of service"
 	run -0 --separate-stderr job_estimate --json --mem=700G -t 5
 	json_is '.partition' '"himem"'
 	has_finding plugin-unsure "$output"

@@ -49,6 +49,8 @@ write_mpi_case() {
 		# options: $options
 		# expect-log: mpi.o{id}
 		export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+		# The nodes claim more cores than the host has, and Open MPI 5 would bind a rank to each.
+		export PRTE_MCA_hwloc_default_binding_policy=none
 		set -ex
 		[ "\$(uniq -c "\$PBS_NODEFILE" | awk '{ print \$1 }' | xargs)" = '$ranks' ]
 		for mpi in openmpi mpich; do

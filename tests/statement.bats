@@ -36,7 +36,8 @@ run_jobs() {
 	scontrol resume "$suspended"
 	scontrol requeuehold "$requeued"
 	wait_until job_is "$requeued" PENDING
-	scontrol update job "$requeued" StartTime=now
+	# A node refuses a job that comes back within the second in which it was killed.
+	scontrol update job "$requeued" StartTime=now+2
 	scontrol release "$requeued"
 	wait_until job_is "$requeued" RUNNING
 	cancel_all_jobs

@@ -59,7 +59,7 @@ static void
 leave_this_job(struct process *call)
 {
 	static const char *const of_this_job[] = { "SLURM_*", "TMPDIR", "SCRATCHDIR", "PBS_JOBFS",
-		"HYDRA_HOST_FILE", "HYDRA_LAUNCHER*", "OMPI_MCA_plm*" };
+		"HYDRA_HOST_FILE", "HYDRA_LAUNCHER*", "OMPI_MCA_plm*", "PRTE_MCA_plm*" };
 
 	if (getenv("SLURM_JOB_ID") == NULL)
 		return;

@@ -150,7 +150,9 @@ reach_components(struct job *job)
 {
 	static const char *const settings[][2] = { { "OMPI_MCA_plm", "rsh" },
 		{ "OMPI_MCA_plm_rsh_agent", "pbs_tmrsh" },
-		{ "OMPI_MCA_plm_rsh_no_tree_spawn", "1" }, { "HYDRA_LAUNCHER", "rsh" } };
+		{ "OMPI_MCA_plm_rsh_no_tree_spawn", "1" }, { "PRTE_MCA_plm", "ssh" },
+		{ "PRTE_MCA_plm_ssh_agent", "pbs_tmrsh" },
+		{ "PRTE_MCA_plm_ssh_no_tree_spawn", "1" }, { "HYDRA_LAUNCHER", "rsh" } };
 
 	job->preamble.stand_ins[STAND_IN_TMRSH] = true;
 	for (size_t i = 0; i < COUNT_OF(settings); i++)

@@ -121,19 +121,23 @@ take_in_others(const struct candidates *candidates, const struct candidate *chos
 void
 job_assess_on_each(struct session *session, const struct strings *names, struct job *job)
 {
-	struct candidates candidates = { 0 };
+	/* An estimate points into its session, so a candidate is assessed where it will stay. */
+	struct candidates candidates = { .items =
+					     allocate(names->count, sizeof(struct candidate)) };
 	struct findings unread = { 0 };
 
 	for (size_t i = 0; i < names->count; i++) {
-		struct candidate candidate = { names->items[i], *session, *job };
+		struct candidate *candidate = &candidates.items[candidates.count];
+
+		*candidate = (struct candidate){ names->items[i], *session, *job };
 		const char *error =
-		    job_assess_on(&candidate.session, candidate.name, true, &candidate.job);
+		    job_assess_on(&candidate->session, candidate->name, true, &candidate->job);
 
 		if (error == NULL)
-			*PUSH(&candidates) = candidate;
+			candidates.count++;
 		else
 			findings_add(&unread, FINDING_CLUSTER_UNREAD, NOWHERE,
-			    "cluster %s did not answer (%s)", candidate.name, error);
+			    "cluster %s did not answer (%s)", candidate->name, error);
 	}
 	if (candidates.count == 0)
 		fail(STATUS_NO_SLURM, "%s",

@@ -13,9 +13,8 @@ PartitionName=club Nodes=ht1 AllowAccounts=astro DefMemPerCPU=10 MaxTime=30' sta
 	sacctmgr -i add qos strict Flags=DenyOnLimit GrpWall=10 MaxTRESPerJob=mem=100G
 	sacctmgr -i add qos longer MaxWall=30
 	scontrol update partitionname=secret qos=longer
-	sacctmgr -i modify account physics set QOS+=short,strict
-	# The controller of 24.11 does not hand an addition down to the users of an account below.
-	sacctmgr -i modify account astro set QOS+=short,strict
+	# The controller of 24.11 does not hand a change down to the users of an account below.
+	sacctmgr -i modify account physics,astro set QOS=normal,premium,scavenger,grant,short,strict
 	sacctmgr -i modify account open set MaxTRESPerJob=node=1 GrpTRES=mem=50G
 }
 

@@ -227,8 +227,10 @@ qsub_id() {
 	[[ $output =~ ^[0-9]+\[\]\.lab$ ]]
 	id=$output
 	wait_until grep -q 'member 1' job.log-1
-	same "$(qselect -u "$(id -un)" -s QW | grep -F "${id%]*}" | xargs)" "${id/[]/[2]} ${id/[]/[3]}"
-	same "$(qselect -u "$(id -un)" -s EHRT | grep -F "${id%]*}")" "${id/[]/[1]}"
+	# Torque holds the members that are over the array's limit.
+	wait_until eval 'qselect -s H | grep -F "${id/[]/[3]}"'
+	same "$(qselect -u "$(id -un)" -s QW | grep -F "${id%]*}")" ""
+	same "$(qselect -u "$(id -un)" -s EHRT | grep -F "${id%]*}" | xargs)" "${id/[]/[1]} ${id/[]/[2]} ${id/[]/[3]}"
 	run -0 qdel "${id/[]/[3]}" "${id/[]/[2]}" "${id/[]/[1]}"
 	finish "$id"
 }

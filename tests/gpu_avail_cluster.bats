@@ -87,6 +87,8 @@ stands_at() {
 }
 
 @test "others' reservations take nodes or cores, also just before they begin" {
+	# Without root, the tests' user is the SlurmUser, whom newer Slurm lets into any reservation.
+	needs_root
 	reserve users=root nodes=ga1
 	reserve users=root nodes=ga2 corecnt=46 reservation=cores
 	reserve users=root nodes=gv1 starttime=now+4minutes reservation=soon

@@ -161,7 +161,7 @@ reach_components(struct job *job)
 	strings_add(&job->preamble.commands, "export HYDRA_LAUNCHER_EXEC=\"$pbs_files/pbs_tmrsh\"");
 	if (job->body.mpiruns.count > 0)
 		job_report(job, FINDING_HETJOB, job->body.mpiruns.items[0].line,
-		    "Open MPI 4 and MPICH reach every component; tell another MPI to start its "
+		    "Open MPI and MPICH reach every component; tell another MPI to start its "
 		    "ranks "
 		    "with pbs_tmrsh, on the hosts of $PBS_NODEFILE");
 }

@@ -88,11 +88,12 @@ print_from_accounting(struct ended *ended, const struct strings *ids)
 {
 	const struct session *session = ended->session;
 	struct sacct_reader reader = { .on_run = take_run, .context = ended };
+	const uint64_t identity = SACCT(RAW_ID) | SACCT(NAME) | SACCT(USER) | SACCT(UID);
+	const uint64_t course =
+	    SACCT_MEASURES | SACCT(EXIT_CODE) | SACCT(START) | SACCT(END) | SACCT(LIMIT);
 	const struct sacct_query query = { .jobs = strings_join(ids, ","),
 		.all_users = true,
-		.fields = SACCT_MEASURES | SACCT_RESOURCES | SACCT(RAW_ID) | SACCT(NAME) |
-		    SACCT(USER) | SACCT(UID) | SACCT(EXIT_CODE) | SACCT(START) | SACCT(END) |
-		    SACCT(LIMIT) | SACCT(NODE_LIST) };
+		.fields = identity | course | SACCT_RESOURCES | SACCT(NODE_LIST) };
 	const char *error =
 	    session->cluster.accounts.stored ? sacct_read(&session->slurm, &query, &reader) : NULL;
 

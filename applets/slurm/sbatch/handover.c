@@ -114,7 +114,7 @@ filter_script(const struct filter *filter, const struct submission *submission)
 	FOR_EACH (const struct words, words, &directives) {
 		const struct strings texts = texts_of(words), kept = filter_words(filter, &texts);
 
-		for (size_t i = 0; i < words->count; i++) {
+		for (size_t i = 0; i < kept.count; i++) {
 			const struct word *word = &words->items[i];
 
 			if (text_equal(kept.items[i], word->text))

@@ -134,7 +134,7 @@ check_section(struct config *config, const struct config_section *section, bool 
 	targets.of[TARGET_KIND] = &kind;
 	targets.of[TARGET_QOS] = &qos;
 	targets.of[TARGET_ACCOUNT] = &account;
-	targets.of[TARGET_LIMITS] = &account.limits;
+	targets.of[TARGET_LIMITS] = &qos.limits;
 	const char *error = config_store(config, section, targets);
 
 	if (error != NULL)

@@ -189,7 +189,7 @@ describe_qos(struct describer *describer, struct qos qos)
 	struct accounts scratch = { 0 };
 
 	if (!cluster_enforces_limits(describer->cluster))
-		qos.limits = limits_none();
+		qos.limits = no_limits;
 	add_section(describer, text_format("qos %s", claim_name(describer, "qos", qos.name)),
 	    targets_of_qos(&qos), targets_of_qos(accounts_add_qos(&scratch, qos.name)));
 }
@@ -200,14 +200,15 @@ describe_account(struct describer *describer, const char *name)
 	const struct cluster *cluster = describer->cluster;
 	const struct association *own =
 	    accounts_find_association(&cluster->accounts, name, cluster->default_partition);
-	struct association account = { .limits = limits_none() }, blank = account;
+	struct association account = { .limits = &no_limits }, blank = account;
 
 	if (own != NULL) {
 		account.default_qos = own->default_qos;
 		if (cluster_enforces_qos(cluster))
 			account.qos = own->qos;
 		if (cluster_enforces_limits(cluster))
-			account.limits = limits_inherited(&cluster->accounts, own);
+			*association_own_limits(&account) =
+			    limits_inherited(&cluster->accounts, own);
 	}
 	add_section(describer, text_format("account %s", claim_name(describer, "account", name)),
 	    targets_of_account(&account), targets_of_account(&blank));

@@ -197,6 +197,6 @@ struct key_targets
 targets_of_account(struct association *account)
 {
 	return (struct key_targets){
-		{ [TARGET_ACCOUNT] = account, [TARGET_LIMITS] = &account->limits }
+		{ [TARGET_ACCOUNT] = account, [TARGET_LIMITS] = association_own_limits(account) }
 	};
 }

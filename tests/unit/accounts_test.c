@@ -34,7 +34,7 @@ TEST(an_association_has_every_limit)
 		&accounts),
 	    NULL);
 	const struct association *alice = accounts_find_association(&accounts, "a", "gpu");
-	const struct limits *limits = &alice->limits;
+	const struct limits *limits = alice->limits;
 
 	CHECK_TEXT(accounts.default_account, "a");
 	CHECK(limits->max_running_jobs == 3 && limits->max_submitted_jobs == UNSET);
@@ -54,7 +54,21 @@ TEST(an_accounts_max_jobs_is_no_limit_on_the_group)
 	struct accounts accounts = { 0 };
 
 	read_assoc_mgr("ClusterName=c Account=a UserName=" NO_FUNDS "MaxJobs=3(0)", &accounts);
-	CHECK(accounts_find_account(&accounts, "A")->limits.max_running_jobs == UNSET);
+	CHECK(accounts_find_account(&accounts, "A")->limits->max_running_jobs == UNSET);
+}
+
+TEST(a_change_to_shared_limits_reaches_no_other_association)
+{
+	struct accounts accounts = { 0 };
+
+	read_assoc_mgr("ClusterName=c Account=a UserName=" NO_FUNDS "MaxWallPJ=60\n"
+		       "ClusterName=c Account=b UserName=" NO_FUNDS "MaxWallPJ=60\n"
+		       "ClusterName=c Account=c UserName=" NO_FUNDS "MaxWallPJ=30",
+	    &accounts);
+	association_own_limits(accounts_find_account(&accounts, "a"))->max_minutes = 5;
+	CHECK(accounts_find_account(&accounts, "a")->limits->max_minutes == 5);
+	CHECK(accounts_find_account(&accounts, "b")->limits->max_minutes == 60);
+	CHECK(accounts_find_account(&accounts, "c")->limits->max_minutes == 30);
 }
 
 TEST(the_controllers_limits_on_members_outrank_the_databases)

@@ -53,7 +53,7 @@ wall_fund(double limit, double used, bool hidden)
 static const struct fund *
 own_fund(const struct association *association, const char *tres)
 {
-	const int64_t wall = association->limits.group_minutes;
+	const int64_t wall = association->limits->group_minutes;
 
 	if (!text_equal(tres, WALL_POOL))
 		return funds_find(&association->funds, tres);

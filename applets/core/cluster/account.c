@@ -3,18 +3,14 @@
 #include "core/cluster/account.h"
 #include "util/number.h"
 
-struct limits
-limits_none(void)
-{
-	return (struct limits){ .max_minutes = UNSET,
-		.group_minutes = UNSET,
-		.max_running_jobs = UNSET,
-		.account_running_jobs = UNSET,
-		.group_running_jobs = UNSET,
-		.max_submitted_jobs = UNSET,
-		.account_submitted_jobs = UNSET,
-		.group_submitted_jobs = UNSET };
-}
+const struct limits no_limits = { .max_minutes = UNSET,
+	.group_minutes = UNSET,
+	.max_running_jobs = UNSET,
+	.account_running_jobs = UNSET,
+	.group_running_jobs = UNSET,
+	.max_submitted_jobs = UNSET,
+	.account_submitted_jobs = UNSET,
+	.group_submitted_jobs = UNSET };
 
 void
 accounts_forget(struct accounts *accounts)
@@ -30,9 +26,8 @@ accounts_add_qos(struct accounts *accounts, const char *name)
 {
 	struct qos *qos = PUSH(&accounts->qos);
 
-	*qos = (struct qos){
-		.name = name, .rule.factor = 1, .usage_factor = 1, .limits = limits_none()
-	};
+	*qos =
+	    (struct qos){ .name = name, .rule.factor = 1, .usage_factor = 1, .limits = no_limits };
 	return qos;
 }
 
@@ -94,12 +89,22 @@ accounts_add_association(
 	struct association *association = allocate(1, sizeof(*association));
 
 	*association = (struct association){
-		.account = account, .user = user, .partition = partition, .limits = limits_none()
+		.account = account, .user = user, .partition = partition, .limits = &no_limits
 	};
 	*PUSH(&accounts->associations) = association;
 	if (user == NULL)
 		map_put(&accounts->by_account, key_for(account), association);
 	return association;
+}
+
+struct limits *
+association_own_limits(struct association *association)
+{
+	struct limits *own = allocate(1, sizeof(*own));
+
+	*own = *association->limits;
+	association->limits = own;
+	return own;
 }
 
 struct association *

@@ -59,7 +59,7 @@ struct association {
 	bool usage_hidden;  /* the controller did not show it: only its limits are known */
 	struct strings qos; /* those it may use; empty if that could not be read */
 	const char *default_qos;
-	struct limits limits;
+	const struct limits *limits; /* many share theirs, since most have none or inherit them */
 	const struct use *use;
 	struct funds funds;
 };
@@ -93,7 +93,7 @@ struct accounts {
 	const char *usage_error, *database_error;
 };
 
-struct limits limits_none(void);
+extern const struct limits no_limits;
 
 /* Drops every association and QOS, and keeps the settings. */
 void accounts_forget(struct accounts *);
@@ -115,6 +115,8 @@ struct qos_order qos_in_order(const struct qos *of_job, const struct qos *of_par
 
 struct association *accounts_add_association(
     struct accounts *, const char *account, const char *user, const char *partition);
+/* Gives it a copy of its limits that no other shares, to be changed. */
+struct limits *association_own_limits(struct association *);
 /* The account's own association, or NULL. */
 struct association *accounts_find_account(const struct accounts *, const char *account);
 /* The one that the user's job would run under: for that partition if there is one. Or NULL. */

@@ -134,7 +134,7 @@ add_associations(struct limit_list *list, const struct accounts *accounts,
 					 .account = own->account,
 					 .factor = factor,
 					 .is_use_hidden = association->usage_hidden },
-			.limits = &association->limits,
+			.limits = association->limits,
 			.uses = { [SCOPE_USER] = seen, [SCOPE_GROUP] = seen } });
 	}
 }
@@ -184,7 +184,7 @@ limits_find_lock(const struct limit_list *list)
 struct limits
 limits_inherited(const struct accounts *accounts, const struct association *association)
 {
-	struct limits limits = limits_none();
+	struct limits limits = no_limits;
 	struct limit_list list = { 0 };
 
 	add_associations(&list, accounts, association, 0);

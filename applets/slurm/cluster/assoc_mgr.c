@@ -180,7 +180,7 @@ read_funds(
 static struct limits
 read_limits(struct assoc_mgr_reader *reader, const struct record *record)
 {
-	struct limits limits = limits_none();
+	struct limits limits = no_limits;
 
 	limits.max_minutes = read_count_limit(record, "MaxWallPJ");
 	limits.group_minutes = read_count_limit(record, "GrpWall");
@@ -305,6 +305,16 @@ read_member_uses(struct assoc_mgr_reader *reader, char *line)
 	return uses;
 }
 
+/* The users of an account come together, and mostly have the same. */
+static const struct limits *
+keep_limits(struct assoc_mgr_reader *reader, const struct limits *limits)
+{
+	if (reader->last_limits == NULL ||
+	    memcmp(reader->last_limits, limits, sizeof(*limits)) != 0)
+		reader->last_limits = memcpy(allocate(1, sizeof(*limits)), limits, sizeof(*limits));
+	return reader->last_limits;
+}
+
 static void
 add_association(struct assoc_mgr_reader *reader, const struct record *record)
 {
@@ -313,20 +323,21 @@ add_association(struct assoc_mgr_reader *reader, const struct record *record)
 	const char *account = name_in(reader, record, "Account");
 	struct association *association = accounts_add_association(accounts, account,
 	    name_in(reader, record, "UserName"), name_in(reader, record, "Partition"));
+	struct limits limits = read_limits(reader, record);
 
 	association->is_default = text_equal_nocase(record_text(record, "DefAssoc"), "Yes");
-	association->limits = read_limits(reader, record);
 	association->use = read_group_use(reader, record);
 	/* An account's MaxJobs is only what its users inherit. */
 	if (association->user != NULL) {
 		const char *uid = in_brackets(record_text(record, "UserName"));
 
 		association->uid = uid != NULL ? text_copy_bytes(uid, strcspn(uid, ")")) : NULL;
-		association->limits.max_running_jobs = read_count_limit(record, "MaxJobs");
-		association->limits.max_submitted_jobs = read_count_limit(record, "MaxSubmitJobs");
+		limits.max_running_jobs = read_count_limit(record, "MaxJobs");
+		limits.max_submitted_jobs = read_count_limit(record, "MaxSubmitJobs");
 	} else {
 		association->parent = name_in(reader, record, "ParentAccount");
 	}
+	association->limits = keep_limits(reader, &limits);
 	const bool is_top = association->user == NULL && association->parent == NULL;
 
 	association->funds =

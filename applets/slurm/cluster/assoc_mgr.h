@@ -17,8 +17,9 @@ struct assoc_mgr_reader {
 	struct accounts *accounts;
 	const char *kept_tres; /* one more to keep, with or without its "gres/"; or NULL */
 	struct record_reader records;
-	struct map tres_names;          /* one copy of each */
-	struct member_uses member_uses; /* of the QOS that is being read */
+	struct map tres_names;            /* one copy of each */
+	struct member_uses member_uses;   /* of the QOS that is being read */
+	const struct limits *last_limits; /* of an association */
 	struct strbuf scratch;
 	bool recognised;   /* some line was of this kind of output */
 	const char *error; /* the first thing that could not be understood */

@@ -177,12 +177,13 @@ add_unseen_association(struct sheet *sheet, const char *account, const char *use
 {
 	struct association *association =
 	    accounts_add_association(sheet->accounts, account, user, cell(sheet, "Partition"));
+	struct limits *limits = association_own_limits(association);
 
-	read_limits(sheet, &association->limits, &association->funds);
+	read_limits(sheet, limits, &association->funds);
 	association->usage_hidden = true;
 	if (user != NULL) {
-		association->limits.max_running_jobs = count_cell(sheet, "MaxJobs");
-		association->limits.max_submitted_jobs = count_cell(sheet, "MaxSubmit");
+		limits->max_running_jobs = count_cell(sheet, "MaxJobs");
+		limits->max_submitted_jobs = count_cell(sheet, "MaxSubmit");
 	} else {
 		association->parent = cell(sheet, "ParentName") != NULL ? cell(sheet, "ParentName")
 									: cell(sheet, "Par Name");

@@ -31,10 +31,10 @@ static const struct column columns[] = {
 	{ .key = "price_per_hour",
 	    .heading = "PRICE/H",
 	    .type = COLUMN_NUMBER,
-	    .show = real_format,
+	    .show = strbuf_add_rounded,
 	    .role = ROLE_AMOUNT },
 	{ .key = "unit", .heading = "UNIT" },
-	{ .key = "factor", .heading = "FACTOR", .type = COLUMN_NUMBER, .show = real_format },
+	{ .key = "factor", .heading = "FACTOR", .type = COLUMN_NUMBER, .show = strbuf_add_rounded },
 	{ .key = "pool", .heading = "POOL", .optional = true },
 	{ .key = "terms", .heading = "TERMS", .need = NEED_HIGH, .role = ROLE_PROSE },
 };

@@ -67,12 +67,6 @@ view_counts(const struct session *session, const struct gpu_facts *facts)
 	table_finish(&table);
 }
 
-static const char *
-show_wait(double seconds)
-{
-	return duration_format_seconds(llround(seconds));
-}
-
 static void
 add_long_row(struct table *table, const struct session *session, const struct gpu_facts *facts,
     const struct gpu_type *type)
@@ -112,7 +106,7 @@ view_long(const struct session *session, const struct gpu_facts *facts)
 		{ .key = "price_per_hour",
 		    .heading = "PRICE/H",
 		    .type = COLUMN_NUMBER,
-		    .show = real_format },
+		    .show = strbuf_add_rounded },
 		{ .key = "unit", .heading = "UNIT" },
 		{ .key = "waiting",
 		    .heading = "WAITING",
@@ -122,7 +116,7 @@ view_long(const struct session *session, const struct gpu_facts *facts)
 		{ .key = "next_free_s",
 		    .heading = "NEXT",
 		    .type = COLUMN_NUMBER,
-		    .show = show_wait },
+		    .show = strbuf_add_duration },
 		{ .key = "flags", .heading = "FLAGS" } };
 	struct table table;
 
@@ -132,10 +126,11 @@ view_long(const struct session *session, const struct gpu_facts *facts)
 	table_finish(&table);
 }
 
-static const char *
-show_memory(double mb)
+static void
+add_memory(struct strbuf *text, double mb)
 {
-	return mb < 10 * KIB ? size_format_mb(llround(mb)) : text_format("%.0fG", floor(mb / KIB));
+	strbuf_add(text,
+	    mb < 10 * KIB ? size_format_mb(llround(mb)) : text_format("%.0fG", floor(mb / KIB)));
 }
 
 static const char *
@@ -157,7 +152,7 @@ view_nodes(const struct session *session, const struct gpu_facts *facts)
 		{ .key = "mem_free_mb",
 		    .heading = "MEM",
 		    .type = COLUMN_NUMBER,
-		    .show = show_memory },
+		    .show = add_memory },
 		{ .key = "state", .heading = "STATE", .optional = true },
 		{ .key = "partitions", .heading = "PARTITIONS" },
 		{ .key = "reason", .heading = "REASON" }

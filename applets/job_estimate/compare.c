@@ -49,7 +49,7 @@ static const struct column usual_columns[COLUMN_COUNT] = {
 	    "BILLING",
 	    COLUMN_NUMBER,
 	    .optional = true,
-	    .show = real_format },
+	    .show = strbuf_add_rounded },
 	[RUNNABLE] = { .key = "runnable", "RUNNABLE", COLUMN_BOOLEAN, .optional = true },
 	[START] = { .key = "start", "START", .need = NEED_ALWAYS, .role = ROLE_ID },
 	[FLAGS] = { .key = "flags", "FLAGS", .optional = true },

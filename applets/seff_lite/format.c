@@ -1,25 +1,27 @@
-#include <math.h>
-
-#include "core/values/duration.h"
 #include "seff_lite/format.h"
+#include "core/values/duration.h"
 #include "util/number.h"
 #include "util/terminal.h"
 
 const char *
 show_seconds(double seconds)
 {
-	return duration_format_seconds(llround(fmin(seconds, 1e18)));
+	return number_text(strbuf_add_duration, seconds);
+}
+
+void
+strbuf_add_amount(struct strbuf *text, double amount)
+{
+	if (amount > 0 && amount < 1)
+		strbuf_add_rounded(text, amount);
+	else
+		strbuf_add_fixed(text, amount, 2);
 }
 
 const char *
 show_amount(double amount)
 {
-	struct strbuf text = { 0 };
-
-	if (amount > 0 && amount < 1)
-		return real_format(amount);
-	strbuf_add_fixed(&text, amount, 2);
-	return strbuf_finish(&text);
+	return number_text(strbuf_add_amount, amount);
 }
 
 const char *

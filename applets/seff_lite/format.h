@@ -7,6 +7,7 @@
 #include "core/usage/memory_text.h"
 
 const char *show_seconds(double);
+void strbuf_add_amount(struct strbuf *, double);
 const char *show_amount(double);
 /* For a sentence: on a terminal its digits are grouped. */
 const char *show_prose_amount(double);

@@ -52,7 +52,7 @@ align_amounts(struct column *columns, size_t count, const struct units *units)
 	const double size = unit_for_pool(units, DEFAULT_POOL).size;
 
 	for (struct column *column = columns; column < columns + count; column++) {
-		if (column->show == show_amount) {
+		if (column->show == strbuf_add_amount) {
 			column->show = NULL;
 			column->decimals =
 			    (int)fmin(MOST_DECIMALS, fmax(2, floor(log10(size)) - 2));

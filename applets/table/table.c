@@ -61,7 +61,7 @@ add_cell_text(
 	else if (column->type == COLUMN_BAR)
 		strbuf_add(buffer, terminal_bar(cell->number, BAR_WIDTH));
 	else if (column->show != NULL)
-		strbuf_add(buffer, column->show(cell->number));
+		column->show(buffer, cell->number);
 	else
 		strbuf_add_fixed(buffer, cell->number, column->decimals);
 }
@@ -70,7 +70,7 @@ static void
 print_and_clear(struct strbuf *line)
 {
 	progress_hide();
-	fwrite(line->text, 1, line->length, stdout);
+	fwrite_unlocked(line->text, 1, line->length, stdout);
 	strbuf_truncate(line, 0);
 }
 

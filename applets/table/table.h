@@ -5,6 +5,7 @@
 #ifndef TABLE_TABLE_H
 #define TABLE_TABLE_H
 
+#include "util/number.h"
 #include "util/options.h"
 #include "util/spool.h"
 #include "util/terminal.h"
@@ -39,7 +40,7 @@ struct column {
 	enum column_type type;
 	bool optional; /* in text only when --columns names it; JSON and CSV have it by default */
 	int decimals;  /* in text */
-	const char *(*show)(double); /* in text, in place of the plain number */
+	number_writer *show; /* in text, in place of the plain number */
 	enum column_need need;
 	enum column_role role;
 };

@@ -29,6 +29,9 @@ struct vector_room {
 
 static struct arena process_arena;
 static struct arena *current = &process_arena;
+/* A loop releases its arenas in every round, and the next round needs the same blocks again. */
+static struct arena_block *spare_blocks[4];
+static size_t spare_count;
 
 void
 out_of_memory(void)
@@ -51,7 +54,11 @@ arena_release(struct arena *arena)
 	while (arena->blocks != NULL) {
 		struct arena_block *next = arena->blocks->next;
 
-		free(arena->blocks);
+		if (BLOCK_SIZE > 0 && arena->blocks->size == BLOCK_SIZE &&
+		    spare_count < COUNT_OF(spare_blocks))
+			spare_blocks[spare_count++] = arena->blocks;
+		else
+			free(arena->blocks);
 		arena->blocks = next;
 	}
 }
@@ -67,26 +74,47 @@ add_block(struct arena_block *block, size_t size)
 	return block;
 }
 
+/* calloc leaves fresh pages untouched, such as the unused half of a large vector. */
+static void *
+take_new_block(size_t bytes)
+{
+	if (bytes > SIZE_MAX / 2)
+		out_of_memory();
+	if (bytes > BLOCK_SIZE)
+		return add_block(calloc(1, sizeof(struct arena_block) + bytes), bytes)->bytes;
+	struct arena_block *block = add_block(
+	    spare_count > 0 ? spare_blocks[--spare_count] : malloc(sizeof(*block) + BLOCK_SIZE),
+	    BLOCK_SIZE);
+
+	block->used = bytes;
+	return block->bytes;
+}
+
+void *
+allocate_bytes(size_t bytes)
+{
+	struct arena_block *block = current->blocks;
+
+	if (block == NULL || bytes > BLOCK_SIZE)
+		return take_new_block(bytes);
+	const size_t start = (block->used + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+
+	if (start + bytes > block->size)
+		return take_new_block(bytes);
+	block->used = start + bytes;
+	return block->bytes + start;
+}
+
 void *
 allocate(size_t count, size_t size)
 {
-	struct arena_block *block = current->blocks;
-	size_t bytes, start = 0;
+	size_t bytes;
 
-	if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+	if (__builtin_mul_overflow(count, size, &bytes))
 		out_of_memory();
-	if (block != NULL)
-		start = (block->used + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-	if (block == NULL || start + bytes > block->size) {
-		/* calloc leaves fresh pages untouched, such as the unused half of a large vector.
-		 */
-		if (bytes > BLOCK_SIZE)
-			return add_block(calloc(1, sizeof(*block) + bytes), bytes)->bytes;
-		block = add_block(malloc(sizeof(*block) + BLOCK_SIZE), BLOCK_SIZE);
-		start = 0;
-	}
-	block->used = start + bytes;
-	return memset(block->bytes + start, 0, bytes);
+	void *room = allocate_bytes(bytes);
+
+	return bytes > BLOCK_SIZE ? room : memset(room, 0, bytes);
 }
 
 /*

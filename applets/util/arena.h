@@ -19,6 +19,8 @@ void arena_release(struct arena *);
 
 /* Zeroed room for count items, in the current arena. */
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
+/* Likewise, but not zeroed. */
+__attribute__((returns_nonnull)) void *allocate_bytes(size_t);
 _Noreturn void out_of_memory(void);
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

@@ -9,15 +9,31 @@ struct map_entry {
 	void *value;
 };
 
-/* FNV-1a */
+static uint64_t
+mix(uint64_t state, uint64_t word)
+{
+	state = (state ^ word) * UINT64_C(0x9e3779b97f4a7c15); /* 2^64 over the golden ratio */
+	return state ^ state >> 32;
+}
+
+/* Eight bytes at a time. The last word may overlap the one before. */
 size_t
 map_hash(const char *key)
 {
-	uint64_t state = UINT64_C(14695981039346656037);
+	const size_t length = strlen(key);
+	uint64_t state = length, word = 0;
 
-	for (; *key != '\0'; key++)
-		state = (state ^ (unsigned char)*key) * UINT64_C(1099511628211);
-	return (size_t)(state ^ state >> 32);
+	if (length < sizeof(word)) {
+		for (size_t i = 0; i < length; i++)
+			word = word << 8 | (unsigned char)key[i];
+	} else {
+		for (size_t at = 0; at + sizeof(word) < length; at += sizeof(word)) {
+			memcpy(&word, key + at, sizeof(word));
+			state = mix(state, word);
+		}
+		memcpy(&word, key + length - sizeof(word), sizeof(word));
+	}
+	return (size_t)mix(mix(state, word), 0);
 }
 
 static struct map_entry *

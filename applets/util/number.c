@@ -184,16 +184,29 @@ strbuf_group_digits(struct strbuf *buffer, size_t start)
 	}
 }
 
-const char *
-real_format(double value)
+void
+strbuf_add_rounded(struct strbuf *buffer, double value)
 {
-	struct strbuf buffer = { 0 };
 	int decimals = 4;
 
 	if (value != 0 && fabs(value) < 0.1)
 		decimals = (int)fmin(15, 3 - floor(log10(fabs(value))));
-	strbuf_add_real(&buffer, value, decimals);
+	strbuf_add_real(buffer, value, decimals);
+}
+
+const char *
+number_text(number_writer *write, double value)
+{
+	struct strbuf buffer = { 0 };
+
+	write(&buffer, value);
 	return strbuf_finish(&buffer);
+}
+
+const char *
+real_format(double value)
+{
+	return number_text(strbuf_add_rounded, value);
 }
 
 int64_t

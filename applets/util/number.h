@@ -28,7 +28,12 @@ void strbuf_add_exact(struct strbuf *, double);
 /* If the text from `start` on is a number, perhaps after a sign such as "<=", puts commas in it. */
 void strbuf_group_digits(struct strbuf *, size_t start);
 /* For messages: at most four decimals, or four figures of a smaller number. */
+void strbuf_add_rounded(struct strbuf *, double);
 const char *real_format(double);
+
+typedef void number_writer(struct strbuf *, double);
+/* What the writer makes of the number, in the current arena. */
+const char *number_text(number_writer *, double);
 
 /* Arithmetic on numbers that are not negative; what would overflow is UNLIMITED. */
 int64_t saturating_add(int64_t, int64_t);

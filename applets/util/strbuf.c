@@ -25,12 +25,6 @@ strbuf_reserve(struct strbuf *buffer, size_t more)
 }
 
 void
-strbuf_add(struct strbuf *buffer, const char *text)
-{
-	strbuf_add_bytes(buffer, text, strlen(text));
-}
-
-void
 strbuf_vformat(struct strbuf *buffer, const char *format, va_list arguments)
 {
 	size_t needed = 0;
@@ -63,9 +57,7 @@ strbuf_format(struct strbuf *buffer, const char *format, ...)
 void
 strbuf_repeat(struct strbuf *buffer, char character, size_t count)
 {
-	strbuf_reserve(buffer, count);
-	memset(buffer->text + buffer->length, character, count);
-	buffer->text[buffer->length += count] = '\0';
+	memset(strbuf_extend(buffer, count), character, count);
 }
 
 void

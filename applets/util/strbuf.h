@@ -15,7 +15,6 @@ struct strbuf {
 
 /* Makes room for that many more bytes, and the terminator. */
 void strbuf_reserve(struct strbuf *, size_t more);
-void strbuf_add(struct strbuf *, const char *text);
 PRINTF_LIKE(2, 3) void strbuf_format(struct strbuf *, const char *format, ...);
 PRINTF_LIKE(2, 0) void strbuf_vformat(struct strbuf *, const char *format, va_list);
 void strbuf_repeat(struct strbuf *, char, size_t count);
@@ -26,16 +25,34 @@ void strbuf_truncate(struct strbuf *, size_t length);
 __attribute__((returns_nonnull)) char *strbuf_finish(struct strbuf *);
 void strbuf_release(struct strbuf *);
 
-/* These two are inline, since a long report calls them a hundred times a row. */
-static inline void
-strbuf_add_bytes(struct strbuf *buffer, const char *bytes, size_t length)
+/* The rest are inline, since a long report calls them a hundred times a row. */
+
+/* Makes the text longer, and returns the new bytes for the caller to fill. */
+static inline char *
+strbuf_extend(struct strbuf *buffer, size_t length)
 {
 	if (buffer->length + length >= buffer->capacity)
 		strbuf_reserve(buffer, length);
-	if (length > 0)
-		memcpy(buffer->text + buffer->length, bytes, length);
+	char *added = buffer->text + buffer->length;
+
 	buffer->length += length;
-	buffer->text[buffer->length] = '\0';
+	added[length] = '\0';
+	return added;
+}
+
+static inline void
+strbuf_add_bytes(struct strbuf *buffer, const char *bytes, size_t length)
+{
+	char *added = strbuf_extend(buffer, length);
+
+	if (length > 0)
+		memcpy(added, bytes, length);
+}
+
+static inline void
+strbuf_add(struct strbuf *buffer, const char *text)
+{
+	strbuf_add_bytes(buffer, text, strlen(text));
 }
 
 static inline void

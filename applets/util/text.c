@@ -10,13 +10,18 @@
 char *
 text_copy_bytes(const char *bytes, size_t length)
 {
-	return memcpy(allocate(length + 1, 1), bytes, length);
+	char *copy = allocate_bytes(length + 1);
+
+	copy[length] = '\0';
+	return memcpy(copy, bytes, length);
 }
 
 char *
 text_copy(const char *text)
 {
-	return text_copy_bytes(text, strlen(text));
+	const size_t size = strlen(text) + 1;
+
+	return memcpy(allocate_bytes(size), text, size);
 }
 
 char *

@@ -52,14 +52,21 @@ const char *text_nearest(const char *word, const struct strings *names);
 /* " (did you mean 'NAME'?)", or "" when no name is near. */
 const char *text_suggestion(const char *word, const struct strings *names);
 
-/* These three are inline, since most comparisons fail at the first letter and need no call. */
+/* The rest are inline, since most comparisons fail at the first letter and need no call. */
+
+static inline char
+text_lower_letter(char letter)
+{
+	return (char)(letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter);
+}
 
 /* NULL equals only NULL. */
 static inline bool
 text_equal(const char *one, const char *other)
 {
-	return one == NULL || other == NULL ? one == other
-					    : *one == *other && strcmp(one, other) == 0;
+	if (one == other || one == NULL || other == NULL)
+		return one == other;
+	return *one == *other && strcmp(one, other) == 0;
 }
 
 /* Likewise, in any letter case. */

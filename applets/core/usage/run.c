@@ -1,5 +1,4 @@
 #include <math.h>
-#include <string.h>
 
 #include "core/usage/run.h"
 #include "util/number.h"
@@ -91,7 +90,7 @@ run_is_other_job(const struct run *earlier, const struct run *later)
 bool
 run_is(const struct run *run, const char *state)
 {
-	return run->state != NULL && run->state[0] == state[0] && strcmp(run->state, state) == 0;
+	return text_equal(run->state, state);
 }
 
 bool

@@ -53,25 +53,40 @@ duration_parse_limit(const char *text, int64_t *minutes)
 	return true;
 }
 
+/* Not by printf, since a report may have millions of these. */
+static void
+add_clock(struct strbuf *text, int64_t seconds)
+{
+	const unsigned in_day = (unsigned)(seconds % 86400);
+	const unsigned parts[] = { in_day / 3600, in_day / 60 % 60, in_day % 60 };
+
+	if (seconds >= 86400) {
+		strbuf_add_fixed(text, floor((double)seconds / 86400), 0);
+		strbuf_add_char(text, '-');
+	}
+	char *at = strbuf_extend(text, strlen("HH:MM:SS"));
+
+	at[2] = at[5] = ':';
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		at[3 * i] = (char)('0' + parts[i] / 10);
+		at[3 * i + 1] = (char)('0' + parts[i] % 10);
+	}
+}
+
+void
+strbuf_add_duration(struct strbuf *text, double seconds)
+{
+	add_clock(text, (int64_t)(seconds < 1e18 ? seconds + 0.5 : 1e18));
+}
+
 const char *
 duration_format_seconds(int64_t seconds)
 {
-	const int64_t parts[] = { seconds / 3600 % 24, seconds / 60 % 60, seconds % 60 };
 	struct strbuf text = { 0 };
 
 	if (seconds == UNLIMITED)
 		return "UNLIMITED";
-	if (seconds >= 86400) {
-		strbuf_add_fixed(&text, floor((double)seconds / 86400), 0);
-		strbuf_add_char(&text, '-');
-	}
-	/* Not by printf, since a report may have millions of these. */
-	for (size_t i = 0; i < COUNT_OF(parts); i++) {
-		const char digits[] = { ':', (char)('0' + parts[i] / 10),
-			(char)('0' + parts[i] % 10) };
-
-		strbuf_add_bytes(&text, digits + (i == 0), sizeof(digits) - (i == 0));
-	}
+	add_clock(&text, seconds);
 	return strbuf_finish(&text);
 }
 

@@ -1,8 +1,6 @@
-#include <ctype.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
-#include <string.h>
-#include <strings.h>
 
 #include "core/values/size.h"
 #include "util/number.h"
@@ -14,18 +12,18 @@
 double
 size_scan_suffix(const char **cursor)
 {
-	static const char letters[] = "KMGTP";
-	const char *letter =
-	    **cursor == '\0' ? NULL : strchr(letters, toupper((unsigned char)**cursor));
+	static const unsigned char bits_of[UCHAR_MAX + 1] = {
+		['k'] = 10, ['m'] = 20, ['g'] = 30, ['t'] = 40, ['p'] = 50
+	};
+	const char *text = *cursor;
+	const int bits = bits_of[(unsigned char)text_lower_letter(*text++)];
 
-	if (letter == NULL)
+	if (bits == 0)
 		return 0;
-	(*cursor)++;
-	if (**cursor != '\0' && strncasecmp(*cursor, "ib", 2) == 0)
-		*cursor += 2;
-	else if (toupper((unsigned char)**cursor) == 'B')
-		(*cursor)++;
-	return (double)(INT64_C(1024) << 10 * (letter - letters));
+	if (text_lower_letter(text[0]) == 'i' && text_lower_letter(text[1]) == 'b')
+		text++;
+	*cursor = text + (text_lower_letter(*text) == 'b');
+	return (double)(INT64_C(1) << bits);
 }
 
 bool

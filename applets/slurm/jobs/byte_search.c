@@ -10,7 +10,7 @@
 
 /* A bit for each of the 64 bytes that is the wanted one. */
 #ifdef __SSE2__
-static uint64_t
+static inline uint64_t
 mark_bytes(const char *bytes, char wanted)
 {
 	uint64_t marks = 0;
@@ -47,15 +47,19 @@ mark_bytes(const char *bytes, char wanted)
 size_t
 find_bytes(const char *text, size_t length, char wanted, uint32_t *offsets)
 {
+	const size_t readable = length < BLOCK_BYTES ? BLOCK_BYTES : length;
+	char padded[BLOCK_BYTES];
 	size_t found = 0;
 
+	if (length < BLOCK_BYTES)
+		text = memcpy(memset(padded, 0, sizeof(padded)), text, length);
 	for (size_t at = 0; at < length; at += BLOCK_BYTES) {
-		char padded[BLOCK_BYTES];
-		const char *block = text + at;
+		/* The last block overlaps the one before it, so that it ends with the text. */
+		const size_t overlap =
+		    at + BLOCK_BYTES > readable ? at + BLOCK_BYTES - readable : 0;
 
-		if (length - at < BLOCK_BYTES)
-			block = memcpy(memset(padded, 0, sizeof(padded)), block, length - at);
-		for (uint64_t marks = mark_bytes(block, wanted); marks != 0; marks &= marks - 1)
+		for (uint64_t marks = mark_bytes(text + at - overlap, wanted) >> overlap;
+		     marks != 0; marks &= marks - 1)
 			offsets[found++] = (uint32_t)at + (uint32_t)__builtin_ctzll(marks);
 	}
 	return found;

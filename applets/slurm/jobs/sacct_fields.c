@@ -120,6 +120,8 @@ read_state(const char *text, const char **cancelled_by)
 {
 	if (text == NULL)
 		return NULL;
+	if (text_equal(text, "COMPLETED"))
+		return "COMPLETED";
 	char *state = text_copy(*text == ' ' ? text + strspn(text, " ") : text), *end = state;
 
 	for (; *end != '\0' && *end != ' '; end++)

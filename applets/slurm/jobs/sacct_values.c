@@ -28,28 +28,31 @@ sacct_count(struct field_parser *parser, enum sacct_field field)
 	return value <= (double)LARGEST_COUNT ? llround(value) : UNSET;
 }
 
-static bool
-has_two_digits(const char *text, char then)
+static inline bool
+scan_two_digits(const char *text, unsigned *value)
 {
-	return is_digit(text[0]) && is_digit(text[1]) && (then == '\0' || text[2] == then);
-}
+	const unsigned tens = (unsigned char)text[0] - (unsigned)'0';
 
-static int
-two_digits(const char *text)
-{
-	return 10 * (text[0] - '0') + text[1] - '0';
+	if (tens > 9)
+		return false;
+	const unsigned ones = (unsigned char)text[1] - (unsigned)'0';
+
+	*value = 10 * tens + ones;
+	return ones <= 9;
 }
 
 /* HH:MM:SS, which nearly all times end in. */
-static bool
+static inline bool
 scan_usual_clock(const char **cursor, double *seconds)
 {
 	const char *text = *cursor;
+	unsigned hours, minutes, rest;
 
-	if (!has_two_digits(text, ':') || !has_two_digits(text + 3, ':') ||
-	    !has_two_digits(text + 6, '\0') || is_digit(text[8]) || text[8] == '.')
+	if (!scan_two_digits(text, &hours) || text[2] != ':' ||
+	    !scan_two_digits(text + 3, &minutes) || text[5] != ':' ||
+	    !scan_two_digits(text + 6, &rest) || is_digit(text[8]) || text[8] == '.')
 		return false;
-	*seconds = 3600 * two_digits(text) + 60 * two_digits(text + 3) + two_digits(text + 6);
+	*seconds = 3600 * hours + 60 * minutes + rest;
 	*cursor = text + 8;
 	return true;
 }

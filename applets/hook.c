@@ -8,7 +8,7 @@
 #include "hook.h"
 #include "slurm/client/record.h"
 #include "slurm/jobs/job_log.h"
-#include "slurm/jobs/sacct.h"
+#include "slurm/sacct/sacct.h"
 #include "util/finding.h"
 #include "util/number.h"
 #include "util/paths.h"

@@ -1,6 +1,6 @@
 #include "get_balance/ledger.h"
 #include "slurm/client/timestamp.h"
-#include "slurm/jobs/sacct.h"
+#include "slurm/sacct/sacct.h"
 #include "util/number.h"
 
 /* With more, sacct is asked about all: the kernel limits the length of an argument. */

@@ -4,7 +4,7 @@
 #include "core/wait/words.h"
 #include "job_why/print.h"
 #include "slurm/jobs/job_ending.h"
-#include "slurm/jobs/sacct.h"
+#include "slurm/sacct/sacct.h"
 #include "util/number.h"
 
 /* The log of a failed job costs calls to find, so only so many get it. */

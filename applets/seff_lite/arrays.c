@@ -3,7 +3,7 @@
 
 #include "seff_lite/arrays.h"
 #include "seff_lite/format.h"
-#include "slurm/jobs/sacct.h"
+#include "slurm/sacct/sacct.h"
 #include "table/table.h"
 #include "util/finding.h"
 #include "util/number.h"

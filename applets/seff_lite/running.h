@@ -2,7 +2,7 @@
 #ifndef SEFF_LITE_RUNNING_H
 #define SEFF_LITE_RUNNING_H
 
-#include "slurm/jobs/sacct.h"
+#include "slurm/sacct/sacct.h"
 
 struct runs {
 	VECTOR(struct run);

@@ -3,7 +3,7 @@
 #define SEFF_LITE_SELECTION_H
 
 #include "core/values/job_id.h"
-#include "slurm/jobs/sacct.h"
+#include "slurm/sacct/sacct.h"
 #include "util/map.h"
 
 struct filters {

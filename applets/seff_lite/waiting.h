@@ -2,7 +2,7 @@
 #ifndef SEFF_LITE_WAITING_H
 #define SEFF_LITE_WAITING_H
 
-#include "slurm/jobs/sacct.h"
+#include "slurm/sacct/sacct.h"
 
 /* Asks the controller, and hands each to the reader's on_run. No users means all. */
 const char *waiting_read(

@@ -4,7 +4,7 @@
 #include "core/usage/totals.h"
 #include "fuzz.h"
 #include "slurm/client/timestamp.h"
-#include "slurm/jobs/sacct.h"
+#include "slurm/sacct/sacct.h"
 #include "util/number.h"
 
 struct report {

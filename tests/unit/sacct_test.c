@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "check.h"
-#include "slurm/jobs/sacct.h"
+#include "slurm/sacct/sacct.h"
 #include "util/number.h"
 
 struct reading {

@@ -1,7 +1,7 @@
 /* The output of sacct as people save it, and the columns that stand in for others. */
 #include "check.h"
 #include "core/usage/run_cost.h"
-#include "slurm/jobs/sacct.h"
+#include "slurm/sacct/sacct.h"
 #include "util/number.h"
 
 struct reading {

@@ -1,7 +1,7 @@
 #include "pbs/jobs/details.h"
 #include "pbs/jobs/lookup.h"
 #include "slurm/client/record.h"
-#include "slurm/jobs/sacct.h"
+#include "slurm/sacct/sacct.h"
 
 static void
 take_step(const char *job_id, const struct step *step, void *run)

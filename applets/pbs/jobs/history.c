@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "pbs/jobs/lookup.h"
-#include "slurm/jobs/sacct.h"
+#include "slurm/sacct/sacct.h"
 
 /* Reads 12, 12_3, 12_[4-99%5] or 12+1. */
 static bool

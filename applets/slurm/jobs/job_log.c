@@ -15,7 +15,7 @@
 #include "slurm/jobs/job_log.h"
 #include "slurm/jobs/origin.h"
 #include "slurm/jobs/queue.h"
-#include "slurm/jobs/sacct.h"
+#include "slurm/sacct/sacct.h"
 
 #define END_BYTES ((off_t)64 * 1024)
 /* Seconds for an epilog's lines, and for a file server's clock. */

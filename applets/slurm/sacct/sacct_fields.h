@@ -1,9 +1,9 @@
 /* What the fields of one row of sacct or sstat mean. */
-#ifndef SLURM_JOBS_SACCT_FIELDS_H
-#define SLURM_JOBS_SACCT_FIELDS_H
+#ifndef SLURM_SACCT_SACCT_FIELDS_H
+#define SLURM_SACCT_SACCT_FIELDS_H
 
 #include "core/usage/run.h"
-#include "slurm/jobs/sacct_rows.h"
+#include "slurm/sacct/sacct_rows.h"
 #include "util/map.h"
 
 /* Many jobs have the same AllocTRES, so each is read once. Their runs point into the arena. */

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "slurm/client/timestamp.h"
-#include "slurm/jobs/sacct_ask.h"
+#include "slurm/sacct/sacct_ask.h"
 #include "util/file.h"
 #include "util/number.h"
 

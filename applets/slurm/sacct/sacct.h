@@ -5,12 +5,12 @@
  *	struct sacct_query query = { .fields = SACCT(NAME) | SACCT(STATE), .jobs = "12,13" };
  *	const char *error = sacct_read(&slurm, &query, &reader);
  */
-#ifndef SLURM_JOBS_SACCT_H
-#define SLURM_JOBS_SACCT_H
+#ifndef SLURM_SACCT_SACCT_H
+#define SLURM_SACCT_SACCT_H
 
 #include "core/usage/run.h"
 #include "slurm/client/client.h"
-#include "slurm/jobs/sacct_fields.h"
+#include "slurm/sacct/sacct_fields.h"
 #include "util/map.h"
 
 #define SACCT(field) (UINT64_C(1) << SACCT_##field)

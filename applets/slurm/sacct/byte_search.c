@@ -4,7 +4,7 @@
 #include <emmintrin.h>
 #endif
 
-#include "slurm/jobs/byte_search.h"
+#include "slurm/sacct/byte_search.h"
 
 #define BLOCK_BYTES 64
 

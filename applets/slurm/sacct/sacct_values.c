@@ -1,4 +1,4 @@
-#include "slurm/jobs/sacct_values.h"
+#include "slurm/sacct/sacct_values.h"
 #include "core/values/size.h"
 #include "util/number.h"
 #include "util/text.h"

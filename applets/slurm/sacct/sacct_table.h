@@ -1,10 +1,10 @@
 /* The aligned table that sacct prints without -P. Its rows are rewritten with delimiters. */
-#ifndef SLURM_JOBS_SACCT_TABLE_H
-#define SLURM_JOBS_SACCT_TABLE_H
+#ifndef SLURM_SACCT_SACCT_TABLE_H
+#define SLURM_SACCT_SACCT_TABLE_H
 
 #include <stdint.h>
 
-#include "slurm/jobs/sacct_header.h"
+#include "slurm/sacct/sacct_header.h"
 #include "util/strbuf.h"
 
 struct sacct_table {

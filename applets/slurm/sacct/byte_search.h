@@ -1,6 +1,6 @@
 /* Fields are too short for memchr to pay, and a long report spends much of its time here. */
-#ifndef SLURM_JOBS_BYTE_SEARCH_H
-#define SLURM_JOBS_BYTE_SEARCH_H
+#ifndef SLURM_SACCT_BYTE_SEARCH_H
+#define SLURM_SACCT_BYTE_SEARCH_H
 
 #include <stddef.h>
 #include <stdint.h>

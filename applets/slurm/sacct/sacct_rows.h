@@ -1,11 +1,11 @@
 /* Cuts the output of sacct or sstat into rows, by its header. */
-#ifndef SLURM_JOBS_SACCT_ROWS_H
-#define SLURM_JOBS_SACCT_ROWS_H
+#ifndef SLURM_SACCT_SACCT_ROWS_H
+#define SLURM_SACCT_SACCT_ROWS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "slurm/jobs/sacct_table.h"
+#include "slurm/sacct/sacct_table.h"
 #include "util/arena.h"
 #include "util/strbuf.h"
 

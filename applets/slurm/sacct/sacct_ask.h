@@ -1,8 +1,8 @@
 /* One question to sacct, for the files that ask it. Others call sacct_read. */
-#ifndef SLURM_JOBS_SACCT_ASK_H
-#define SLURM_JOBS_SACCT_ASK_H
+#ifndef SLURM_SACCT_SACCT_ASK_H
+#define SLURM_SACCT_SACCT_ASK_H
 
-#include "slurm/jobs/sacct.h"
+#include "slurm/sacct/sacct.h"
 
 struct sacct_answer {
 	const char *error;

@@ -6,7 +6,7 @@
 #include <bsd/stdlib.h>
 #include <unistd.h>
 
-#include "slurm/jobs/sacct_ask.h"
+#include "slurm/sacct/sacct_ask.h"
 
 /* The kernel takes no argument over 128 KiB, and slurmdbd's work grows with the square of this. */
 #define LONGEST_ID_LIST 50000

@@ -1,11 +1,11 @@
 /* The numbers, sizes and times in a row of sacct. One that is not there is UNSET or NAN. */
-#ifndef SLURM_JOBS_SACCT_VALUES_H
-#define SLURM_JOBS_SACCT_VALUES_H
+#ifndef SLURM_SACCT_SACCT_VALUES_H
+#define SLURM_SACCT_SACCT_VALUES_H
 
 #include <ctype.h>
 
 #include "slurm/client/timestamp.h"
-#include "slurm/jobs/sacct_rows.h"
+#include "slurm/sacct/sacct_rows.h"
 #include "util/number.h"
 
 #define LARGEST_COUNT INT64_C(0xffffffff)

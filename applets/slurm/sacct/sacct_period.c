@@ -10,7 +10,7 @@
 #include <time.h>
 
 #include "slurm/client/timestamp.h"
-#include "slurm/jobs/sacct_ask.h"
+#include "slurm/sacct/sacct_ask.h"
 #include "util/clock.h"
 #include "util/number.h"
 #include "util/progress.h"

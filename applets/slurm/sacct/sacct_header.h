@@ -1,6 +1,6 @@
 /* The columns of sacct that are understood, and the line that says which of them an output has. */
-#ifndef SLURM_JOBS_SACCT_HEADER_H
-#define SLURM_JOBS_SACCT_HEADER_H
+#ifndef SLURM_SACCT_SACCT_HEADER_H
+#define SLURM_SACCT_SACCT_HEADER_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -9,8 +9,8 @@
 #include "core/values/duration.h"
 #include "core/values/hostlist.h"
 #include "core/values/size.h"
-#include "slurm/jobs/sacct_fields.h"
-#include "slurm/jobs/sacct_held.h"
+#include "slurm/sacct/sacct_fields.h"
+#include "slurm/sacct/sacct_held.h"
 #include "util/number.h"
 #include "util/text.h"
 

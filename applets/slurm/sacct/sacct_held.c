@@ -1,4 +1,4 @@
-#include "slurm/jobs/sacct_held.h"
+#include "slurm/sacct/sacct_held.h"
 #include "core/values/gres.h"
 #include "core/values/size.h"
 #include "util/text.h"

@@ -1,9 +1,9 @@
 /* What a run held: by AllocTRES, and where that is silent by what the job asked for. */
-#ifndef SLURM_JOBS_SACCT_HELD_H
-#define SLURM_JOBS_SACCT_HELD_H
+#ifndef SLURM_SACCT_SACCT_HELD_H
+#define SLURM_SACCT_SACCT_HELD_H
 
-#include "slurm/jobs/sacct_fields.h"
-#include "slurm/jobs/sacct_values.h"
+#include "slurm/sacct/sacct_fields.h"
+#include "slurm/sacct/sacct_values.h"
 
 void sacct_read_allocated(struct field_parser *, struct known_allocations *, struct run *);
 /* The run's CPUs, nodes and submit line have been read. */

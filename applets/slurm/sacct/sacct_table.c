@@ -8,7 +8,7 @@
 #include <stdio.h>
 
 #include "core/usage/state.h"
-#include "slurm/jobs/sacct_table.h"
+#include "slurm/sacct/sacct_table.h"
 #include "util/text.h"
 
 /* No line holds it. */

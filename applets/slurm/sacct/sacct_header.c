@@ -1,4 +1,4 @@
-#include "slurm/jobs/sacct_header.h"
+#include "slurm/sacct/sacct_header.h"
 #include "util/text.h"
 
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"

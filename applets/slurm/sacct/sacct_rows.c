@@ -10,8 +10,8 @@
 #include <strings.h>
 
 #include "slurm/client/saved_output.h"
-#include "slurm/jobs/byte_search.h"
-#include "slurm/jobs/sacct_rows.h"
+#include "slurm/sacct/byte_search.h"
+#include "slurm/sacct/sacct_rows.h"
 #include "util/lines.h"
 #include "util/text.h"
 

@@ -24,7 +24,7 @@ SOURCE_FLAGS = -std=c11 -D_GNU_SOURCE -Iapplets $(INIPARSER_CFLAGS) \
 # A fused multiply-add would round a rate otherwise than Slurm does.
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(WERROR) $(HARDENING) -ffp-contract=off $(CFLAGS)
 LINK = $(CC) $(CFLAGS) $(LINKING) $(LDFLAGS)
-LIBS = $(INIPARSER_LIBS) $(BSD_LIBS) -lm $(LDLIBS)
+LIBS = $(INIPARSER_LIBS) $(BSD_LIBS) -lm -pthread $(LDLIBS)
 
 LINKS = job_estimate job-estimate job_why get_balance gpu_avail seff-lite pbs2slurm
 PBS_LINKS = qsub qstat qdel qhold qrls qsig qselect qalter qmove pbsnodes

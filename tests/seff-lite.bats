@@ -116,6 +116,12 @@ ids_from() { seff-lite -n -P -o job_id --from "$@" | xargs; }
 	contains "$output" SLURM_TIME_FORMAT
 }
 
+@test "a run is filtered by the columns of its own output, not those of the next" {
+	printf '%s\n' 'JobID|State' '1|FAILED' 'JobID|User' '2|demo' >joined
+	run -2 seff-lite --from joined -u demo
+	contains "$output" 'no User column'
+}
+
 @test "--name takes patterns, and -p a partition" {
 	printf '%s\n' 'JobID|JobName|Partition' '1|align_a|main' '2|align_b|gpu' '3|sort[1]|main' >rules
 	same "$(ids_from rules --name 'align_*')" '1 2'

@@ -8,7 +8,7 @@ struct saved {
 	const struct gathering *gathering;
 	const char *name;
 	struct sacct_reader reader;
-	int64_t runs, lone_steps;
+	int64_t runs;
 	const char *odd_time; /* the first that left a run without its length */
 };
 
@@ -29,7 +29,7 @@ take_saved_run(const struct run *run, void *context)
 {
 	struct saved *saved = context;
 	const struct gathering *gathering = saved->gathering;
-	const char *obstacle = selection_obstacle(gathering->selection, &saved->reader.rows, run);
+	const char *obstacle = selection_obstacle(gathering->selection, saved->reader.columns, run);
 
 	saved->runs++;
 	if (saved->odd_time == NULL && run->elapsed_s == UNSET && run->start != NULL &&
@@ -42,20 +42,12 @@ take_saved_run(const struct run *run, void *context)
 }
 
 static void
-count_lone_step(const char *job_id, const struct step *step, void *saved)
-{
-	(void)job_id;
-	(void)step;
-	((struct saved *)saved)->lone_steps++;
-}
-
-static void
 report_losses(const struct saved *saved)
 {
 	struct strings cut = { 0 };
 
 	for (enum sacct_field field = 0; field < SACCT_FIELD_COUNT; field++)
-		if ((saved->reader.rows.table.cut_short >> field & 1) != 0)
+		if ((saved->reader.rows.table.cut_short & SACCT_BIT(field)) != 0)
 			strings_add(&cut, sacct_field_name(field));
 	if (cut.count > 0)
 		report(LEVEL_WARNING,
@@ -67,12 +59,13 @@ report_losses(const struct saved *saved)
 		    "%s: cannot understand times such as '%.40s'; save it with the Elapsed column, "
 		    "or without SLURM_TIME_FORMAT",
 		    saved->name, saved->odd_time);
-	if (saved->lone_steps > 0)
+	if (saved->reader.lone_steps > 0)
 		report(LEVEL_WARNING,
 		    "%s: left out %" PRId64
 		    " step%s not right after %s job; was it sorted or filtered?",
-		    saved->name, saved->lone_steps, text_plural((double)saved->lone_steps),
-		    saved->lone_steps == 1 ? "its" : "their");
+		    saved->name, saved->reader.lone_steps,
+		    text_plural((double)saved->reader.lone_steps),
+		    saved->reader.lone_steps == 1 ? "its" : "their");
 	if (saved->gathering->selection->filters.accounts.count > 0)
 		report(LEVEL_NOTE,
 		    "saved output does not tell which accounts are below others, so only those "
@@ -85,9 +78,7 @@ gather_saved(const struct gathering *gathering)
 	const char *path = gathering->session->options->from;
 	struct saved saved = { .gathering = gathering,
 		.name = file_display_name(path),
-		.reader = { .on_run = take_saved_run,
-		    .on_lone_step = count_lone_step,
-		    .context = &saved } };
+		.reader = { .on_run = take_saved_run, .context = &saved } };
 
 	session_apply_config(gathering->session);
 	*gathering->pricing = pricing_of(&gathering->session->cluster, false);
@@ -95,7 +86,7 @@ gather_saved(const struct gathering *gathering)
 
 	if (error != NULL)
 		fail(STATUS_BAD_INPUT, "%s", error);
-	if (saved.runs == 0 && saved.lone_steps > 0)
+	if (saved.runs == 0 && saved.reader.lone_steps > 0)
 		fail(STATUS_BAD_INPUT,
 		    "%s: it has steps but no jobs, as sstat prints; save the output of sacct -P "
 		    "for whole jobs",

@@ -297,18 +297,17 @@ selection_passes(const struct selection *selection, const struct run *run)
 
 /* SLURM_TIME_FORMAT can make sacct print times in any form. */
 static bool
-has_standard_times(const struct run *run, const struct sacct_rows *rows)
+has_standard_times(const struct run *run, uint64_t present)
 {
 	const char *time = run->end != NULL ? run->end : run->start;
 
 	if (time == NULL)
-		return !run_is(run, "COMPLETED") || !rows->header.has[SACCT_END];
+		return !run_is(run, "COMPLETED") || (present & SACCT(END)) == 0;
 	return timestamp_seconds(time) != UNSET;
 }
 
 const char *
-selection_obstacle(
-    const struct selection *selection, const struct sacct_rows *rows, const struct run *run)
+selection_obstacle(const struct selection *selection, uint64_t present, const struct run *run)
 {
 	const struct filters *filters = &selection->filters;
 	const struct {
@@ -322,10 +321,10 @@ selection_obstacle(
 		{ filters->until != NULL, SACCT_START } };
 
 	for (size_t i = 0; i < COUNT_OF(columns); i++)
-		if (columns[i].needed && !rows->header.has[columns[i].field])
+		if (columns[i].needed && (present & SACCT_BIT(columns[i].field)) == 0)
 			return text_format(
 			    "it has no %s column to filter by", sacct_field_name(columns[i].field));
-	if ((filters->since != NULL || filters->until != NULL) && !has_standard_times(run, rows))
+	if ((filters->since != NULL || filters->until != NULL) && !has_standard_times(run, present))
 		return "-S and -E need times such as 2026-12-25T14:30:00; save it without "
 		       "SLURM_TIME_FORMAT";
 	return NULL;

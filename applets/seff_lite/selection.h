@@ -40,8 +40,7 @@ bool selection_found_any(const struct selection *);
 bool selection_passes(const struct selection *, const struct run *);
 /* Whether any filter may leave out some of a job's runs or of an array's tasks. */
 bool selection_has_filters(const struct selection *);
-/* Why the filters cannot be applied to a run of saved output, or NULL. */
-const char *selection_obstacle(
-    const struct selection *, const struct sacct_rows *, const struct run *);
+/* Why the filters cannot be applied to a run of saved output with those fields, or NULL. */
+const char *selection_obstacle(const struct selection *, uint64_t present, const struct run *);
 
 #endif

@@ -28,10 +28,10 @@ struct vector_room {
 };
 
 static struct arena process_arena;
-static struct arena *current = &process_arena;
+static _Thread_local struct arena *current = &process_arena;
 /* A loop releases its arenas in every round, and the next round needs the same blocks again. */
-static struct arena_block *spare_blocks[4];
-static size_t spare_count;
+static _Thread_local struct arena_block *spare_blocks[4];
+static _Thread_local size_t spare_count;
 
 void
 out_of_memory(void)
@@ -61,6 +61,13 @@ arena_release(struct arena *arena)
 			free(arena->blocks);
 		arena->blocks = next;
 	}
+}
+
+void
+arena_free_spares(void)
+{
+	while (spare_count > 0)
+		free(spare_blocks[--spare_count]);
 }
 
 static struct arena_block *

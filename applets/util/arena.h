@@ -16,6 +16,8 @@ struct arena {
 struct arena *arena_enter(struct arena *);
 /* Frees all that the arena holds. It can be used again. */
 void arena_release(struct arena *);
+/* For a thread that ends. Each has a current arena of its own, and keeps a few blocks for reuse. */
+void arena_free_spares(void);
 
 /* Zeroed room for count items, in the current arena. */
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);

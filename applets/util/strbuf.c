@@ -8,7 +8,7 @@
 #define LARGEST_SPARE 1024
 
 /* A report builds millions of short texts, so the last small buffer is kept for the next. */
-static struct strbuf spare;
+static _Thread_local struct strbuf spare;
 
 void
 strbuf_reserve(struct strbuf *buffer, size_t more)
@@ -93,4 +93,11 @@ strbuf_release(struct strbuf *buffer)
 	else
 		free(buffer->text);
 	*buffer = (struct strbuf){ 0 };
+}
+
+void
+strbuf_free_spare(void)
+{
+	free(spare.text);
+	spare = (struct strbuf){ 0 };
 }

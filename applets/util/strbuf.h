@@ -24,6 +24,8 @@ void strbuf_truncate(struct strbuf *, size_t length);
 /* Moves the text into the current arena, and leaves the buffer as new. */
 __attribute__((returns_nonnull)) char *strbuf_finish(struct strbuf *);
 void strbuf_release(struct strbuf *);
+/* For a thread that ends. */
+void strbuf_free_spare(void);
 
 /* The rest are inline, since a long report calls them a hundred times a row. */
 

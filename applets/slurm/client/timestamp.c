@@ -132,7 +132,7 @@ two_digits(const char *text)
 static int64_t
 start_of_hour(const char *text)
 {
-	static struct hour {
+	static _Thread_local struct hour {
 		char text[HOUR_LENGTH + 1];
 		int64_t start;
 	} hours[REMEMBERED_HOURS];

@@ -10,6 +10,7 @@
 #include "slurm/sacct/sacct_ask.h"
 #include "util/file.h"
 #include "util/number.h"
+#include "util/relay.h"
 
 /* The last RESIZING run of a job. */
 struct resize {
@@ -86,6 +87,26 @@ write_out_times(struct run *run)
 	run->end = timestamp_format(run->ended);
 }
 
+/* What the thread that reads a file passes to the one that uses its runs. */
+struct relayed_run {
+	struct run run;
+	uint64_t columns;
+};
+
+static void
+deliver(struct sacct_reader *reader)
+{
+	if (reader->relay == NULL) {
+		reader->on_run(&reader->run, reader->context);
+		return;
+	}
+	struct relayed_run *item = relay_item(reader->relay);
+
+	item->run = reader->run;
+	item->columns = reader->columns;
+	relay_pass(reader->relay, &reader->arena, reader->run_bytes);
+}
+
 static void
 hand_on_run(struct sacct_reader *reader)
 {
@@ -104,10 +125,11 @@ hand_on_run(struct sacct_reader *reader)
 			run->mem_mb = NAN;
 		arena_enter(outer);
 		note_resize(reader, last);
-		reader->on_run(run, reader->context);
+		deliver(reader);
 	}
 	reader->run.id = NULL;
-	arena_release(&reader->arena);
+	if (reader->relay == NULL)
+		arena_release(&reader->arena);
 }
 
 static const char *
@@ -116,6 +138,8 @@ take_run(struct sacct_reader *reader, struct sacct_row *row)
 	hand_on_run(reader);
 	struct arena *outer = arena_enter(&reader->arena);
 
+	reader->columns = reader->rows.header.present;
+	reader->run_bytes = row->length;
 	sacct_rows_keep(&reader->rows);
 	const char *error = sacct_parse_run(row, &reader->allocations, &reader->run);
 
@@ -134,9 +158,7 @@ take_step(struct sacct_reader *reader, const struct sacct_row *row, const char *
 	const bool follows_job =
 	    job != NULL && strncmp(job, id, length) == 0 && job[length] == '\0';
 
-	if (!follows_job && job == NULL)
-		arena_release(&reader->arena);
-	struct arena *outer = arena_enter(&reader->arena);
+	struct arena lone = { 0 }, *outer = arena_enter(follows_job ? &reader->arena : &lone);
 	struct step step;
 	const char *error = sacct_parse_step(row, dot + 1, &step);
 	const char *lone_job = follows_job ? NULL : text_copy_bytes(id, length);
@@ -144,18 +166,21 @@ take_step(struct sacct_reader *reader, const struct sacct_row *row, const char *
 	if (follows_job)
 		*PUSH(&reader->run.step_list) = step;
 	arena_enter(outer);
+	reader->run_bytes += row->length;
+	reader->lone_steps += !follows_job;
 	if (error != NULL)
-		return text_copy(error);
-	if (!follows_job && reader->on_lone_step != NULL)
+		error = text_copy(error);
+	else if (!follows_job && reader->on_lone_step != NULL)
 		reader->on_lone_step(lone_job, &step, reader->context);
-	return NULL;
+	arena_release(&lone);
+	return error;
 }
 
 static const char *
 take_row(struct sacct_row *row, void *context)
 {
 	struct sacct_reader *reader = context;
-	const char *id = row->fields[reader->rows.header.has[SACCT_ID] ? SACCT_ID : SACCT_RAW_ID];
+	const char *id = row->fields[sacct_id_field(&reader->rows.header)];
 
 	if (id == NULL || !isdigit((unsigned char)*id))
 		return text_format("'%.80s' is not a job id", id != NULL ? id : "");
@@ -188,6 +213,8 @@ end(struct sacct_reader *reader, const char *name, const char *error)
 	if (rows->error != NULL)
 		reader->run.id = NULL;
 	hand_on_run(reader);
+	if (reader->relay != NULL)
+		relay_drain(reader->relay, &reader->arena);
 	arena_release(&reader->allocations.arena);
 	reader->allocations.by_text = (struct map){ 0 };
 	if (error != NULL || rows->error == NULL)
@@ -231,12 +258,42 @@ end_saved(struct sacct_reader *reader, const char *name, const char *error)
 	return error;
 }
 
+struct saved_file {
+	const char *path;
+	struct sacct_reader *callers;
+};
+
+static const char *
+read_ahead(struct relay *relay, void *context)
+{
+	const struct saved_file *file = context;
+	struct sacct_reader own = { .relay = relay };
+
+	begin(&own);
+	const char *error = end_saved(&own, file_display_name(file->path),
+	    file_read_lines(file->path, sacct_rows_line, &own.rows));
+
+	file->callers->rows.table.cut_short = own.rows.table.cut_short;
+	file->callers->lone_steps = own.lone_steps;
+	return error;
+}
+
+static void
+use_relayed(const void *item, void *context)
+{
+	const struct relayed_run *relayed = item;
+	struct sacct_reader *reader = ((const struct saved_file *)context)->callers;
+
+	reader->columns = relayed->columns;
+	reader->on_run(&relayed->run, reader->context);
+}
+
+/* Reading a run takes as long as reporting it, so the two are done side by side. */
 const char *
 sacct_read_file(const char *path, struct sacct_reader *reader)
 {
-	begin(reader);
-	return end_saved(
-	    reader, file_display_name(path), file_read_lines(path, sacct_rows_line, &reader->rows));
+	return relay_run(&(struct relay_work){ sizeof(struct relayed_run), read_ahead, use_relayed,
+	    &(struct saved_file){ path, reader } });
 }
 
 const char *

@@ -13,7 +13,6 @@
 #include "slurm/sacct/sacct_fields.h"
 #include "util/map.h"
 
-#define SACCT(field) (UINT64_C(1) << SACCT_##field)
 /* What a run's usage, and its CPUs, nodes, GPUs and memory, are worked out from. */
 #define SACCT_RESOURCES (SACCT(ALLOCATED) | SACCT(CPUS) | SACCT(NODES) | SACCT(REQUESTED_MEM))
 /* What run_billed_s() and the run's own start are worked out from. */
@@ -47,13 +46,19 @@ struct sacct_reader {
 	 */
 	void (*meanwhile)(void *context);
 	void *meanwhile_context;
-	bool no_sacct; /* a result: the error is that there is no such program */
+
+	/* Results */
+	uint64_t columns;   /* the fields of the output that the run in hand comes from */
+	int64_t lone_steps; /* how many there were */
+	bool no_sacct;      /* the error is that there is no such program */
 
 	uint64_t refused_fields; /* which this sacct is too old to have */
 	struct sacct_rows rows;
 	struct arena arena;
-	struct run run;     /* whose steps are being read, if it has an id */
-	struct map resizes; /* by job id, for the run that follows */
+	struct run run;      /* whose steps are being read, if it has an id */
+	size_t run_bytes;    /* of its rows */
+	struct relay *relay; /* takes the runs in place of on_run, or NULL */
+	struct map resizes;  /* by job id, for the run that follows */
 	struct known_allocations allocations;
 	bool writes_out_times;
 };
@@ -67,7 +72,8 @@ const char *sacct_read(const struct slurm *, const struct sacct_query *, struct 
 /* Whether PrivateData keeps from the caller the jobs of others, or of accounts not coordinated. */
 bool sacct_hides_jobs(const struct slurm *);
 
-/* Saved output of sacct. An error text begins with the name and the line. */
+/* Saved output of sacct. An error text begins with the name and the line. A file's lone steps are
+ * only counted. */
 const char *sacct_read_file(const char *path, struct sacct_reader *);
 const char *sacct_read_text(const char *name, const char *, size_t length, struct sacct_reader *);
 

@@ -39,7 +39,7 @@ format_option(uint64_t fields)
 	struct strings names = { 0 };
 
 	for (enum sacct_field field = 0; field < SACCT_FIELD_COUNT; field++)
-		if (field == SACCT_ID || (fields >> field & 1) != 0)
+		if (field == SACCT_ID || (fields & SACCT_BIT(field)) != 0)
 			strings_add(&names, sacct_field_name(field));
 	return text_format("--format=%s", strings_join(&names, ","));
 }

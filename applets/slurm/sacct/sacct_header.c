@@ -80,7 +80,7 @@ add_column(struct sacct_header *header, const char *name)
 	const enum sacct_field field = sacct_field_named(name);
 
 	if (field < SACCT_FIELD_COUNT)
-		header->has[field] = true;
+		header->present |= SACCT_BIT(field);
 	header->free_text[header->column_count] = text_list_has(FREE_TEXT_COLUMNS, name);
 	header->fields[header->column_count++] = field;
 }
@@ -109,7 +109,7 @@ sacct_header_read(struct sacct_header *result, const char *line)
 		add_column(&header, name);
 	}
 	header.closed = name != NULL;
-	if (!header.has[SACCT_ID] && !header.has[SACCT_RAW_ID])
+	if ((header.present & (SACCT(ID) | SACCT(RAW_ID))) == 0)
 		return "it has no JobID column";
 	*result = header;
 	return NULL;

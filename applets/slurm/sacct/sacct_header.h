@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define SACCT_COLUMN_LIMIT 256
 
@@ -63,6 +64,10 @@ enum sacct_field {
 	SACCT_FIELD_COUNT
 };
 
+/* A set of fields is a word with a bit for each. */
+#define SACCT_BIT(field) (UINT64_C(1) << (field))
+#define SACCT(name) SACCT_BIT(SACCT_##name)
+
 struct sacct_header {
 	const char *delimiter; /* NULL until a header has been read */
 	size_t delimiter_length, column_count;
@@ -70,8 +75,15 @@ struct sacct_header {
 	bool closed;                                 /* a delimiter ends each row, as with -p */
 	enum sacct_field fields[SACCT_COLUMN_LIMIT]; /* SACCT_FIELD_COUNT for one of no use */
 	bool free_text[SACCT_COLUMN_LIMIT];
-	bool has[SACCT_FIELD_COUNT];
+	uint64_t present; /* SACCT() of each field that has a column */
 };
+
+/* The field that names a row's job. */
+static inline enum sacct_field
+sacct_id_field(const struct sacct_header *header)
+{
+	return (header->present & SACCT(ID)) != 0 ? SACCT_ID : SACCT_RAW_ID;
+}
 
 /* As sacct spells it. */
 const char *sacct_field_name(enum sacct_field);

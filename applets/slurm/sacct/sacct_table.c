@@ -95,7 +95,7 @@ column_of(
 static size_t
 id_column(const struct sacct_table *table, const struct sacct_header *header)
 {
-	return column_of(table, header, header->has[SACCT_ID] ? SACCT_ID : SACCT_RAW_ID);
+	return column_of(table, header, sacct_id_field(header));
 }
 
 bool
@@ -130,7 +130,7 @@ tell_step(const struct sacct_table *table, const struct sacct_header *header,
 	    memchr(id->text, '[', id->length) != NULL)
 		return NULL;
 	for (size_t i = 0; i < COUNT_OF(of_jobs); i++) {
-		if (header->has[of_jobs[i]]) {
+		if ((header->present & SACCT_BIT(of_jobs[i])) != 0) {
 			*is_step = values[column_of(table, header, of_jobs[i])].length == 0;
 			return NULL;
 		}
@@ -153,7 +153,7 @@ add_step_id(struct sacct_table *table, const struct sacct_header *header,
 		strbuf_add(row, table->job);
 	for (size_t i = 0; i < COUNT_OF(kinds); i++) {
 		if (has_letter ? dot[1] == *kinds[i]
-			       : header->has[SACCT_NAME] &&
+			       : (header->present & SACCT(NAME)) != 0 &&
 			    is_named(&values[column_of(table, header, SACCT_NAME)], kinds[i])) {
 			strbuf_format(row, ".%s", kinds[i]);
 			return;
@@ -180,7 +180,7 @@ add_value(struct sacct_table *table, enum sacct_field field, const struct value 
 	if (field <= SACCT_QOS && field != SACCT_UID && field != SACCT_RAW_ID)
 		strbuf_add_bytes(row, value->text, value->length + 1);
 	if (field < SACCT_FIELD_COUNT && !(is_step && field <= SACCT_QOS))
-		table->cut_short |= UINT64_C(1) << field;
+		table->cut_short |= SACCT_BIT(field);
 }
 
 const char *

@@ -14,6 +14,13 @@ struct draw {
 	double refused; /* what one component asks beyond a limit that sbatch checks, or 0 */
 };
 
+/* The search for the longest time judges a claim many times, and its budgets stay the same. */
+struct funded_claims {
+	const struct accounts *accounts;
+	const struct claims *claims;
+	struct budgets *budgets; /* of each claim */
+};
+
 struct draws {
 	VECTOR(struct draw);
 	bool uncertain;
@@ -151,19 +158,18 @@ draw_on(struct draws *draws, const struct budget *budget)
 }
 
 static void
-add_draws(struct draws *draws, const struct accounts *accounts, const struct claim *claim,
+add_draws(struct draws *draws, const struct claim *claim, const struct budgets *budgets,
     int64_t time_limit)
 {
 	const struct qos *qos = claim->charged_to.qos;
-	const struct budgets budgets = budgets_of(accounts, &claim->charged_to);
 	const double minutes = time_limit == UNLIMITED ? INFINITY : (double)time_limit;
 	const double factor = qos == NULL || isnan(qos->usage_factor) ? 1 : qos->usage_factor;
 	const double checked_minutes = qos_judged_minutes(qos, minutes);
 	const bool denies = qos_has_flag(qos, "DenyOnLimit") ||
 	    qos_has_flag(claim->charged_to.partition_qos, "DenyOnLimit");
 
-	draws->uncertain |= budgets.incomplete;
-	FOR_EACH (const struct budget, budget, &budgets) {
+	draws->uncertain |= budgets->incomplete;
+	FOR_EACH (const struct budget, budget, budgets) {
 		const char *tres = budget->fund->tres;
 		const double rate = tres_count(&claim->counted, tres);
 		const double asked = times(tres_count(&claim->requested, tres), minutes);
@@ -175,7 +181,7 @@ add_draws(struct draws *draws, const struct accounts *accounts, const struct cla
 		draw->checked += times(rate, checked_minutes);
 		draw->charged += times(rate, times(minutes, factor));
 		/* sbatch looks no further than the first limit on each resource. */
-		if (denies && asked > budget->fund->limit && budget == first_budget(&budgets, tres))
+		if (denies && asked > budget->fund->limit && budget == first_budget(budgets, tres))
 			draw->refused = asked;
 		draws->uncertain |= budget_is_hidden(budget) && factor > 0;
 	}
@@ -183,13 +189,13 @@ add_draws(struct draws *draws, const struct accounts *accounts, const struct cla
 
 /* At the claims' own times if the time limit is UNSET. */
 static struct draws
-draws_of(const struct accounts *accounts, const struct claims *claims, int64_t time_limit)
+draws_of(const struct funded_claims *funded, int64_t time_limit)
 {
 	struct draws draws = { 0 };
 
-	FOR_EACH (const struct claim, claim, claims)
-		add_draws(
-		    &draws, accounts, claim, time_limit != UNSET ? time_limit : claim->minutes);
+	FOR_EACH (const struct claim, claim, funded->claims)
+		add_draws(&draws, claim, &funded->budgets[claim - funded->claims->items],
+		    time_limit != UNSET ? time_limit : claim->minutes);
 	return draws;
 }
 
@@ -218,29 +224,31 @@ outcome_of(const struct accounts *accounts, const struct draw *draw)
 }
 
 static bool
-fares_better(const struct accounts *accounts, const struct claims *claims, int64_t time_limit,
-    enum outcome than)
+fares_better(const struct funded_claims *funded, int64_t time_limit, enum outcome than)
 {
-	const struct draws draws = draws_of(accounts, claims, time_limit);
+	struct arena scratch = { 0 }, *outer = arena_enter(&scratch);
+	const struct draws draws = draws_of(funded, time_limit);
+	bool is_better = true;
 
 	FOR_EACH (const struct draw, draw, &draws)
-		if (outcome_of(accounts, draw) >= than)
-			return false;
-	return true;
+		is_better &= outcome_of(funded->accounts, draw) < than;
+	arena_enter(outer);
+	arena_release(&scratch);
+	return is_better;
 }
 
 /* A search, since Slurm's rounding of factored times has no neat inverse. 0 if no time will do. */
 static int64_t
-longest_time(const struct accounts *accounts, const struct claims *claims, enum outcome than)
+longest_time(const struct funded_claims *funded, enum outcome than)
 {
 	int64_t good = 0, bad = LONGEST_TRIED;
 
-	if (fares_better(accounts, claims, bad, than))
+	if (fares_better(funded, bad, than))
 		return UNLIMITED;
 	while (bad - good > 1) {
 		const int64_t middle = good + (bad - good) / 2;
 
-		*(fares_better(accounts, claims, middle, than) ? &good : &bad) = middle;
+		*(fares_better(funded, middle, than) ? &good : &bad) = middle;
 	}
 	return good;
 }
@@ -279,7 +287,12 @@ worst_draw(const struct accounts *accounts, const struct draws *draws)
 struct verdict
 budget_check(const struct accounts *accounts, const struct claims *claims)
 {
-	const struct draws draws = draws_of(accounts, claims, UNSET);
+	const struct funded_claims funded = { accounts, claims,
+		allocate(claims->count, sizeof(*funded.budgets)) };
+
+	for (size_t i = 0; i < claims->count; i++)
+		funded.budgets[i] = budgets_of(accounts, &claims->items[i].charged_to);
+	const struct draws draws = draws_of(&funded, UNSET);
 
 	if (draws.count == 0)
 		return (struct verdict){ .uncertain = draws.uncertain };
@@ -291,8 +304,8 @@ budget_check(const struct accounts *accounts, const struct claims *claims)
 		.budget = worst->budget,
 		.needed = worst->charged,
 		.room = room_for(worst),
-		.longest_started = longest_time(accounts, claims, OUTCOME_HELD),
-		.longest_paid = longest_time(accounts, claims, OUTCOME_OVERDRAWS) };
+		.longest_started = longest_time(&funded, OUTCOME_HELD),
+		.longest_paid = longest_time(&funded, OUTCOME_OVERDRAWS) };
 
 	if (verdict.outcome == OUTCOME_PAID)
 		verdict.copies_paid = copies < 0x1p62 ? (int64_t)copies : UNLIMITED;

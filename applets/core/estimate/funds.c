@@ -49,6 +49,15 @@ judge(const struct accounts *accounts, const struct estimate *estimate, enum jud
 	return budget_check(accounts, &claims);
 }
 
+static bool
+has_open_time(const struct estimate *estimate)
+{
+	FOR_EACH (const struct job_part, part, estimate)
+		if (part->has_open_time)
+			return true;
+	return false;
+}
+
 static struct place
 place_of_time(const struct estimate *estimate)
 {
@@ -222,7 +231,7 @@ check_funds(const struct cluster *cluster, const struct units *units,
 	if (accounts->usage_error != NULL)
 		findings_add(findings, FINDING_FUNDS_UNKNOWN, NOWHERE,
 		    "the balance cannot be read (%s)", accounts->usage_error);
-	if (check.verdict.outcome < OUTCOME_HELD &&
+	if (check.verdict.outcome < OUTCOME_HELD && has_open_time(estimate) &&
 	    judge(accounts, estimate, AT_OPEN_TIME).outcome >= OUTCOME_HELD)
 		findings_add(findings, FINDING_FUNDS_SHORT, NOWHERE,
 		    FUNDS_HELD_LEAD "with no --time and no default, it checks the budget "

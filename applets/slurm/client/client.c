@@ -83,8 +83,8 @@ ask_id(const char *option, const char *user)
 	return text_split(id.status == 0 ? id.output : NULL, " \n");
 }
 
-const char *
-slurm_user(void)
+static const char *
+find_user(void)
 {
 	const char *user = getenv("USER"), *home = getenv("HOME");
 	struct stat status;
@@ -96,6 +96,21 @@ slurm_user(void)
 	const struct strings names = ask_id("-un", NULL);
 
 	return names.count > 0 ? names.items[0] : user;
+}
+
+const char *
+slurm_user(void)
+{
+	static struct arena lasting;
+	static const char *user;
+
+	if (user == NULL) {
+		struct arena *outer = arena_enter(&lasting);
+
+		user = find_user();
+		arena_enter(outer);
+	}
+	return user;
 }
 
 const char *

@@ -8,19 +8,26 @@ row() {
 	echo "| $1 | $2 | $3 | $met |" | tee -a "$work/rows"
 }
 
-not_measured() { echo "| $1 | not measured: $2 | | |" | tee -a "$work/rows"; }
+# remark WORK MEASURED: a row that has no target.
+remark() { echo "| $1 | $2 | | |" | tee -a "$work/rows"; }
+not_measured() { remark "$1" "not measured: $2"; }
 rounded() { printf "%.$1f" "$(jq -n "$2")"; }
 
 # side_by_side RUNS COMMAND...: sets the arrays wall (the median) and cpu (the mean), in milliseconds.
 # A command that fails ends the benchmark, so that no refusal is timed as if it were an answer.
+# The commands take turns, five runs at a time, so that a slow moment of the machine hits them alike.
 side_by_side() {
-	local runs=$1
+	local left=$1 rounds='[.[].results] | transpose[]'
 	shift
-	hyperfine --shell=none --style=none --warmup $((1 + runs / 10)) --runs "$runs" \
-		--export-json "$work/times.json" "$@" 2>"$work/hyperfine.log" ||
-		{ cat "$work/hyperfine.log" && printf 'bench: while timing: %s\n' "$@" && exit 1; } >&2
-	mapfile -t wall < <(jq '.results[].median * 1000' "$work/times.json")
-	mapfile -t cpu < <(jq '.results[] | (.user + .system) * 1000' "$work/times.json")
+	: >"$work/rounds.json"
+	for (( ; left > 0; left -= 5)); do
+		hyperfine --shell=none --style=none --warmup 1 --runs $((left < 5 ? left : 5)) \
+			--export-json "$work/times.json" "$@" 2>"$work/hyperfine.log" ||
+			{ cat "$work/hyperfine.log" && printf 'bench: while timing: %s\n' "$@" && exit 1; } >&2
+		cat "$work/times.json" >>"$work/rounds.json"
+	done
+	mapfile -t wall < <(jq -s "$rounds | [.[].times[]] | sort | .[length / 2 | floor] * 1000" "$work/rounds.json")
+	mapfile -t cpu < <(jq -s "$rounds | map(.user + .system) | add / length * 1000" "$work/rounds.json")
 }
 
 # peak_mb COMMAND
@@ -34,6 +41,12 @@ at_most() {
 	side_by_side "${@:4}"
 	local ratio="${wall[0]} / ${wall[1]}"
 	row "$2" "$(rounded 2 "${wall[0]}") ms, $(rounded 2 "$ratio") × $3" "≤ $1 ×" "$ratio <= $1"
+}
+
+# beside WORK BASELINE_NAME RUNS COMMAND BASELINE
+beside() {
+	side_by_side "${@:3}"
+	remark "$1" "$(rounded 2 "${wall[0]}") ms, $(rounded 2 "${wall[0]} / ${wall[1]}") × $2"
 }
 
 # faster_by FACTOR WORK PEER_NAME RUNS COMMAND PEER

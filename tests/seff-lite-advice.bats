@@ -356,3 +356,55 @@ lines_are() { same "$output" "$(printf '%s\n' "$@")"; }
 	contains "$output" 'takes one job'
 	run -2 seff-lite --from saved --apply crlf --json
 }
+
+# A job of an hour that held 8 CPUs and 32G, and whose one step was started so. SRUN_LINE
+job_with_step() {
+	saved 'Partition|SubmitLine' <<-END
+		1|job|COMPLETED|0:0|01:00:00|10:00:00|1||59:00||cpu=8,mem=32G,node=1|main|sbatch job.sh
+		1.batch|batch|COMPLETED|0:0|01:00:00||1|1|00:00|5M|||
+		1.0|solver|COMPLETED|0:0|01:00:00||1|1|59:00|5G|||$1
+	END
+}
+
+# applied_with DIRECTIVE LINE...
+applied_with() {
+	printf '%s\n' '#!/bin/bash' "#SBATCH $1" "${@:2}" >job.sh
+	run -0 --separate-stderr seff-lite --site site.ini --from saved --apply job.sh
+}
+
+@test "a size that srun names stays, however the script came by it" {
+	local line
+	job_with_step 'srun -c 8 --mem=16G ./solver'
+	for line in ./step.sh 'srun $OPTIONS ./solver'; do
+		applied_with '-c 8 --mem=32G' "$line"
+		same "${lines[1]}" '#SBATCH -c 8 --mem=32G'
+	done
+	applied_with '-c 8 --mem=32G' 'srun -c $SLURM_CPUS_PER_TASK --mem=16G ./solver'
+	same "${lines[1]}" '#SBATCH -c 1 --mem=32G'
+	job_with_step ''
+	applied_with '-c 8 --mem=32G' 'srun --mem=$((4 * 4))G -c $((4 + 4)) ./solver'
+	same "${lines[1]}" '#SBATCH -c 8 --mem=32G'
+	applied_with '-c 8 --mem=32G' 'export SRUN_CPUS_PER_TASK=8' 'srun ./solver'
+	same "${lines[1]}" '#SBATCH -c 8 --mem=6G'
+	applied_with '-c 8 --mem=32G' 'export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK' 'srun ./solver'
+	same "${lines[1]}" '#SBATCH -c 1 --mem=6G'
+}
+
+@test "the time leaves room for --signal, and stays for a task that has run longer" {
+	serial_job
+	applied_with '-t 600 --signal=B:USR1@1800' ./solver
+	contains "${lines[1]}" '-t 01:46:00 '
+	saved <<-END
+		1_1|job|COMPLETED|0:0|00:02:00|10:00:00|1||||cpu=1,mem=1G,node=1
+		1_2|job|RUNNING|0:0|00:05:16|10:00:00|1||||cpu=1,mem=1G,node=1
+	END
+	advise
+	json_is .suggested_time_s null
+}
+
+@test "advice from some tasks of an array says that it is" {
+	serial_job
+	sed -i 's/^1\([|.]\)/1_1\1/' saved
+	applied_with '-a 1-20 -t 600' ./solver
+	contains "$stderr" "1 of the array's 20 tasks"
+}

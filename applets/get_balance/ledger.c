@@ -86,7 +86,7 @@ ledger_read(const struct session *session, const struct ledger_query *query)
 	const char *error = sacct_read(&session->slurm, &asked, &reader);
 
 	if (error != NULL)
-		fail(STATUS_NO_SLURM, "%s", error);
+		fail(sacct_error_status(error), "%s", error);
 }
 
 bool

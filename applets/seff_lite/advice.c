@@ -151,6 +151,7 @@ advice_add(struct advice *advice, const struct run *run)
 		job = map_get(&advice->open.by_key, key);
 	if (!is_of_job(job, run))
 		job = add_job(advice, key, run, cost.pool);
+	add_sizes_of_steps(&job->of_steps, run);
 	struct arena *outer =
 	    arena_enter(job->is_open ? &advice->open.arena : &advice->recent.arena);
 	const int64_t longest_limit = most_of(job->run.limit_s, run->limit_s);

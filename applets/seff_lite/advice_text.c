@@ -39,6 +39,12 @@ advice_notes(const struct advised_job *job, const struct outcome *outcome)
 	    (evidence->timed_out && advice->node_mem_mb != UNSET && advice->least_mem_mb == UNSET &&
 		!advice->keeps_memory))
 		strings_add(&notes, "Runs that failed or have not ended may need more");
+	if (outcome->options.count > 0 &&
+	    evidence->runs + evidence->unfinished < outcome->asked.array_tasks)
+		strings_add(&notes,
+		    text_format("This rests on %" PRId64 " of the array's %" PRId64
+				" tasks, and the others may need more",
+			evidence->runs, outcome->asked.array_tasks));
 	if (advice->tasks != UNSET && job->run.requested_cpus > 0 && outcome->asked.tasks == 0 &&
 	    job->run.cpus > 2 * job->run.requested_cpus)
 		strings_add(&notes,

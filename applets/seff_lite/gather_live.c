@@ -166,8 +166,7 @@ ask_sacct(struct collector *collector)
 		    error);
 	/* sacct checks the names of users itself. */
 	if (error != NULL)
-		fail(strstr(error, "Invalid user") != NULL ? STATUS_BAD_INPUT : STATUS_NO_SLURM,
-		    "%s", error);
+		fail(sacct_error_status(error), "%s", error);
 }
 
 static bool

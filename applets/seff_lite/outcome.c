@@ -276,8 +276,8 @@ outcome_of(const struct session *session, const struct pricing *pricing,
 	struct checker checker = { cluster_for_run(pricing->cluster, run), &session->config.units,
 		job, component_of_run(&submitted, run), &outcome.asked, trial, false };
 
-	outcome.asked =
-	    asked_of(run, origin, checker.submitted, trial != NULL ? trial->commands : commands);
+	outcome.asked = asked_of(run, origin, checker.submitted,
+	    trial != NULL ? trial->commands : commands, job->of_steps);
 	outcome.asked.whole_nodes |=
 	    partition != NULL && partition_gives_whole_nodes(pricing->cluster, partition);
 	struct suggestion advice = suggest(&job->evidence, run, &outcome.asked);

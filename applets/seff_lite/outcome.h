@@ -4,13 +4,13 @@
 
 #include "common.h"
 #include "core/usage/run_cost.h"
-#include "core/usage/suggestion.h"
-#include "slurm/jobs/origin.h"
+#include "seff_lite/asked.h"
 
 struct advised_job {
 	const char *id; /* NULL for all the jobs of one name */
 	struct run run; /* the one that held most, without its list of steps */
 	struct evidence evidence;
+	struct sizes of_steps;
 	struct {
 		VECTOR(int64_t);
 	} lengths; /* the billed seconds of the runs that have ended */

@@ -59,7 +59,7 @@ fuzz_input(const struct contents *input)
 	const struct origin origin = origin_with_late_options(origin_of(&run));
 	const struct strings lines = text_split(input->bytes, "\n");
 
-	asked_of(&run, &origin, origin_request(&origin).items, input->bytes);
+	asked_of(&run, &origin, origin_request(&origin).items, input->bytes, (struct sizes){ 0 });
 	log_name_expand(
 	    input->bytes, &(struct log_facts){ .name = input->bytes, .array = UNSET }, true);
 	log_sign_in(&lines, &run);

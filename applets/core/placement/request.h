@@ -36,6 +36,7 @@ enum field {
 	FIELD_DEPENDENCY,
 	FIELD_GRES_FLAGS,
 	FIELD_DISTRIBUTION,
+	FIELD_SIGNAL, /* also has a number: the seconds before the time limit */
 	FIELD_JOB_NAME,
 	FIELD_OUTPUT,
 	FIELD_ERROR,

@@ -74,6 +74,8 @@ evidence_add(struct evidence *evidence, const struct run *run)
 		return;
 	if (run_is_active(run)) {
 		evidence->unfinished++;
+		evidence->longest_unfinished_s =
+		    most_of(evidence->longest_unfinished_s, run->elapsed_s);
 		return;
 	}
 	const struct failures failures = failures_of(run);

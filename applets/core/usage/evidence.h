@@ -11,7 +11,7 @@
 struct evidence {
 	int64_t runs, unfinished, too_short;
 	int64_t telling; /* long enough, and ended well or at the time limit */
-	int64_t longest_s;
+	int64_t longest_s, longest_unfinished_s;
 	int64_t interrupted_s; /* of the runs that were requeued, added up */
 	int64_t timed_out_limit_s;
 	double starved_mem_mb; /* held by a run that ran out of it */

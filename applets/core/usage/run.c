@@ -55,6 +55,7 @@ run_copy(const struct run *run)
 		copy_text(&own->id);
 		copy_text(&own->name);
 		copy_text(&own->state);
+		copy_text(&own->submit_line);
 	}
 	copy.allocated = (struct tres){ 0 };
 	FOR_EACH (const struct tres_item, item, &run->allocated)

@@ -31,6 +31,7 @@ struct step {
 	double task_mem_mb;              /* of its largest task, or NAN */
 	struct usage usage;              /* node_mem_mb is worked out, not read */
 	const char *id;                  /* what follows the dot: 0, 0+1, batch */
+	const char *submit_line;         /* of an srun, with its variables expanded; or NULL */
 	const char *name, *state;        /* each may be NULL; the state is one word, in capitals */
 	int64_t exit_code, signal, cpus; /* each may be UNSET */
 	int64_t started, ended;          /* seconds since 1970, or UNSET */

@@ -78,7 +78,7 @@ why_not_fewer_cpus(const struct suggestion *advice, const struct known_job *job,
 	if ((obstacle = why_tasks_unknown(job, tasks)) != NULL)
 		return obstacle;
 	if (job->asked->srun_fixes_cpus)
-		return "an srun in its script has a number of CPUs of its own";
+		return "its srun has a number of CPUs of its own";
 	if (advice->node_mem_mb != UNSET || run->holds_no_memory)
 		return NULL;
 	/* Memory that goes by the CPU would shrink with them, unless it is asked for again. */
@@ -180,7 +180,8 @@ static void
 suggest_time(struct suggestion *advice, const struct known_job *job, double slower)
 {
 	const struct evidence *evidence = job->evidence;
-	const int64_t minutes = with_margin(needed_seconds(evidence) * slower);
+	const int64_t lead = divide_up(job->asked->signal_lead_s, 60);
+	const int64_t minutes = with_margin(needed_seconds(evidence) * slower) + lead;
 
 	if (evidence->timed_out) {
 		raise_time(advice, evidence);
@@ -188,15 +189,18 @@ suggest_time(struct suggestion *advice, const struct known_job *job, double slow
 		advice->time_note = "a run was killed before its end";
 	} else if (evidence->telling == 0) {
 		advice->time_note = why_unmeasured(evidence, false);
+	} else if (evidence->longest_unfinished_s > evidence->longest_s) {
+		advice->time_note = "a run that has not ended has taken longer than the others";
 	} else if (job->run->limit_s != UNSET && minutes * 60 >= job->run->limit_s) {
 		advice->time_note = "the limit is close enough";
 	} else {
 		advice->minutes = minutes;
-		advice->time_note = text_format("%s %s plus 25%%%s%s",
+		advice->time_note = text_format("%s %s plus 25%%%s%s%s",
 		    evidence->runs > 1 ? "the longest run's" : "its",
 		    duration_format_seconds(evidence->longest_s),
 		    evidence->interrupted_s > 0 ? ", and the time of the interrupted runs" : "",
-		    slower > 1 ? ", and room for running on fewer CPUs" : "");
+		    slower > 1 ? ", and room for running on fewer CPUs" : "",
+		    lead > 0 ? ", and room for its --signal" : "");
 	}
 }
 

@@ -8,8 +8,10 @@ enum memory_form { MEMORY_FORM_UNKNOWN, MEMORY_BY_NODE, MEMORY_BY_CPU };
 
 /* What a job's script and command line tell, and its record does not. Zeroed, it tells nothing. */
 struct asked {
-	bool was_sought; /* the record has a SubmitLine, so what is not known was looked for */
-	int64_t tasks;   /* 0 if it is not known; UNLIMITED if it depends on the nodes */
+	bool was_sought;     /* the record has a SubmitLine, so what is not known was looked for */
+	int64_t tasks;       /* 0 if it is not known; UNLIMITED if it depends on the nodes */
+	int64_t array_tasks; /* 0 if it is not known to be an array */
+	int64_t signal_lead_s; /* how long before its limit --signal may come; 0 without one */
 	enum memory_form memory_form;
 	bool layout_is_fixed; /* each node gets the same number of tasks */
 	bool whole_nodes;     /* by --exclusive, or by its partition */

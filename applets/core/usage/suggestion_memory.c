@@ -46,7 +46,7 @@ static const char *
 why_not_more_memory(const struct known_job *job)
 {
 	if (job->asked->srun_fixes_memory)
-		return "an srun in its script has a memory option of its own; raise both by hand";
+		return "its srun has a memory option of its own; raise both by hand";
 	if (job->evidence->side_by_side && job->asked->memory_form == MEMORY_FORM_UNKNOWN)
 		return "its steps ran side by side, and may queue under --mem; raise the memory "
 		       "option that it has";
@@ -111,7 +111,7 @@ why_not_less_memory(const struct known_job *job, double held)
 	if ((double)needed_memory(evidence) >= held)
 		return "it was well used";
 	if (job->asked->srun_fixes_memory)
-		return "an srun in its script has a memory option of its own";
+		return "its srun has a memory option of its own";
 	return NULL;
 }
 

@@ -12,6 +12,7 @@
 #include "slurm/client/client.h"
 #include "slurm/sacct/sacct_fields.h"
 #include "util/map.h"
+#include "util/status.h"
 
 /* What a run's usage, and its CPUs, nodes, GPUs and memory, are worked out from. */
 #define SACCT_RESOURCES (SACCT(ALLOCATED) | SACCT(CPUS) | SACCT(NODES) | SACCT(REQUESTED_MEM))
@@ -69,6 +70,8 @@ struct sacct_reader {
  * error text, the runs that were handed on are not all that there are.
  */
 const char *sacct_read(const struct slurm *, const struct sacct_query *, struct sacct_reader *);
+/* Whether an error of sacct_read is that of the question or of Slurm. */
+enum status sacct_error_status(const char *error);
 /* Whether PrivateData keeps from the caller the jobs of others, or of accounts not coordinated. */
 bool sacct_hides_jobs(const struct slurm *);
 

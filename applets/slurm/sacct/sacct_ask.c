@@ -197,3 +197,9 @@ sacct_hides_jobs(const struct slurm *slurm)
 	return makes_jobs_private(calls[0]->output) &&
 	    !(user != NULL && text_list_has("Operator,Administrator", text_trim(calls[1]->output)));
 }
+
+enum status
+sacct_error_status(const char *error)
+{
+	return strstr(error, "Invalid user") != NULL ? STATUS_BAD_INPUT : STATUS_NO_SLURM;
+}

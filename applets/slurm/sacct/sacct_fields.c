@@ -277,6 +277,8 @@ sacct_parse_step(const struct sacct_row *row, const char *name, struct step *ste
 		step->type = STEP_TASKS;
 	if (row->fields[SACCT_NAME] != NULL)
 		step->name = text_copy(row->fields[SACCT_NAME]);
+	if (step->type == STEP_TASKS && row->fields[SACCT_SUBMIT_LINE] != NULL)
+		step->submit_line = text_copy(row->fields[SACCT_SUBMIT_LINE]);
 	step->state = read_state(row->fields[SACCT_STATE], &cancelled_by);
 	step->running = text_equal(step->state, "RUNNING") || text_equal(step->state, "SUSPENDED");
 	step->out_of_memory = text_equal(step->state, "OUT_OF_MEMORY");

@@ -189,7 +189,7 @@ const struct sbatch_option sbatch_options[] = {
 	{ .name = "resv-ports", 0, MAYBE, SRUN },
 	{ .name = "resv-ports", 0, MAYBE, SBATCH | SALLOC, .first_version = 2405 },
 	{ .name = "send-libs", 0, MAYBE, SRUN },
-	{ .name = "signal", 0, VALUE, ALL, FORM_NO_VARIABLE },
+	{ .name = "signal", 0, VALUE, ALL, FORM_SIGNAL, FIELD_SIGNAL },
 	{ .name = "slurmd-debug", 0, VALUE, SRUN },
 	{ .name = "spread-segments", 0, BARE, ALL, .first_version = 2511 },
 	{ .name = "stepmgr", 0, BARE, ALL, .first_version = 2405 },

@@ -9,6 +9,7 @@
 #include "util/file.h"
 #include "util/number.h"
 
+#define USUAL_SIGNAL_LEAD_S 60
 #define DAY (24 * 60 * 60)
 #define DEFAULT_NICE 100
 #define MOST_NICE (INT32_MAX - 2)
@@ -152,6 +153,12 @@ read_distribution(const char *text)
 }
 
 static const char *
+refuse_variable(const char *text)
+{
+	return strpbrk(text, "$`<") != NULL ? "Slurm cannot read it" : NULL;
+}
+
+static const char *
 read_value(struct component *component, const struct sbatch_option *option, const char *value,
     struct setting *setting)
 {
@@ -199,9 +206,14 @@ read_value(struct component *component, const struct sbatch_option *option, cons
 		    text_format("between -%d and %d", MOST_NICE, MOST_NICE));
 	case FORM_WHEN:
 		return read_when(setting);
+	case FORM_SIGNAL:
+		setting->number = USUAL_SIGNAL_LEAD_S;
+		if (strchr(text, '@') != NULL)
+			number_parse(strchr(text, '@') + 1, UINT16_MAX, &setting->number);
+		return refuse_variable(text);
 	case FORM_DEPENDENCY:
 	case FORM_NO_VARIABLE:
-		return strpbrk(text, "$`<") != NULL ? "Slurm cannot read it" : NULL;
+		return refuse_variable(text);
 	case FORM_HOSTS:
 		return strchr(text, '/') != NULL ? read_host_file(setting) : NULL;
 	case FORM_HOST_FILE:

@@ -182,7 +182,11 @@ settings_for(
 		if (text_after(translation.allocation.items[i], "--dependency=") != NULL)
 			translation.allocation.items[i] =
 			    text_format("--dependency=%s", change->dependency);
-	return settings_of(&translation.allocation, states_shape, job);
+	struct update settings = settings_of(&translation.allocation, states_shape, job);
+
+	if (pbs_slurm_option(&translation, "dependency=") != NULL)
+		replace_parents(&settings, &translation.parents, job);
+	return settings;
 }
 
 static void
@@ -217,6 +221,12 @@ alter(struct q_session *session, const struct q_chosen *chosen, const void *cont
 			    "SLURM_NTASKS "
 			    "keep their old values; if the job relies on them, submit it again",
 			    id);
+		if (change->translation.parents.count > 0)
+			report(LEVEL_WARNING,
+			    "if %s is deleted before it runs, Slurm may start %s, which PBS would "
+			    "not; "
+			    "delete that job first, or submit it again with the new dependency",
+			    strings_join(&change->translation.parents, " or "), id);
 		if (change->options->holds != NULL)
 			q_set_hold(session, chosen, change->options->holds);
 	}

@@ -332,6 +332,8 @@ make_tree() {
 		w:aprun|-l nodes=2|aprun -n $RANKS /bin/a
 		w:aprun|-l mppwidth=48|aprun -n 24 /bin/a : -n 24 /bin/b
 		|-N a|qstat -f $PBS_JOBID; qdel 12
+		|-N a|date; qstat $PBS_JOBID; ls -l
+		w:pbs-command|-N a|left=$(date; qstat -f $PBS_JOBID)
 		w:pbs-command|-N a|left=$(qstat -f $PBS_JOBID)
 		w:pbs-command|-N a|ssh head qdel 12
 	END

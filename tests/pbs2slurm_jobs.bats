@@ -121,6 +121,14 @@ check_cases() {
 
 @test "aprun, pbs_tmrsh, qstat and qdel work without PBS" { check_cases command; }
 
+@test "qdel finds its own member in an array that Slurm counts from 0" {
+	local array
+	array=$(printf '%s\n' '#PBS -V -t 2001,2002' '[ $PBS_ARRAYID = 2002 ] || { qdel $PBS_JOBID; sleep 60; }' |
+		pbs2slurm | sbatch --parsable)
+	wait_until job_is "${array}_0" CANCELLED
+	wait_until job_is "${array}_1" COMPLETED
+}
+
 @test "a job waits for its dependency, and goes if that can never be met" {
 	local first good bad
 	first=$(printf '#PBS -h -V\nexit 1\n' | pbs2slurm | sbatch --parsable)

@@ -104,6 +104,40 @@ has_ended() { queue_is_empty -j "${1%%[!0-9]*}"; }
 	for id in "${gone[@]}"; do job_is "${id%.lab}" CANCELLED; done
 }
 
+@test "a hold and a count of dependencies do not end each other" {
+	local held counting parent
+	held=$(pro -h -W depend=on:1 <<<true) counting=$(pro -W depend=on:1 <<<true)
+	qrls "$counting"
+	parent=$(pro -W "depend=beforeok:$held" <<<true)
+	wait_until has_ended "$parent"
+	same "$(squeue -h -j "${held%.lab}" -o %r)" JobHeldUser
+	SLURMBOX_PBS_DIALECT=pro run -0 qstat -f "$counting"
+	contains "$output" 'job_state = H'
+	contains "$output" 'Hold_Types = s'
+	contains "$output" 'depend = on:1'
+	lacks "$output" Execution_Time
+	qrls "$held"
+	qalter -W "depend=afterok:$parent" "$counting"
+	wait_until job_is "${held%.lab}" COMPLETED
+	wait_until job_is "${counting%.lab}" COMPLETED
+}
+
+@test "a parent that never ran holds each member of an array, but no job that qalter has freed of it" {
+	local deleted other array freed
+	deleted=$(pro -h <<<true) other=$(pro -h <<<true)
+	array=$(pro -J 1-2 -W "depend=afternotok:$deleted" <<<true)
+	freed=$(pro -W "depend=afterany:$deleted" <<<true)
+	SLURMBOX_PBS_DIALECT=pro run -0 qalter -W "depend=afterany:$other" "$freed"
+	contains "$output" "if ${other%.lab} is deleted before it runs"
+	qdel "$deleted"
+	qrls "$other"
+	wait_until job_is "${freed%.lab}" COMPLETED
+	for member in 1 2; do
+		wait_until grep -qs 'deleted before it ran' "STDIN.e${array%%[*}.$member"
+		wait_until state_is "${array/[]/[$member]}" H
+	done
+}
+
 @test "block=true tells how the job ended, and an interrupt deletes the job" {
 	local -A waits
 	pro -W block=true <<<$'#!/bin/bash\nkill -9 $$' >/dev/null 3>&- &

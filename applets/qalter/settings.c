@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "core/values/size.h"
+#include "pbs/jobs/queued.h"
+#include "pbs/translate/translate.h"
 #include "qalter/settings.h"
 
 /* The value is the option's own, unless one is given here. */
@@ -140,6 +142,27 @@ add_setting(struct update *settings, const char *option, const char *value, int6
 		}
 	}
 	return text_list_has(PASSED_OVER, option);
+}
+
+/* The job's script looks for the mark. A depend=on:N goes with the old dependencies. */
+void
+replace_parents(
+    struct update *settings, const struct strings *parents, const struct queued_job *job)
+{
+	const struct strings words = text_split(job->comment, " ");
+	struct strings kept = { 0 };
+
+	for (size_t i = 0; i < words.count; i++)
+		if (text_after(words.items[i], PARENTS_MARK) == NULL &&
+		    text_after(words.items[i], DEPEND_ON_MARK) == NULL)
+			strings_add(&kept, words.items[i]);
+	strings_add(&kept, text_format(PARENTS_MARK ":%s:", strings_join(parents, ":")));
+	strings_add(&settings->list, text_format("Comment=%s", strings_join(&kept, " ")));
+	for (size_t i = 0; i < settings->list.count; i++)
+		if (text_after(settings->list.items[i], "StartTime=") != NULL)
+			return;
+	if (pbs_awaited_count(job) > 0)
+		strings_add(&settings->list, "StartTime=now");
 }
 
 struct update

@@ -17,5 +17,7 @@ struct update {
  */
 struct update settings_of(
     const struct strings *options, bool states_shape, const struct queued_job *);
+/* Adds what goes with new dependencies. The parents are those that must run, and not only end. */
+void replace_parents(struct update *, const struct strings *parents, const struct queued_job *);
 
 #endif

@@ -117,7 +117,6 @@ add_follower(const struct slurm *slurm, const struct pbs_target *target, int64_t
 	struct queue_query query = { .fields = QUEUE_SCHEDULING };
 	struct pbs_lookup lookup = { 0 };
 	struct pbs_queued queued;
-	int64_t awaited = 0;
 
 	strings_add(&query.numbers, text_format("%" PRId64, target->id.number));
 	const char *error = pbs_lookup_read_queue(slurm, query, &lookup);
@@ -125,7 +124,7 @@ add_follower(const struct slurm *slurm, const struct pbs_target *target, int64_t
 	if (error != NULL || !pbs_lookup_find(&lookup, target, &queued))
 		return error != NULL ? error : text_format("job %s is not in the queue", id);
 	const struct queued_job *job = queued.records.items[0]->job;
-	const char *count = job->comment != NULL ? text_after(job->comment, DEPEND_ON_MARK) : NULL;
+	const int64_t awaited = pbs_awaited_count(job);
 	struct strings clauses = dependencies_of(job);
 
 	strings_add(&clauses, text_format("%s:%" PRId64, target->text, number));
@@ -133,12 +132,12 @@ add_follower(const struct slurm *slurm, const struct pbs_target *target, int64_t
 	    slurm_call(slurm, "scontrol", "update", text_format("JobId=%s", id),
 		text_format("Dependency=%s", strings_join(&clauses, ",")), NULL);
 
-	if (count != NULL && number_parse(count, INT32_MAX, &awaited) && awaited > 0)
+	if (awaited > 0)
 		strings_add(
 		    &update->argv, text_format("Comment=" DEPEND_ON_MARK "%" PRId64, awaited - 1));
-	if ((error = slurm_run(slurm, update)) != NULL || awaited != 1)
-		return error;
-	return slurm_run(slurm, slurm_call(slurm, "scontrol", "release", id, NULL));
+	if (awaited == 1)
+		strings_add(&update->argv, "StartTime=now");
+	return slurm_run(slurm, update);
 }
 
 const char *

@@ -25,12 +25,30 @@ pbs_mixes_holds(const struct queued_job *job)
 	    strstr(job->reason, "JobHeld") != NULL;
 }
 
+/* The number after one of qsub's marks in the comment, or 0. */
+static int64_t
+marked_number(const struct queued_job *job, const char *mark)
+{
+	const char *found = job->comment != NULL ? strstr(job->comment, mark) : NULL;
+	const char *digits = found != NULL ? found + strlen(mark) : "";
+	int64_t number = 0;
+
+	number_scan(&digits, INT32_MAX, &number);
+	return number;
+}
+
+int64_t
+pbs_awaited_count(const struct queued_job *job)
+{
+	return marked_number(job, DEPEND_ON_MARK);
+}
+
 static bool
 waits_for_dependency(const struct queued_job *job, const char *reason)
 {
 	/* A hold hides the dependency's reason, and after a release there is none for a moment. */
 	return job->phase == PHASE_WAITING &&
-	    (strstr(reason, "Dependency") != NULL ||
+	    (strstr(reason, "Dependency") != NULL || pbs_awaited_count(job) > 0 ||
 		(job->dependency != NULL && strstr(job->dependency, "(unfulfilled)") != NULL));
 }
 
@@ -154,12 +172,7 @@ pbs_queued_is_archived(const struct pbs_queued *queued)
 int64_t
 pbs_index_offset(const struct queued_job *job)
 {
-	const char *mark = job->comment != NULL ? strstr(job->comment, FIRST_INDEX_MARK) : NULL;
-	const char *digits = mark != NULL ? mark + strlen(FIRST_INDEX_MARK) : "";
-	int64_t offset = 0;
-
-	number_scan(&digits, INT32_MAX, &offset);
-	return offset;
+	return marked_number(job, FIRST_INDEX_MARK);
 }
 
 void

@@ -61,6 +61,8 @@ void pbs_queued_settle(struct pbs_queued *);
 bool pbs_queued_narrow(const struct pbs_queued *, const char *indexes, struct pbs_queued *part);
 /* What qsub has noted in the job's comment, when it had to shift an array's indexes; else 0. */
 int64_t pbs_index_offset(const struct queued_job *);
+/* For depend=on:N: how many jobs have yet to name it in a `before`. */
+int64_t pbs_awaited_count(const struct queued_job *);
 bool pbs_queued_has_ended(const struct pbs_queued *);
 /* The controller has forgotten all of it. */
 bool pbs_queued_is_archived(const struct pbs_queued *);

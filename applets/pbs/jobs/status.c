@@ -49,7 +49,7 @@ pbs_start_time(const struct queued_job *job)
 int64_t
 pbs_estimated_start(const struct queued_job *job)
 {
-	return job->phase == PHASE_WAITING ? job->start : UNSET;
+	return job->phase == PHASE_WAITING && pbs_awaited_count(job) == 0 ? job->start : UNSET;
 }
 
 int64_t
@@ -61,7 +61,10 @@ pbs_changed_time(const struct queued_job *job)
 int64_t
 pbs_execution_time(const struct queued_job *job)
 {
-	return job->phase == PHASE_WAITING && job->eligible > time(NULL) ? job->eligible : UNSET;
+	return job->phase == PHASE_WAITING && job->eligible > time(NULL) &&
+		pbs_awaited_count(job) == 0
+	    ? job->eligible
+	    : UNSET;
 }
 
 int64_t
@@ -207,7 +210,8 @@ pbs_comment(const struct pbs_view *view, enum pbs_dialect dialect)
 	const char *when = pbs_format_date("%a %b %d at %H:%M", pbs_start_time(job));
 
 	if (job->phase == PHASE_WAITING && job->reason != NULL)
-		return text_format("Not Running: %s", job->reason);
+		return text_format(
+		    "Not Running: %s", pbs_awaited_count(job) > 0 ? "Dependency" : job->reason);
 	if (job->phase == PHASE_ENDED && (when == NULL || dialect == PBS_TORQUE))
 		return text_format("Job ended as %s", job->state);
 	/* A comment that begins so is qsub's note for these commands. */
@@ -234,6 +238,8 @@ pbs_dependencies(const struct queued_job *job, enum pbs_dialect dialect)
 	const char *last_type = NULL;
 	struct strbuf text = { 0 };
 
+	if (pbs_awaited_count(job) > 0)
+		strbuf_format(&text, "on:%" PRId64, pbs_awaited_count(job));
 	for (size_t i = 0; i < parts.count; i++) {
 		char *id_text = text_copy_bytes(parts.items[i], strcspn(parts.items[i], "("));
 		const char *type = strsep(&id_text, ":");
@@ -257,7 +263,7 @@ pbs_dependencies(const struct queued_job *job, enum pbs_dialect dialect)
 			strbuf_format(&text, "@%s", job->cluster);
 		last_type = type;
 	}
-	return parts.count > 0 ? strbuf_finish(&text) : NULL;
+	return text.length > 0 ? strbuf_finish(&text) : NULL;
 }
 
 /* For a whole array Pro marks where the index goes, and Torque leaves it out with its hyphen. */

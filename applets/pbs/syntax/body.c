@@ -156,14 +156,28 @@ add_pbs_command(struct pbs_body *body, const char *name, int number)
 	*PUSH(&body->pbs_commands) = (struct call){ name, number };
 }
 
-/* Whether the line only shows a job, so that any layout will do: qstat -f $PBS_JOBID >>log */
+/* At the start of the line or after a ';', and so not in a test or a substitution. */
+static bool
+stands_alone(const struct line *line, const struct word *word)
+{
+	const char *before = word->start;
+
+	while (before > line->text && strchr(BLANKS, before[-1]) != NULL)
+		before--;
+	return before == line->text ||
+	    (before[-1] == ';' && strchr(line->text, '(') == NULL &&
+		strstr(line->text, "{ ") == NULL && strstr(line->text, "done") == NULL);
+}
+
+/* Whether the command only shows a job, so that any layout will do: qstat -f $PBS_JOBID >>log */
 static bool
 only_shows_jobs(const struct line *line, const struct word *word)
 {
-	if (word->start != line->text || strpbrk(line->text, "|`\\") != NULL ||
+	if (!stands_alone(line, word) || strpbrk(line->text, "|`\\") != NULL ||
 	    strstr(line->text, "&&") != NULL)
 		return false;
-	const struct strings words = text_split(line->text, BLANKS);
+	const struct strings words =
+	    text_split(text_copy_bytes(word->start, strcspn(word->start, ";")), BLANKS);
 
 	for (size_t i = 1; i < words.count && *words.items[i] != '#'; i++) {
 		const char *text = words.items[i];

@@ -34,7 +34,10 @@ hold(struct job *job, const struct item *condition)
 	    "Slurm has no such dependency, so the job is held; release it when it may run");
 }
 
-/* on:N waits until N later jobs have named this one in a "before". qsub counts them. */
+/*
+ * on:N waits until N later jobs have named this one in a "before". qsub counts them. A far start
+ * time keeps the job back, since Slurm has only one hold, and that is the user's.
+ */
 static void
 translate_count(struct job *job, const struct item *condition, const char *text)
 {
@@ -42,10 +45,11 @@ translate_count(struct job *job, const struct item *condition, const char *text)
 
 	if (!number_parse(text, INT32_MAX, &count)) {
 		job_refuse(job, condition, "a count, such as on:2");
-	} else if (job->source->submission == NULL || job_option(job, "comment") != NULL) {
+	} else if (job->source->submission == NULL || job_option(job, "comment") != NULL ||
+	    job_option(job, "begin") != NULL) {
 		hold(job, condition);
 	} else if (count > 0) {
-		job_set(job, condition->line, "hold", NULL);
+		job_set(job, condition->line, "begin", "now+520weeks");
 		job_set(
 		    job, condition->line, "comment", text_format(DEPEND_ON_MARK "%" PRId64, count));
 		job_set(job, condition->line, "kill-on-invalid-dep", "yes");
@@ -134,6 +138,7 @@ translate_dependencies(struct job *job)
 	}
 	if (conditions.followers.count > 0)
 		job->result->followers = strings_join(&conditions.followers, ",");
+	job->result->parents = job->preamble.parents;
 	if (conditions.own.count == 0)
 		return;
 	job_set(job, conditions.line, "dependency", strings_join(&conditions.own, ","));

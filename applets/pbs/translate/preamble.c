@@ -30,6 +30,8 @@
 /*
  * A job that never ran has no nodes, or was sent back by this very code. As in PBS Pro, the job
  * that waits for it stays held, or is deleted if that one was deleted for a dependency of its own.
+ * qalter cannot edit a script, so it names the new parents in the job's comment. The number of an
+ * array's last member stands for the whole array.
  */
 #define PARENTS_CODE \
 	"for pbs_parent in %s; do # PBS waits for these to run, and not only to end\n" \
@@ -37,11 +39,15 @@
 	"\t\tsacct -nXP -j $pbs_parent -o reason,nodelist 2>/dev/null)\n" \
 	"\t[ -z \"$pbs_past\" ] || echo \"$pbs_past\" | grep -qvE 'held.state|[|](None " \
 	"assigned)?$' && continue\n" \
+	"\tpbs_self=${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_JOB_ID:+_$SLURM_ARRAY_TASK_" \
+	"ID}\n" \
+	"\tsqueue -h -j $pbs_self -o %%k | grep " PARENTS_MARK \
+	" | grep -qv \":$pbs_parent:\" && continue\n" \
 	"\techo \"job $pbs_parent was deleted before it ran, so this one does not run\" >&2\n" \
 	"\ttrap '' TERM\n" \
-	"\tscontrol requeuehold \"$SLURM_JOB_ID\" && echo \"$pbs_past\" | grep -qvE " \
+	"\tscontrol requeuehold $pbs_self && echo \"$pbs_past\" | grep -qvE " \
 	"'Never|held.state' ||\n" \
-	"\t\tscancel \"$SLURM_JOB_ID\"\n" \
+	"\t\tscancel $pbs_self\n" \
 	"\texit 1\n" \
 	"done\n"
 

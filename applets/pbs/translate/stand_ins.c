@@ -3,6 +3,8 @@
  * as it is. They are programs and not functions, so that any interpreter, xargs or time can run
  * them.
  */
+#include <inttypes.h>
+
 #include "pbs/translate/steps.h"
 
 /* clang-format off */
@@ -75,11 +77,12 @@ static const char aprun[] =
     "unset SLURM_NTASKS_PER_NODE SLURM_CPUS_PER_TASK SLURM_TRES_PER_TASK\n"
     "exec srun --nodes=$((nodes < ranks ? nodes : ranks)) --ntasks=\"$ranks\" --cpus-per-task=\"$depth\" \"$@\"\n";
 
-/* From 12[3].server to 12_3. */
+/* From 12[3].server to 12_3. Slurm may count the job's own array from 0, and the script from $first. */
 #define JOB_IDS_CODE \
     "for word; do\n" \
-    "\tid=${word%%[.@]*} && id=${id/\\[\\]} && id=${id/\\[/_}\n" \
-    "\t[[ $id == [0-9]* && $before != -W ]] && ids+=(\"${id%]}\")\n" \
+    "\tid=${word%%[.@]*} && id=${id/\\[\\]} && id=${id/\\[/_} && id=${id%]}\n" \
+    "\t[[ $word == \"${SLURM_ARRAY_JOB_ID-}\"\\[[0-9]* ]] && id=${id%_*}_$((${id#*_} - first))\n" \
+    "\t[[ $id == [0-9]* && $before != -W ]] && ids+=(\"$id\")\n" \
     "\tbefore=$word\n" \
     "done\n"
 
@@ -114,5 +117,7 @@ write_stand_in(const struct job *job, enum stand_in which, struct strbuf *text)
 		strbuf_add(text,
 		    job->dialect == PBS_TORQUE ? "wraps= task='pbsdsh(): task %d'\n"
 					       : "wraps=yes task='pbsdsh: task 0x%08X'\n");
+	if (which == STAND_IN_QDEL || which == STAND_IN_QSTAT)
+		strbuf_format(text, "first=%" PRId64 "\n", job->first_index);
 	strbuf_format(text, "%sEND\nchmod +x \"$pbs_files/%s\"\n", programs[which], name);
 }

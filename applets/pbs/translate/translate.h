@@ -8,9 +8,10 @@
 #include "pbs/syntax/dialect.h"
 #include "util/file.h"
 
-/* What a submitted job's comment begins with, before a number. */
+/* Marks in a submitted job's comment. */
 #define FIRST_INDEX_MARK "pbs-first-index=" /* of an array that Slurm counts from 0 */
-#define DEPEND_ON_MARK "pbs-depend-on="     /* how many jobs must still name it in a `before` */
+#define PARENTS_MARK "pbs-parents="     /* :ID:ID: that must have run, in place of the script's */
+#define DEPEND_ON_MARK "pbs-depend-on=" /* how many jobs must still name it in a `before` */
 
 enum script_kind {
 	SCRIPT_BINARY,
@@ -69,6 +70,7 @@ struct pbs_translation {
 	struct findings findings;
 
 	struct pbs_refusal refusal;
+	struct strings parents;     /* the jobs that must have run, and not only have ended */
 	struct strings log_folders; /* that a submission must make, since they are not there */
 	const char *followers;      /* -W depend=before..., in Slurm's form: afterok:12; or NULL */
 

@@ -72,6 +72,7 @@ follow_command() {
 	holds "$why" '.flags | test("^--time=02:5[5-7]:00$")'
 	contains "$estimate" 'reaches into maintenance upkeep'
 	expect runs -p basic -t 2:00:00
+	FIX=yes expect waits:reservation -p basic -t 12:00:00 --time-min=4:00:00
 	follow_command "$(hold -p basic -t 12:00:00)" TimeLimit
 }
 
@@ -136,6 +137,45 @@ follow_command() {
 	run -0 job_why
 	contains "$output" "Each of $one, $other (a\\x1b[31m) waits to be released"
 	follow_command "$one" release
+}
+
+@test "no update is offered that Slurm would refuse a user, or get wrong" {
+	account few qos MaxTRESPerUser=cpu=20,gres/gpu=2
+	hold -A few -p gpu --gres=gpu:a100:1 -n 16 -t 30
+	run -0 job_why "$(hold -A few -p gpu -n 2 -c 1 --gpus-per-task=1 -t 5)" "$(hold -A few -N 2 --ntasks-per-node=4 -t 5)"
+	contains "$output" 'ith --ntasks=1 '
+	contains "$output" 'ith --ntasks-per-node=2 '
+	lacks "$output" NumTasks=1
+	lacks "$output" TasksPerNode
+	hold -p basic -w bc1 -c 24 -t 30
+	run -0 job_why "$(hold -p basic -N 2 -n 8 -t 5)"
+	contains "$output" --nodes=1
+	lacks "$output" --ntasks=1
+}
+
+@test "a full limit on nodes, a partition's share of a node and reserved licences are foreseen" {
+	account narrow qos MaxTRESPerUser=node=1
+	first=$(hold -A narrow -t 30)
+	BLOCKER=$first OWN=--start expect waits:limit -A narrow -p basic -t 5
+	holds "$estimate" '.expected_start == null'
+	expect runs -A narrow -t 5
+	scontrol update partitionname=himem maxcpuspernode=16
+	BLOCKER=$(hold -p himem -c 12 --mem=1G -t 30) OWN=--start FIX=yes expect waits:resources -p himem -c 8 --mem=1G -t 5
+	contains "$why" MaxCPUsPerNode
+	scontrol update partitionname=himem maxcpuspernode=UNLIMITED
+	scontrol -Q create reservationname=kept starttime=now duration=60 licenses=matlab:1 accounts=course flags=license_only
+	OWN=--start expect waits:licence -L matlab:2 -t 5
+	contains "$why" 'reservation kept keeps 1'
+	expect runs -L matlab:1 -t 5
+}
+
+@test "under aftercorr each task waits for its own partner" {
+	first=$(sbatch --parsable -o /dev/null -a 1-2 -t 5 --wrap 'exec sleep 600')
+	wait_until job_is "${first}_2" RUNNING
+	second=$(sbatch --parsable -o /dev/null -a 1-2 -t 5 -d "aftercorr:$first" --wrap true)
+	scontrol update job "${second}_1" Nice=1
+	run -0 --separate-stderr job_why --json "${second}_1"
+	json_is .blockers "[\"${first}_1\"]"
 }
 
 @test "job_why changes nothing, makes the same calls for many jobs as for one, and refuses bad ids" {

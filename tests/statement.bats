@@ -138,6 +138,11 @@ Total 2 36.00 1.00 9200.00 billing-hours"
 	same "$(statement grant -q normal)$(statement team -u daemon)" ''
 }
 
+@test "a user who does not exist is bad input" {
+	run -2 get_balance physics --statement -u no-such-user
+	contains "$output" 'Invalid user'
+}
+
 @test "history tells users apart, and its forecast rests on them all" {
 	sql "UPDATE lab_job_table SET id_user = $(id -u daemon), id_assoc = (SELECT id_assoc FROM lab_assoc_table
 		WHERE acct = 'team' AND user = 'daemon') WHERE \`partition\` = 'gpu' AND account = 'team'"

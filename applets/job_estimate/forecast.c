@@ -139,6 +139,9 @@ job_forecast(const struct session *session, struct job *job, bool advises)
 		    "the job waits until its dependency is met; --start looks whether it can be");
 	if (wait.summary == NULL)
 		return;
+	/* --test-only looks at nodes alone: not at limits, licences or dependencies. */
+	if (is_present(job_outlook(session, job, NULL), job->expected_start))
+		job->expected_start = NULL;
 	job->wait_cause = cause_name(wait.cause);
 	job->wait_text = text_format("the job %s%s: %s%s",
 	    job->waiting != NULL ? "waits" : "would wait", cause_phrase(wait.cause), wait.summary,

@@ -111,4 +111,10 @@ job_probe(const struct session *session, const struct job *job, struct trial *tr
 		findings_add(&trial->findings, FINDING_PLUGIN_UNSURE, NOWHERE,
 		    "the probe was a batch job, and a site plug-in may treat one of %s otherwise",
 		    submitter_name(job->submission.submitter));
+	else if (is_given(job->asked.items, FIELD_JOB_NAME) &&
+	    cluster_has_plugins(&session->cluster))
+		findings_add(&trial->findings, FINDING_PLUGIN_UNSURE, NOWHERE,
+		    "the probe's name only ended in the job's, so a plug-in's rule for that very "
+		    "name was not seen")
+		    ->level = LEVEL_NOTE;
 }

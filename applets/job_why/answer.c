@@ -77,6 +77,8 @@ answer_for(struct answers *answers, struct map *by_likeness, const struct waitin
 										    : "",
 	    (long long)(text_equal(waiter->reason, "JobArrayTaskLimit") ? job->array
 									: waiter->begin));
+	if (job->dependency != NULL && strstr(job->dependency, "aftercorr") != NULL)
+		strbuf_add(&likeness, job->id);
 	struct answer *answer = map_get(by_likeness, likeness.text);
 
 	if (answer == NULL) {

@@ -3,6 +3,7 @@
 #include "core/wait/words.h"
 #include "job_why/print.h"
 #include "slurm/client/timestamp.h"
+#include "slurm/sbatch/test_only.h"
 #include "util/escape.h"
 #include "util/number.h"
 #include "util/prose.h"
@@ -122,6 +123,10 @@ add_fixes(const struct printer *printer, const struct answer *answer,
 	if (answer->fixes.count > 0 && !answer->passed_plugins)
 		strings_add(
 		    lines, "The site's plug-in was not asked, and may refuse or change that.");
+	else if (answer->fixes.count > 0 && cluster_has_plugins(&printer->session->cluster))
+		strings_add(lines,
+		    "The site's plug-in takes that, but may change its time, QOS or memory, or "
+		    "refuse an update.");
 	if (answer->wait.cause == CAUSE_HELD && !text_equal(answer->reason, "JobHeldAdmin")) {
 		strings_add(lines,
 		    count > COMMAND_ID_LIMIT

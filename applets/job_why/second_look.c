@@ -68,6 +68,7 @@ try_fix(const struct session *session, const struct waiting_job *job, const stru
 	struct request asked;
 
 	submission->options = job->options;
+	strings_add(&submission->options, text_format("--job-name=%s", job->name));
 	if (session->slurm.cluster != NULL)
 		strings_add(
 		    &submission->options, text_format("--clusters=%s", session->slurm.cluster));

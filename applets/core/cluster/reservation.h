@@ -10,6 +10,7 @@ struct reservation {
 	const char *nodes, *partition; /* a host list and a name; either may be NULL */
 	struct map cores;      /* by host, an int64_t; a host that is not in it is reserved whole */
 	struct gres_list gpus; /* on each host that is not reserved whole */
+	struct gres_list licenses; /* which Slurm lists in the same form */
 	struct access_list users, accounts, groups, qos, partitions;
 	bool magnetic;    /* a job need not name it */
 	bool maintenance; /* it is flagged so */

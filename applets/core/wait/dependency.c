@@ -92,7 +92,8 @@ fate_of_condition(struct inquiry inquiry, const struct condition *condition)
 	struct fate fate = {
 		.root_number = condition->number, .kind = condition->kind, .links = 1
 	};
-	/* One failed member is enough for afternotok; and aftercorr looks at one member only. */
+	/* One failed member is enough for afternotok; and the members that share a record under
+	 * aftercorr each look at one. */
 	const bool needs_all = !text_list_has("afternotok,aftercorr", condition->kind);
 
 	for (size_t i = 0; i < named.count; i++) {
@@ -152,6 +153,8 @@ fate_of_item(struct inquiry inquiry, const char *item, const struct known_job *s
 			continue;
 		if (*at == '_' && (at++, !number_scan(&at, UINT32_MAX, &condition.task)))
 			at += *at == '*';
+		if (text_equal(condition.kind, "aftercorr") && condition.task == UNSET)
+			number_parse(self->indexes, UINT32_MAX, &condition.task);
 		if (*at++ == '+')
 			number_scan(&at, INT32_MAX, &condition.delay_minutes);
 		const struct fate next = fate_of_condition(inquiry, &condition);

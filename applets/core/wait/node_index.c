@@ -48,11 +48,14 @@ find_hosts(struct node_index *index, const struct cluster *cluster, const struct
 		hostlist_expand(running->items[i]->nodes, &hosts);
 		arena_enter(lasting);
 		for (size_t j = 0; j < hosts.count; j++) {
-			const struct node_entry *entry = map_get(&index->by_name, hosts.items[j]);
+			struct node_entry *entry = map_get(&index->by_name, hosts.items[j]);
 
-			if (entry != NULL)
-				*PUSH(&index->hosts) =
-				    (uint32_t)(entry->node - cluster->nodes.items);
+			if (entry == NULL)
+				continue;
+			*PUSH(&index->hosts) = (uint32_t)(entry->node - cluster->nodes.items);
+			if (running->items[i]->traits->partitions != NULL)
+				strings_add_unique(
+				    &entry->partitions, running->items[i]->traits->partitions);
 		}
 		index->first_host[i + 1] = index->hosts.count;
 		arena_release(&scratch);

@@ -15,6 +15,7 @@ struct node_entry {
 	const struct node *node;
 	const struct node_claim *claims;
 	const struct promise *promises;
+	struct strings partitions; /* of the jobs that are seen to run on it */
 };
 
 struct node_entries {

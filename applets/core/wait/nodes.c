@@ -108,6 +108,9 @@ describe_lack(const struct job_part *part, const struct node_room *room)
 	const char *beside =
 	    gpus > 0 ? text_format("%s idle, but ", tres_describe("gres/gpu", (double)gpus)) : "";
 
+	if (room->is_kept)
+		return text_format("%s is in use, and closed to your jobs while %s has it",
+		    node->name, node->owner != NULL ? node->owner : node->label);
 	if (shortfall->lack == LACK_NOTHING)
 		return text_format("%s is in use, and the job needs %s", node->name,
 		    part->resolved.exclusive ? "whole nodes" : "all of a node's memory");
@@ -198,6 +201,11 @@ explain_use(
 		    &wait, outlook, holders.items[i], describe_holding(holders.items[i]));
 	if (outlook->jobs != NULL)
 		wait_close_holders(&wait, outlook, holders.count);
+	if (part->partition->max_cpus_per_node != UNLIMITED)
+		wait_add_detail(&wait,
+		    "The jobs of partition %s may hold %" PRId64
+		    " CPUs of a node together (MaxCPUsPerNode).",
+		    part->partition->name, part->partition->max_cpus_per_node);
 	if (outlook->cluster->preempts)
 		wait_add_detail(
 		    &wait, "On this cluster a job may preempt others, and so start sooner.");
@@ -257,7 +265,7 @@ wait_for_nodes(const struct outlook *outlook, const struct job_part *part,
     const struct known_job *self, bool is_behind)
 {
 	static const unsigned trials[] = { BY_OUTAGE, BY_OUTAGE | BY_RESERVATION };
-	struct room_query query = { part, self, BY_ANYTHING, false };
+	struct room_query query = { part, self, BY_ANYTHING, .is_cautious = false };
 
 	if (!is_behind && room_is_enough(outlook, &query))
 		return (struct wait){ 0 };
@@ -269,16 +277,17 @@ wait_for_nodes(const struct outlook *outlook, const struct job_part *part,
 
 		return i == 0 ? explain_outage(&rooms) : explain_reservation(outlook, part, &rooms);
 	}
-	const bool has_room = room_is_enough(
-	    outlook, &(struct room_query){ part, self, BY_ANYTHING & ~BY_PROMISE, false });
+	const bool has_room = room_is_enough(outlook,
+	    &(struct room_query){ part, self, BY_ANYTHING & ~BY_PROMISE, .is_cautious = false });
 	const struct node_rooms rooms = room_survey(outlook,
-	    &(struct room_query){
-		part, self, has_room ? BY_ANYTHING : BY_ANYTHING & ~BY_PROMISE, false });
+	    &(struct room_query){ part, self, has_room ? BY_ANYTHING : BY_ANYTHING & ~BY_PROMISE,
+		.is_cautious = false });
 
 	if (has_room)
 		return outlook->jobs != NULL ? explain_turn(outlook, part, self, &rooms)
 					     : (struct wait){ 0 };
-	if (room_is_enough(outlook, &(struct room_query){ part, self, BY_OUTAGE | BY_USE, false }))
+	if (room_is_enough(outlook,
+		&(struct room_query){ part, self, BY_OUTAGE | BY_USE, .is_cautious = false }))
 		return explain_reservation(outlook, part, &rooms);
 	struct wait busy = explain_use(outlook, part, &rooms);
 

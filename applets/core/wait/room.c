@@ -105,6 +105,32 @@ take_used(const struct resolved_request *job, const struct node *node, struct no
 		free->gres = *node->gres_left;
 }
 
+static size_t
+partitions_with(const struct cluster *cluster, const struct node_kind *kind)
+{
+	size_t count = 0;
+
+	FOR_EACH (const struct partition, partition, &cluster->partitions)
+		for (size_t i = 0; i < partition->kinds.count; i++)
+			count += partition->kinds.items[i] == kind;
+	return count;
+}
+
+/* MaxCPUsPerNode is for all of a partition's jobs together. Slurm tells only the node's total. */
+static bool
+is_used_by_partition(
+    const struct outlook *outlook, const struct room_query *query, const struct node_entry *entry)
+{
+	const struct partition *partition = query->part->partition;
+
+	if (partition->max_cpus_per_node == UNLIMITED || entry->node->cpus_used == 0)
+		return false;
+	if (entry->partitions.count > 0)
+		return strings_have(&entry->partitions, partition->name) &&
+		    (query->is_cautious || entry->partitions.count == 1);
+	return query->is_cautious || partitions_with(outlook->cluster, entry->node->kind) == 1;
+}
+
 /* Whether the job takes all of something, of which a part is gone. */
 static bool
 needs_more_than_part(
@@ -149,9 +175,13 @@ measure_node(const struct outlook *outlook, const struct room_query *query,
 		return room;
 	room.hindrance = BY_USE;
 	if (query->hindrances & BY_USE) {
-		if (node_is_kept_for_others(outlook->cluster, node))
+		if ((room.is_kept = node_is_kept_for_others(outlook->cluster, node)) ||
+		    (query->only_busy_nodes && node->cpus_used == 0))
 			return room;
 		take_used(job, node, free);
+		if (is_used_by_partition(outlook, query, entry))
+			free->cpus = least_of(
+			    free->cpus, job->partition->max_cpus_per_node - node->cpus_used);
 	}
 	if (!fits_on(job, node->kind, free, fit, &room))
 		return room;

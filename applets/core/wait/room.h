@@ -20,6 +20,7 @@ struct room_query {
 	unsigned hindrances;
 	/* For advice: the job is taken to start a little later, and behind every job that waits. */
 	bool is_cautious;
+	bool only_busy_nodes; /* for a job that may add no node to a limit's count */
 };
 
 /* A node that could take its part of the job if it were idle. */
@@ -27,7 +28,8 @@ struct node_room {
 	const struct node *node;
 	enum hindrance hindrance;              /* 0 if it can now */
 	const struct reservation *reservation; /* NULL if Slurm hides it */
-	const struct known_job *promised_to;   /* NULL if it is not known */
+	bool is_kept; /* for BY_USE: another user or group has the node to itself */
+	const struct known_job *promised_to; /* NULL if it is not known */
 	struct shortfall shortfall; /* for BY_USE; without a lack, the job needs all of it */
 };
 

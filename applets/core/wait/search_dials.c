@@ -14,7 +14,9 @@ struct dial {
 	const char *option;
 	int64_t amount, step;
 	const char *(*spell)(int64_t);
-	int64_t tasks_each; /* if not 0, --ntasks follows, with so many for each of the amount */
+	const char *follower;  /* an option that must stay in step with it, or NULL */
+	int64_t follower_each; /* for each of the amount */
+	int64_t least_steps;
 };
 
 static const char *
@@ -29,8 +31,9 @@ set_dial(const struct dial *dial, int64_t steps)
 	struct strings options =
 	    one_option(text_format("%s%s", dial->option, dial->spell(steps * dial->step)));
 
-	if (dial->tasks_each > 0)
-		strings_add(&options, text_format("--ntasks=%" PRId64, steps * dial->tasks_each));
+	if (dial->follower != NULL)
+		strings_add(&options,
+		    text_format("%s%s", dial->follower, dial->spell(steps * dial->follower_each)));
 	return options;
 }
 
@@ -50,7 +53,7 @@ starts_at(const struct search *search, const struct dial *dial, int64_t steps)
 static struct candidate
 turn_down(struct search *search, struct dial dial)
 {
-	int64_t good = 1, bad = divide_up(dial.amount, dial.step);
+	int64_t good = most_of(1, dial.least_steps), bad = divide_up(dial.amount, dial.step);
 
 	if (bad <= good || !starts_at(search, &dial, good))
 		return (struct candidate){ 0 };
@@ -69,13 +72,29 @@ turn_down_memory(struct search *search, const char *option, int64_t mb)
 
 	while (step * 2 * MEMORY_STEPS <= mb)
 		step *= 2;
-	turn_down(search, (struct dial){ option, mb, step, size_format_mb, 0 });
+	turn_down(search, (struct dial){ option, mb, step, .spell = size_format_mb });
 }
 
 static void
 turn_down_count(struct search *search, const char *option, int64_t count)
 {
-	turn_down(search, (struct dial){ option, count, 1, spell_count, 0 });
+	turn_down(search, (struct dial){ option, count, 1, .spell = spell_count });
+}
+
+/* No time limit may be below --time-min, so further down the two go together. */
+static struct candidate
+turn_down_time(struct search *search)
+{
+	const int64_t least = number_or(search->request.items, FIELD_TIME_MIN, 0);
+	const struct candidate shorter = turn_down(search,
+	    (struct dial){ "--time=", least_of(search->part->minutes, INT32_MAX), 1,
+		duration_format_minutes, .least_steps = least });
+
+	if (shorter.options.count > 0)
+		return shorter;
+	return turn_down(search,
+	    (struct dial){ "--time=", least_of(least, INT32_MAX), 1, duration_format_minutes,
+		"--time-min=", .follower_each = 1 });
 }
 
 /* Where the job gives its tasks both in all and for each node, the two must stay in step. */
@@ -87,13 +106,17 @@ try_fewer_tasks(struct search *search)
 		      tasks = number_or(component, FIELD_TASKS, 0);
 	const int64_t on_node = number_or(component, FIELD_TASKS_PER_NODE, 0);
 	const bool is_product = tasks > 0 && tasks == saturating_multiply(nodes, on_node);
+	const char *follower = is_product ? "--ntasks=" : NULL;
 
+	/* With fewer tasks than nodes sbatch drops nodes, and an update does not. */
 	if (!is_product)
-		turn_down_count(search, "--ntasks=", tasks);
+		turn_down(search,
+		    (struct dial){ "--ntasks=", tasks, 1, spell_count, .least_steps = nodes });
 	turn_down(search,
-	    (struct dial){ "--ntasks-per-node=", on_node, 1, spell_count, is_product ? nodes : 0 });
-	turn_down(
-	    search, (struct dial){ "--nodes=", nodes, 1, spell_count, is_product ? on_node : 0 });
+	    (struct dial){
+		"--ntasks-per-node=", on_node, 1, spell_count, follower, .follower_each = nodes });
+	turn_down(search,
+	    (struct dial){ "--nodes=", nodes, 1, spell_count, follower, .follower_each = on_node });
 }
 
 /* sbatch refuses two forms of one request, so each dial is the form that the job has. */
@@ -105,9 +128,7 @@ search_dials(struct search *search)
 	const struct resolved_request *job = &part->resolved;
 	const struct gres_want *want = job->wants;
 
-	search->shorter = turn_down(search,
-	    (struct dial){
-		"--time=", least_of(part->minutes, INT32_MAX), 1, duration_format_minutes, 0 });
+	search->shorter = turn_down_time(search);
 	try_fewer_tasks(search);
 	turn_down_count(search, "--cpus-per-task=", number_or(component, FIELD_CPUS_PER_TASK, 1));
 	if (!is_given(component, FIELD_CPUS_PER_TASK))

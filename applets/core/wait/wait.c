@@ -92,6 +92,28 @@ holds_license(const struct known_job *job, const char *name)
 	return false;
 }
 
+/* Of the reservations that the job would run into. `named` gets those that have some. */
+static double
+licenses_reserved(const struct outlook *outlook, const struct job_part *part, const char *name,
+    struct strings *named)
+{
+	const struct reservations *reservations = outlook->cluster->reservations;
+	double count = 0;
+
+	for (size_t i = 0; reservations != NULL && i < reservations->count; i++) {
+		const struct reservation *reservation = &reservations->items[i];
+		const int64_t held = gres_count(&reservation->licenses, name, NULL);
+
+		if (held > 0 && reservation != part->filter.reservation &&
+		    reservation_is_within(
+			reservation, outlook->now, saturating_multiply(part->minutes, 60))) {
+			count += (double)held;
+			strings_add(named, reservation->name);
+		}
+	}
+	return count;
+}
+
 static struct wait
 wait_for_licenses(const struct outlook *outlook, const struct job_part *part)
 {
@@ -110,13 +132,18 @@ wait_for_licenses(const struct outlook *outlook, const struct job_part *part)
 		const char *name = text_after(wanted->name, "license/") != NULL
 		    ? text_after(wanted->name, "license/")
 		    : wanted->name;
-		const double free = tres_count(&cluster->free_licenses, name);
+		struct strings reservations = { 0 };
+		const double reserved = licenses_reserved(outlook, part, name, &reservations);
+		const double free = fmax(0, tres_count(&cluster->free_licenses, name) - reserved);
 
 		if (wanted->count <= free)
 			continue;
-		wait.summary = text_format("it needs %s of %s, and %s of %s are free",
+		wait.summary = text_format("it needs %s of %s, and %s of %s are free%s",
 		    real_format(wanted->count), name, real_format(free),
-		    real_format(tres_count(&cluster->licenses, name)));
+		    real_format(tres_count(&cluster->licenses, name)),
+		    reserved > 0 ? text_format("; reservation %s keeps %s",
+				       strings_join(&reservations, " and "), real_format(reserved))
+				 : "");
 		for (size_t i = 0; outlook->jobs != NULL && i < outlook->jobs->running.count; i++) {
 			const struct known_job *job = outlook->jobs->running.items[i];
 
@@ -124,7 +151,7 @@ wait_for_licenses(const struct outlook *outlook, const struct job_part *part)
 				wait_add_holder(&wait, outlook, job,
 				    text_format("holds %s", job->traits->licenses));
 		}
-		if (outlook->jobs != NULL)
+		if (outlook->jobs != NULL && (holders > 0 || reserved == 0))
 			wait_close_holders(&wait, outlook, holders);
 		break;
 	}
@@ -143,6 +170,18 @@ wait_for_own_reservation(const struct outlook *outlook, const struct job_part *p
 	return wait;
 }
 
+/* Under a full limit on nodes, a job can start only beside those that fill it. */
+static bool
+needs_another_node(
+    const struct outlook *outlook, const struct job_part *part, const struct limit *limit)
+{
+	return limit != NULL && text_equal_nocase(limit->tres, "node") &&
+	    limit->rule->measure == MEASURE_TRES && limit->used >= limit->value &&
+	    !room_is_enough(outlook,
+		&(struct room_query){
+		    .part = part, .hindrances = BY_USE, .only_busy_nodes = true });
+}
+
 /* A limit that binds only on some nodes counts if Slurm blames a limit. */
 static struct wait
 wait_in_partition(const struct outlook *outlook, const struct waiter *waiter,
@@ -152,7 +191,9 @@ wait_in_partition(const struct outlook *outlook, const struct waiter *waiter,
 	struct wait wait = wait_for_own_reservation(outlook, part);
 
 	FOR_EACH (const struct obstacle, obstacle, &part->obstacles)
-		if (wait.summary == NULL && obstacle->permanence >= least)
+		if (wait.summary == NULL &&
+		    (obstacle->permanence >= least ||
+			needs_another_node(outlook, part, obstacle->limit)))
 			wait = wait_for_obstacle(outlook, obstacle);
 	if (wait.summary == NULL)
 		wait = wait_for_licenses(outlook, part);
@@ -265,7 +306,8 @@ part_starts_now(
 	return part->obstacles.count == 0 &&
 	    wait_for_own_reservation(outlook, part).summary == NULL &&
 	    wait_for_licenses(outlook, part).summary == NULL &&
-	    room_is_enough(outlook, &(struct room_query){ part, self, BY_ANYTHING, true });
+	    room_is_enough(
+		outlook, &(struct room_query){ part, self, BY_ANYTHING, .is_cautious = true });
 }
 
 bool

@@ -87,6 +87,7 @@ reservation_add(const struct record *record, void *context)
 		scontrol_keep_fault(&reader->error, record, "StartTime is missing or is no time");
 	scontrol_keep_fault(&reader->error, record, read_reserved_gpus(record, &reservation));
 	read_reserved_cores(record, &reservation);
+	gres_parse(scontrol_kept_text(record, "Licenses"), &reservation.licenses);
 	*PUSH(&reader->reservations) = reservation;
 }
 

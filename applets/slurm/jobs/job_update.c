@@ -1,6 +1,7 @@
 /*
  * Left out is what Slurm 22.05 takes without an error and then does wrong: another type of GPU is
- * added to the old one, amounts per GPU are ignored, and a new partition resets the memory.
+ * added to the old one, amounts per GPU are ignored, a new partition resets the memory, and GPUs
+ * that go by the task keep their old total. Only an operator may change TasksPerNode.
  */
 #include <inttypes.h>
 
@@ -18,7 +19,6 @@ static const struct {
 	{ "--begin=", "StartTime" },
 	{ "--ntasks=", "NumTasks" },
 	{ "--cpus-per-task=", "CPUsPerTask" },
-	{ "--ntasks-per-node=", "TasksPerNode" },
 };
 
 static bool
@@ -36,6 +36,10 @@ setting_for(const struct remedy *remedy, const char *option)
 	const struct resolved_request *job = &remedy->estimate.items->resolved;
 	const char *nodes = text_after(option, "--nodes=");
 
+	if ((nodes != NULL || text_after(option, "--ntasks=") != NULL) &&
+	    BLAME(job->component, FIELD_GPUS_PER_TASK, FIELD_TRES_PER_TASK, FIELD_TASKS_PER_GPU)
+		    ->text != NULL)
+		return NULL;
 	for (size_t i = 0; i < COUNT_OF(plain); i++)
 		if (text_after(option, plain[i].option) != NULL)
 			return text_format(
@@ -62,8 +66,7 @@ add_derived(const struct remedy *remedy, struct strings *settings)
 	const int64_t each = number_or(component, FIELD_CPUS_PER_TASK, 1);
 	const int64_t tasks =
 	    number_or(component, FIELD_TASKS, on_node * number_or(component, FIELD_NODES, 1));
-	const bool changes_node =
-	    has_option(options, "--cpus-per-task=") || has_option(options, "--ntasks-per-node=");
+	const bool changes_node = has_option(options, "--cpus-per-task=");
 
 	if (changes_node)
 		strings_add(settings, text_format("MinCPUsNode=%" PRId64, on_node * each));

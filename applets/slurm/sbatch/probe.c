@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "slurm/sbatch/probe.h"
+#include "util/escape.h"
 
 static const int ending_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGALRM, SIGUSR1,
 	SIGUSR2 };
@@ -150,7 +151,7 @@ cancel_by_name(const struct slurm *slurm, const char *name, struct probe *probe)
 		"--state=PENDING", by_name, NULL));
 	probe->leftover = text_format(
 	    "the probe may have been queued; it cannot start, and 'scancel %s' removes it",
-	    by_name);
+	    escape_shell(by_name));
 }
 
 static const char *
@@ -182,12 +183,22 @@ read_and_cancel(const struct slurm *slurm, const sigset_t *usual, probe_reader *
 	return error;
 }
 
+/* A plug-in may look for a word in the job's own name. */
+static const char *
+name_for(const struct request *wanted)
+{
+	const char *own = wanted->items->settings[FIELD_JOB_NAME].text;
+
+	return text_format("slurmbox-probe-%ld%s%.200s", (long)getpid(), own != NULL ? "-" : "",
+	    own != NULL ? own : "");
+}
+
 const char *
 probe_run(const struct slurm *local, const struct submission *submission,
     const struct request *asked, const struct request *wanted, probe_reader *reader, void *context,
     struct probe *probe)
 {
-	const char *name = text_format("slurmbox-probe-%ld", (long)getpid()), *error;
+	const char *name = name_for(wanted), *error;
 	struct process *submit = submit_call(submission, asked, wanted, name);
 	const sigset_t ending = set_of_ending_signals();
 	struct slurm slurm = *local;

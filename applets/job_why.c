@@ -123,7 +123,6 @@ explain(struct session *session, const struct strings *ids, const char *user)
 		session_ask_slurm(session, &facts.query);
 		answers = answers_make(session, &facts, now);
 	}
-	answers_add_priorities(session, &facts, &answers);
 	answers_try_plugins(session, &answers);
 	answers_print(session, &facts, &answers, now);
 	enum status status = print_started(session, &facts, ids, now);

@@ -104,6 +104,9 @@ follow_command() {
 	run -0 --separate-stderr job_estimate --compare --start --json -p himem -c 4 -t 120
 	json_is 'select(.partition == "himem" and .qos == "normal") | [.starts_now, .wait, .expected_start != null]' '[false,"priority",true]'
 	follow_command "$third" TimeLimit=00:5
+	id=$(hold -p himem -c 48 -t 60 --nice=7)
+	wait_until reason_is "$id" Priority
+	contains "$(job_why "$id")" 'less its nice value 7'
 }
 
 @test "a dependency is followed to its root, and one that can never be met is an error" {

@@ -1,9 +1,16 @@
+#include <inttypes.h>
+
+#include "core/wait/words.h"
 #include "job_why/answer.h"
 #include "slurm/jobs/job_update.h"
+#include "slurm/jobs/priority.h"
 #include "slurm/jobs/waiter.h"
 #include "slurm/sbatch/sbatch.h"
 #include "slurm/sbatch/test_only.h"
 #include "util/number.h"
+
+/* So many answers get the factors of their priority. */
+#define FACTORS_LIMIT 50
 
 static const char *
 copy_or_null(const char *text)
@@ -64,6 +71,21 @@ work_out(const struct outlook *outlook, struct answer *answer)
 	arena_release(&scratch);
 }
 
+static void
+tell_factors(struct wait *wait, const struct known_job *self, const struct process *factors)
+{
+	const struct known_job *ahead = wait->blockers.count > 0 ? wait->blockers.items[0] : NULL;
+	const char *own = priority_factors_of(factors, self->number);
+	const char *others = ahead != NULL ? priority_factors_of(factors, ahead->number) : NULL;
+
+	wait_add_detail(wait, "Its own priority is %" PRIu32 "%s%s.", self->priority,
+	    own != NULL ? ": " : "", own != NULL ? own : "");
+	if (others != NULL)
+		wait_add_detail(wait, "That of job %s is made of %s.", known_job_id(ahead), others);
+	if (ahead != NULL && ahead->priority == self->priority)
+		wait_add_detail(wait, "Of jobs with equal priority, the older goes first.");
+}
+
 /* Jobs that ask for the same share their options, so that address stands for the request. */
 static struct answer *
 answer_for(struct answers *answers, struct map *by_likeness, const struct waiting_job *job,
@@ -105,7 +127,7 @@ answers_make(struct session *session, const struct queue_facts *facts, int64_t n
 	    outlook_make(&session->cluster, &session->config.units, &facts->known, now);
 	struct answers answers = { 0 };
 	struct map by_likeness = { 0 };
-	size_t searched = 0;
+	size_t searched = 0, behind = 0;
 
 	SORT(&facts->asked, compare_jobs);
 	FOR_EACH (const struct waiting_job, job, &facts->asked) {
@@ -125,6 +147,11 @@ answers_make(struct session *session, const struct queue_facts *facts, int64_t n
 		    job->dependency == NULL && searched++ < REMEDY_LIMIT;
 		answer->passed_plugins = !cluster_has_plugins(&session->cluster);
 		work_out(&outlook, answer);
+		const struct known_job *self = known_jobs_find(&facts->known, job->number);
+
+		if (answer->wait.cause == CAUSE_PRIORITY && self != NULL &&
+		    behind++ < FACTORS_LIMIT)
+			tell_factors(&answer->wait, self, facts->factors);
 	}
 	return answers;
 }

@@ -37,9 +37,7 @@ struct answers answers_make(struct session *, const struct queue_facts *, int64_
 /* Whether some job would never start by what the cache says of accounts and QOS. */
 bool answers_may_be_outdated(const struct session *, const struct answers *);
 
-/* second_look.c: these add to the answers what a further call to Slurm tells. */
-void answers_add_priorities(
-    const struct session *, const struct queue_facts *, const struct answers *);
+/* In plugins.c: drops the fixes that a plug-in refuses. */
 void answers_try_plugins(const struct session *, const struct answers *);
 
 #endif

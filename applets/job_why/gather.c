@@ -1,5 +1,6 @@
 #include "job_why/gather.h"
 #include "slurm/jobs/known_jobs.h"
+#include "slurm/jobs/priority.h"
 
 /* Whose jobs they are is known only once they are read, so another's cost a second round. */
 static void
@@ -40,6 +41,7 @@ gather_queue_facts(struct session *session, const struct strings *ids, const cha
 
 	*PUSH(&query.also) = details;
 	*PUSH(&query.also) = listing;
+	*PUSH(&query.also) = facts.factors = priority_factors_call(&session->slurm);
 	session_ask_slurm(session, &query);
 	const char *error = waiting_jobs_finish(details, &facts.asked);
 

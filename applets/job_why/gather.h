@@ -9,6 +9,7 @@
 struct queue_facts {
 	struct waiting_jobs asked; /* those named, in any state; or all of the user's that wait */
 	struct known_jobs known;
+	struct process *factors; /* for priority_factors_of */
 	struct live_query query; /* its user is the one whose QOS and groups are known */
 };
 

@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "slurm/jobs/priority.h"
 #include "util/number.h"
 
@@ -15,33 +17,45 @@ split_cells(const char *line, const char **cells, size_t count)
 	return true;
 }
 
-struct map
-priority_factors_read(const struct slurm *slurm, const struct strings *numbers)
+struct process *
+priority_factors_call(const struct slurm *slurm)
+{
+	struct process *call =
+	    slurm_call(slurm, "sprio", "-h", "-o", "%i|%A|%F|%J|%P|%Q|%B|%S|%T|%N", NULL);
+
+	strings_add(&call->environment, "SPRIO_*");
+	return call;
+}
+
+/* Few of the lines are ever needed, so they are searched and not indexed. */
+static const char *
+line_of_job(const char *output, const char *number)
+{
+	const char *start = text_format("\n%s|", number);
+	const char *line = text_after(output, start + 1) != NULL ? output : strstr(output, start);
+
+	if (line == NULL)
+		return NULL;
+	line += *line == '\n';
+	return text_copy_bytes(line, strcspn(line, "\n"));
+}
+
+const char *
+priority_factors_of(const struct process *call, uint32_t number)
 {
 	static const char *const names[] = { "job", "age", "fair share", "job size", "partition",
 		"QOS", "association", "site", "resources", "less its nice value" };
-	struct process *call =
-	    slurm_call(slurm, "sprio", "-h", "-o", "%i|%A|%F|%J|%P|%Q|%B|%S|%T|%N",
-		text_format("--jobs=%s", strings_join(numbers, ",")), NULL);
-	struct map factors = { 0 };
+	const char *line =
+	    call->status == 0 ? line_of_job(call->output, text_format("%" PRIu32, number)) : NULL;
+	const char *cells[COUNT_OF(names)];
+	struct strings parts = { 0 };
 
-	strings_add(&call->environment, "SPRIO_*");
-	const struct strings lines =
-	    text_split(slurm_run(slurm, call) == NULL ? call->output : NULL, "\n");
-
-	for (size_t i = 0; i < lines.count; i++) {
-		const char *cells[COUNT_OF(names)];
-		struct strings parts = { 0 };
-
-		if (!split_cells(lines.items[i], cells, COUNT_OF(cells)))
-			continue;
-		for (size_t j = 1; j < COUNT_OF(cells); j++)
-			if (*cells[j] != '\0' && !text_equal(cells[j], "0"))
-				strings_add(&parts, text_format("%s %s", names[j], cells[j]));
-		if (parts.count > 0 && map_get(&factors, cells[0]) == NULL)
-			map_put(&factors, cells[0], strings_join(&parts, ", "));
-	}
-	return factors;
+	if (line == NULL || !split_cells(line, cells, COUNT_OF(cells)))
+		return NULL;
+	for (size_t i = 1; i < COUNT_OF(cells); i++)
+		if (*cells[i] != '\0' && !text_equal(cells[i], "0"))
+			strings_add(&parts, text_format("%s %s", names[i], cells[i]));
+	return parts.count > 0 ? strings_join(&parts, ", ") : NULL;
 }
 
 struct process *

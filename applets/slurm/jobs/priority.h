@@ -2,14 +2,14 @@
 #ifndef SLURM_JOBS_PRIORITY_H
 #define SLURM_JOBS_PRIORITY_H
 
-#include "slurm/client/client.h"
-#include "util/map.h"
+#include <stdint.h>
 
-/*
- * By job number, a text such as "age 120, fair share 4000". A job is missing if Slurm gives it no
- * factors, as under priority/basic; the answer is then whole without them.
- */
-struct map priority_factors_read(const struct slurm *, const struct strings *numbers);
+#include "slurm/client/client.h"
+
+/* A call to run beside others, for all jobs that wait. */
+struct process *priority_factors_call(const struct slurm *);
+/* Such as "age 120, fair share 4000". NULL if Slurm gives the job none, as under priority/basic. */
+const char *priority_factors_of(const struct process *call, uint32_t number);
 
 struct fair_share {
 	const char *account, *partition; /* the second is NULL if it holds in all */

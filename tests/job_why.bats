@@ -144,7 +144,8 @@ follow_command() {
 
 @test "no update is offered that Slurm would refuse a user, or get wrong" {
 	account few qos MaxTRESPerUser=cpu=20,gres/gpu=2
-	hold -A few -p gpu --gres=gpu:a100:1 -n 16 -t 30
+	hold -A few -p gpu --gres=gpu:a100:1 -t 30
+	hold -A few -n 12 -t 30
 	run -0 job_why "$(hold -A few -p gpu -n 2 -c 1 --gpus-per-task=1 -t 5)" "$(hold -A few -N 2 --ntasks-per-node=4 -t 5)"
 	contains "$output" 'ith --ntasks=1 '
 	contains "$output" 'ith --ntasks-per-node=2 '

@@ -123,6 +123,7 @@ check_cases() {
 
 @test "qdel finds its own member in an array that Slurm counts from 0" {
 	local array
+	# shellcheck disable=SC2016
 	array=$(printf '%s\n' '#PBS -V -t 2001,2002' '[ $PBS_ARRAYID = 2002 ] || { qdel $PBS_JOBID; sleep 60; }' |
 		pbs2slurm | sbatch --parsable)
 	wait_until job_is "${array}_0" CANCELLED

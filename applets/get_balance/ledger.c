@@ -86,7 +86,7 @@ ledger_read(const struct session *session, const struct ledger_query *query)
 	const char *error = sacct_read(&session->slurm, &asked, &reader);
 
 	if (error != NULL)
-		fail(sacct_error_status(error), "%s", error);
+		fail((int)sacct_error_status(error), "%s", error);
 }
 
 bool

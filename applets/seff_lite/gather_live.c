@@ -166,7 +166,7 @@ ask_sacct(struct collector *collector)
 		    error);
 	/* sacct checks the names of users itself. */
 	if (error != NULL)
-		fail(sacct_error_status(error), "%s", error);
+		fail((int)sacct_error_status(error), "%s", error);
 }
 
 static bool
